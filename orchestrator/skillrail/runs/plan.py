@@ -39,6 +39,8 @@ class Plan(BaseModel):
     #: Where each input came from, in words.
     sources: dict[str, str] = Field(default_factory=dict)
     warnings: list[str] = Field(default_factory=list)
+    #: The parts of the request that chose no skill and filled no input.
+    unused: list[str] = Field(default_factory=list)
 
     def written(self) -> str:
         """Two lines, since many runs share the second and a worker need parse it only once."""
