@@ -40,6 +40,14 @@ class Typed(str):
     """An input as a person typed it, to be read by the type that its schema gives."""
 
 
+def as_typed(value: object) -> object:
+    """A value from the settings, where text means what it would after `-i KEY=`."""
+    if not isinstance(value, str):
+        return value
+    is_file = value.startswith("@") and not value.startswith("@@")
+    return Path(value[1:]) if is_file else Typed(value.removeprefix("@"))
+
+
 class Run:
     """A run as it was when it was read. `wait` and `Client.get` read it again."""
 
@@ -112,9 +120,15 @@ class Client:
         skills: Sequence[str] = (),
         inputs: Mapping[str, Any] | None = None,
         key: str | None = None,
+        confirmed: bool = False,
     ) -> Run:
-        """Creates a run and returns at once. A `Path` among the inputs is stored as a file."""
-        return self._submit(request, [skills] if isinstance(skills, str) else skills, inputs, key)
+        """Creates a run and returns at once. A `Path` among the inputs is stored as a file.
+
+        If its plan leaves part of the request unused, the run waits before its first effect,
+        unless it is `confirmed`.
+        """
+        chain = [skills] if isinstance(skills, str) else skills
+        return self._submit(request, chain, inputs, key, confirmed=confirmed)
 
     def get(self, run_id: str) -> Run:
         return Run(self, run_id, self._read(run_id))
@@ -230,6 +244,7 @@ class Client:
         *,
         today: date | None = None,
         is_alert: bool = False,
+        confirmed: bool = False,
     ) -> Run:
         request = (request or "").strip() or None
         check_request(request, skills, key)
@@ -244,6 +259,7 @@ class Client:
             today=today or self._settings.today(),
             permissions=["*"] if is_alert else self._settings.permissions,
             is_alert=is_alert,
+            confirmed=confirmed,
         )
         try:
             plan = self._plan_at_once(ask)

@@ -82,7 +82,8 @@ class Executor:
         if step.gathering:
             return partial(_commit, attempt, gather(attempt))
         attempt.params = attempt.run.input_of(step)
-        if ready.needs_approval and not step.parent and step.approved != digest(attempt.params):
+        needs_approval = ready.needs_approval and step.approved != digest(attempt.params)
+        if not step.parent and (needs_approval or attempt.run.needs_confirmation):
             return partial(_saying, "waiting for approval", attempt.park)
         if not attempt.is_fan_out:
             return partial(_commit, attempt, perform(attempt, skill, self._hasty))

@@ -4,7 +4,7 @@ Runs store these models without their default values, so a default here must nev
 Every step reads them, and a default factory is many times quicker than a copied `{}`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel, Field
 
@@ -30,6 +30,17 @@ class Contract(BaseModel):
     fallbacks: list["Fallback"] = Field(default_factory=list)
     #: The skill that a staged rollout replaced with this one.
     rollout_of: str | None = None
+
+    def callables(self) -> list["Contract"]:
+        """This skill and its fallbacks."""
+        return [self, *(fallback.then for fallback in self.fallbacks)]
+
+    def is_effect_in(self, within: Iterable["Workflow"]) -> bool:
+        """Whether it or a fallback is unsafe to repeat, or it takes a permission to get there."""
+        skills = self.callables()
+        needers: list[Contract | Workflow] = [*skills, *within]
+        is_unsafe = any(skill.idempotent is not True for skill in skills)
+        return is_unsafe or any(needer.required_permissions for needer in needers)
 
     def with_aliases(self, output: Json) -> Json:
         """The output with each renamed field under its old name too."""
@@ -79,6 +90,11 @@ class Workflow(BaseModel):
     output_schema: Json = Field(default_factory=dict)
     output: Json | str | None = None
     rollout_of: str | None = None
+
+    @property
+    def open_input_schema(self) -> Json:
+        """Unless its schema is closed, its steps may take inputs that it does not declare."""
+        return {"additionalProperties": True, **self.input_schema}
 
     def steps(self) -> Iterator[Node]:
         """The flat list of steps, in the order in which they run."""

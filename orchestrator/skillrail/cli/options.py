@@ -22,6 +22,9 @@ Inputs = Annotated[
 Key = Annotated[
     str | None, typer.Option("--key", help="A repeat with this key returns the first run.")
 ]
+Yes = Annotated[
+    bool, typer.Option("--yes", "-y", help="Go ahead even if part of the request is unused.")
+]
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the output files.")]
 Step = Annotated[str | None, typer.Option("--step", help="Which step, where several wait.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]

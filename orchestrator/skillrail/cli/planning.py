@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from skillrail.cli.options import AsJson, InputFile, Inputs, Key, Out, Request, Skills, split_inputs
+from skillrail.cli.options import (
+    AsJson,
+    InputFile,
+    Inputs,
+    Key,
+    Out,
+    Request,
+    Skills,
+    Yes,
+    split_inputs,
+)
 from skillrail.cli.output import (
     EXIT_REFUSED,
     describe_error,
@@ -15,6 +25,7 @@ from skillrail.cli.output import (
     reporting_errors,
     say,
 )
+from skillrail.cli.showing import unused_words
 
 if TYPE_CHECKING:
     from skillrail.sdk.models import Progress
@@ -31,6 +42,7 @@ def plan(
     file: InputFile = None,
     inputs: Inputs = None,
     key: Key = None,
+    yes: Yes = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
@@ -58,6 +70,7 @@ def plan(
             shown = describe(Planner(Catalog(settings)).plan(ask, _each_stage_once()))
         except IncompletePlan as incomplete:
             shown = describe(incomplete.plan) | {"error": incomplete.as_dict()}
+    shown["confirm"] &= not yes
     if as_json:
         print_json(shown)
     else:
@@ -125,6 +138,10 @@ def _print_plan(shown: dict[str, Any]) -> None:
     _print_section(["INPUT", "VALUE", "FROM"], inputs)
     scores = [(one["skill"], f"{one['score']:.2f}") for one in shown["candidates"]]
     _print_section(["CANDIDATE", "SCORE"], scores)
+    if shown["unused"]:
+        say(f"\n{unused_words(shown['unused'])}")
+    if shown["confirm"]:
+        say("So the run would wait for approval before its first effect, unless given --yes.")
     for warning in shown["warnings"]:
         note(f"Warning: {warning}")
     if "error" in shown:

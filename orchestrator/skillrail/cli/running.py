@@ -1,12 +1,15 @@
 """`run`, `submit` and `status`."""
 
 import glob
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from skillrail.cli import options
+from skillrail.cli.confirming import ask_to_confirm
 from skillrail.cli.connecting import connected, inputs_from
 from skillrail.cli.output import (
     EXIT_FAILED,
@@ -32,6 +35,7 @@ def run(
     file: options.InputFile = None,
     inputs: options.Inputs = None,
     key: options.Key = None,
+    yes: options.Yes = False,
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -42,9 +46,10 @@ def run(
         if out:
             check_writable(out)
         given = inputs_from(file, inputs)
-        ended = _follow(
-            client, client.submit(request, skills=skill or (), inputs=given, key=key), out
-        )
+        made = client.submit(request, skills=skill or (), inputs=given, key=key, confirmed=yes)
+        ended = _follow(client, made, out)
+        while settled := ask_to_confirm(client, ended):
+            ended = _follow(client, settled, out)
         _save(ended, out)
         if as_json:
             print_json(ended.to_dict())
@@ -61,6 +66,7 @@ def submit(
     file: options.InputFile = None,
     inputs: options.Inputs = None,
     key: options.Key = None,
+    yes: options.Yes = False,
     each: Annotated[
         str | None, typer.Option(metavar="GLOB", help="One run for each file; quote the pattern.")
     ] = None,
@@ -71,12 +77,13 @@ def submit(
     with connected(as_json) as client:
         if out:
             note(f"`submit` does not wait. Save the files with: skillrail status RUN --out {out}")
+        start = partial(client.submit, request, skills=skill or (), confirmed=yes)
         if each is not None:
             if file:
                 raise Refusal("--each sets the file of each run.", suggestion="Leave out -f.")
-            _submit_each(client, each, request, skill or [], inputs, key, as_json)
+            _submit_each(start, each, inputs, key, as_json)
             return
-        made = client.submit(request, skills=skill or (), inputs=inputs_from(file, inputs), key=key)
+        made = start(inputs=inputs_from(file, inputs), key=key)
         print_json(made.to_dict()) if as_json else say(made.id)
 
 
@@ -97,10 +104,8 @@ def status(
 
 
 def _submit_each(
-    client: "Client",
+    start: Callable[..., "Run"],
     pattern: str,
-    request: str | None,
-    skills: list[str],
     pairs: list[str] | None,
     key: str | None,
     as_json: bool,
@@ -114,9 +119,7 @@ def _submit_each(
     for file in files:
         own_key = key and f"{key} {file.resolve()}"
         try:
-            made = client.submit(
-                request, skills=skills, inputs=inputs_from(file, pairs), key=own_key
-            )
+            made = start(inputs=inputs_from(file, pairs), key=own_key)
         except Refusal as refusal:
             note(f"{file}: {describe_error(refusal.as_dict())}")
             results.append({"file": str(file), "error": refusal.as_dict()})

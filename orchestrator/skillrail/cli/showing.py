@@ -8,6 +8,8 @@ from skillrail.cli.output import describe_error, print_json, print_table, say
 
 View = Mapping[str, Any]
 
+MAX_BRIEF_CHARS = 300
+
 
 def show_run(run: View) -> None:
     say(f"Run {run['id']}: {run['state']}")
@@ -53,10 +55,8 @@ def what_next(run: View) -> str:
     """For a run that has not succeeded: what is wrong, and the commands that move it on."""
     run_id, state = run["id"], run["state"]
     if state == "waiting":
-        step = next(step for step in run["steps"] if step["state"] == "waiting")
-        shown = "\n".join(f"{name}: {_readable(value)}" for name, value in step["input"].items())
         return (
-            f"{step['id']} waits for approval, with this input:\n\n{shown}\n\n"
+            f"{what_waits(run)}\n\n"
             f"  skillrail approve {run_id}    (add -i KEY=VALUE to correct it first)\n"
             f"  skillrail reject {run_id}"
         )
@@ -68,6 +68,30 @@ def what_next(run: View) -> str:
     if state == "failed" and run["steps"]:
         return f"{error}\nFinished steps are kept. Resume with: skillrail retry {run_id}"
     return error
+
+
+def what_waits(run: View) -> str:
+    """What a person who approves the run agrees to."""
+    step = next(step for step in run["steps"] if step["state"] == "waiting")
+    lines = [f"{step['id']} waits for approval, with this input:", ""]
+    lines += [f"{name}: {_readable(value)}" for name, value in step["input"].items()]
+    if confirmation := run["confirmation"]:
+        for effect in confirmation["later_effects"]:
+            lines += ["", f"Approval also lets {effect['id']} run later."]
+            lines += [f"  {name}: {_brief(value)}" for name, value in effect["input"].items()]
+        lines += ["", unused_words(confirmation["unused"])]
+    return "\n".join(lines)
+
+
+def unused_words(unused: list[str]) -> str:
+    return f"Not used from the request: {', '.join(f'“{words}”' for words in unused)}"
+
+
+def _brief(value: object) -> str:
+    """A text's opening only; a list, such as one of recipients, is given whole."""
+    if isinstance(value, str):
+        return value if len(value) <= MAX_BRIEF_CHARS else f"{value[:MAX_BRIEF_CHARS]}…"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _readable(value: object) -> str:

@@ -24,7 +24,9 @@ INSTRUCTIONS = """\
 Skillrail runs jobs, such as meeting minutes and reports, on workers that outlive this \
 conversation. Find a skill with list_skills, start it with submit_run, and follow it with get_run. \
 Tell the user the run's id. A run that is `waiting` or `dead_lettered` needs a person, in the \
-console or with the skillrail command; submitting it again could repeat a side effect."""
+console or with the skillrail command; submitting it again could repeat a side effect. \
+A run with a `confirmation` waits because its plan left the words in `unused` out: show the user \
+those and the waiting step's `input`, and leave the decision to them."""
 
 #: In place of the engine's advice, which names commands that an agent may not have.
 _HOW_TO_SUBMIT = (

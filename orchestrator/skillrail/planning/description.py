@@ -16,6 +16,8 @@ def describe(plan: Plan) -> Json:
         "candidates": [candidate.model_dump() for candidate in plan.candidates],
         "sources": plan.sources,
         "warnings": plan.warnings,
+        "unused": plan.unused,
+        "confirm": plan.confirm,
     }
 
 

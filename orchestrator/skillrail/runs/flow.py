@@ -1,21 +1,18 @@
 """Where a run stands: a pure function of its plan and the outputs so far."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from skillrail.catalog.frozen import Contract, Node, Workflow
 from skillrail.runs.plan import Plan
-from skillrail.runs.scope import Scope, Withheld
+from skillrail.runs.scope import Outputs as Outputs
+from skillrail.runs.scope import Scope, Withheld, undeclared_inputs
 from skillrail.sdk.errors import SkillError
-from skillrail.sdk.schemas import properties, violation
+from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import MISSING, Json
 from skillrail.settings import Settings
 
 MAX_ITEMS = 10_000
-
-#: Each settled step's output, by id; None for a skipped step.
-Outputs = Mapping[str, Json | None]
 
 
 @dataclass(frozen=True)
@@ -66,12 +63,7 @@ class _Walk:
     def __init__(self, plan: Plan, outputs: Outputs) -> None:
         self.skipped: list[str] = []
         self._outputs = outputs
-        # An input that no schema names goes to every step that tolerates it.
-        self._undeclared = set(plan.inputs)
-        for taker in plan.root.skills():
-            if not self._undeclared:
-                break
-            self._undeclared -= properties(taker.input_schema).keys()
+        self._undeclared = undeclared_inputs(plan.root, plan.inputs)
 
     def through(self, workflow: Workflow, inputs: Json, gated: bool) -> Ready | Finished:
         """`gated` says that the workflow needs approval before its first step."""
@@ -99,9 +91,7 @@ class _Walk:
             return None
         gated = gated or scope.holds(node.approval)
         if node.workflow:
-            # Unless its schema is closed, its steps may take inputs that it does not declare.
-            schema = {"additionalProperties": True, **node.workflow.input_schema}
-            inputs = scope.input_for(node.bindings, schema)
+            inputs = scope.input_for(node.bindings, node.workflow.open_input_schema)
             if problem := violation(inputs, node.workflow.input_schema):
                 raise invalid_input(str(node.workflow.name), problem)
             return self.through(node.workflow, inputs, gated)
@@ -149,8 +139,7 @@ def _items(node: Node, scope: Scope) -> list[Any]:
 
 
 def _output_of(workflow: Workflow, scope: Scope) -> Json:
-    binding = "$last_output" if workflow.output is None else workflow.output
-    output = scope.resolve(binding, needed=False)
+    output = scope.output_of(workflow)
     if output is MISSING:
         return {}
     if problem := violation(output, {"type": "object", **workflow.output_schema}):

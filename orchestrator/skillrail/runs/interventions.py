@@ -43,7 +43,9 @@ def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None
     check_edits(run.ready.contract, shown, edits, is_fan_out=run.ready.items is not None)
     edits = run.edits_of(step) | edits
     packed = store.payloads.pack(run.id, to_json(edits)) if edits else None
-    change(store, "approve", run, [step], step=step.id, approved=digest(params), edits=packed)
+    confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation else None
+    word = {"approved": digest(params), "edits": packed, "confirmed": confirmed}
+    change(store, "approve", run, [step], None, step=step.id, **word)
 
 
 def reject(store: Store, run: RunRecord) -> None:

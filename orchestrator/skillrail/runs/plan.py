@@ -8,7 +8,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from skillrail.catalog.frozen import Node, Workflow
-from skillrail.sdk.values import Json
+from skillrail.runs.forecast import Upcoming, forecast
+from skillrail.runs.scope import Outputs
+from skillrail.sdk.values import Json, digest
 
 
 class Ask(BaseModel):
@@ -21,6 +23,8 @@ class Ask(BaseModel):
     permissions: list[str] = Field(default_factory=lambda: ["*"])
     #: An alert that fails raises no alert of its own.
     is_alert: bool = False
+    #: Effects may go ahead though the plan leaves part of the request unused.
+    confirmed: bool = False
 
 
 class Candidate(BaseModel):
@@ -41,6 +45,30 @@ class Plan(BaseModel):
     warnings: list[str] = Field(default_factory=list)
     #: The parts of the request that chose no skill and filled no input.
     unused: list[str] = Field(default_factory=list)
+
+    def upcoming(self, outputs: Outputs | None = None) -> list[Upcoming]:
+        """The steps that may yet run, given these outputs."""
+        return forecast(self.root, self.inputs, outputs or {})
+
+    def has_effect(self) -> bool:
+        """Whether a step with an effect may run. One that the inputs rule out does not count."""
+        return any(step.is_effect for step in self.upcoming())
+
+    @property
+    def confirm(self) -> bool:
+        """Whether a run would wait for a person before its first effect."""
+        return bool(self.unused) and self.has_effect()
+
+    @property
+    def effects_digest(self) -> str:
+        """What a person confirms. A new plan or an upgrade with other effects has another."""
+        effects = [
+            (step.id, step.bindings, step.for_each, [skill.name for skill in choice.callables()])
+            for step in self.root.steps()
+            for choice in step.choices
+            if choice.is_effect_in(w for w in self.root.workflows() if step in w.steps())
+        ]
+        return digest(self.unused, effects)
 
     def written(self) -> str:
         """Two lines, since many runs share the second and a worker need parse it only once."""

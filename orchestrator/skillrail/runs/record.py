@@ -24,7 +24,7 @@ class RunState(StrEnum):
     QUEUED = "queued"
     #: Steps are under way, with the waits between them.
     RUNNING = "running"
-    #: A step needs approval. Left by `approve` or `reject`.
+    #: A step needs approval, or an effect needs confirmation. Left by `approve` or `reject`.
     WAITING = "waiting"
     SUCCEEDED = "succeeded"
     #: A step failed in a way that trying again unchanged will not mend. Left by `retry`.
@@ -171,6 +171,21 @@ class RunRecord:
         """The step that the run is at."""
         assert isinstance(self.position.at, Ready), "the run is at no step"
         return self.position.at
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Part of the request is unused, and nobody has said that the effects may go ahead."""
+        if not (self.plan and self.plan.unused) or self.ask.confirmed:
+            return False
+        return self._fields.get("confirmed") != self.plan.effects_digest
+
+    @property
+    def needs_confirmation(self) -> bool:
+        """Whether the step that the run is at is an effect that must wait for that word."""
+        ready = self.ready
+        return (
+            self.is_unconfirmed and ready.items != [] and ready.contract.is_effect_in(ready.within)
+        )
 
     def is_skipped(self, step_id: str) -> bool:
         return self._fields.get(f"output:{step_id}") == ""

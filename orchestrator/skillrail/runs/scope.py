@@ -1,12 +1,25 @@
 """What the steps of one workflow can see, and how a step's input is built from it."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
-from skillrail.catalog.frozen import Node
+from skillrail.catalog.frozen import Node, Workflow
 from skillrail.catalog.references import alternatives, is_reference
 from skillrail.sdk.schemas import allows_null, properties
 from skillrail.sdk.values import MISSING, Json, dig, is_empty
+
+#: Each settled step's output, by id; None for a skipped step.
+Outputs = Mapping[str, Json | None]
+
+
+def undeclared_inputs(root: Workflow, inputs: Json) -> set[str]:
+    """An input that no schema names goes to every step that tolerates it."""
+    undeclared = set(inputs)
+    for taker in root.skills():
+        if not undeclared:
+            break
+        undeclared -= properties(taker.input_schema).keys()
+    return undeclared
 
 
 class Withheld(Exception):
@@ -20,6 +33,13 @@ class Scope:
         self._fields = dict(inputs)
         self._withheld_fields: set[str] = set()
         self._withheld: set[str] = set()
+
+    def copy(self) -> "Scope":
+        """As it is now, whatever is added later."""
+        other = Scope(self._fields, self._undeclared)
+        other.visible = self.visible | {"$steps": dict(self.visible["$steps"])}
+        other._withheld_fields, other._withheld = set(self._withheld_fields), set(self._withheld)
+        return other
 
     def add(self, node: Node, output: Json) -> None:
         self.visible["$steps"][node.name] = self.visible["$last_output"] = output
@@ -44,6 +64,10 @@ class Scope:
     def holds(self, condition: object) -> bool:
         value = self.resolve(condition, needed=False)
         return value is not MISSING and bool(value)
+
+    def output_of(self, workflow: Workflow) -> Any:
+        binding = "$last_output" if workflow.output is None else workflow.output
+        return self.resolve(binding, needed=False)
 
     def input_for(self, bindings: Json, schema: Json, item: Any = MISSING) -> Json:
         """Each field from `bindings`, else the newest output of that name, else the input."""

@@ -36,11 +36,26 @@ def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> 
     return summary_view(run, workers) | {
         "inputs": run.plan.inputs if run.plan else run.ask.inputs | run.ask.typed,
         "warnings": run.plan.warnings if run.plan else [],
+        "unused": run.plan.unused if run.plan else [],
+        "confirmation": confirmation_view(run),
         # While a worker plans, such as a model's download; steps have their own.
         "progress": _decoded(planning and planning.progress),
         "output": run.output if with_results else None,
         "steps": steps,
     }
+
+
+def confirmation_view(run: RunRecord) -> Json | None:
+    """While a run waits because of unused words: those, and the effects after the waiting one."""
+    if not (run.state is RunState.WAITING and run.plan and run.needs_confirmation):
+        return None
+    later = [
+        {"id": step.node.id, "skill": step.node.choices[0].name, "input": known}
+        for step in run.plan.upcoming(run.outputs)
+        if step.is_effect and step.node.id != run.ready.node.id
+        for known in step.known_inputs()
+    ]
+    return {"step": run.ready.node.id, "unused": run.plan.unused, "later_effects": later}
 
 
 def why_blocked(run: RunRecord, workers: Workers) -> str | None:

@@ -1,11 +1,10 @@
 """Fires the cron entries in the settings."""
 
 from datetime import UTC, datetime
-from pathlib import Path
 
 from cronsim import CronSim
 
-from skillrail.client import Client, Typed
+from skillrail.client import Client, as_typed
 from skillrail.runs.plan import Ask
 from skillrail.runs.submission import new_run_id, submit_refused
 from skillrail.sdk.errors import Refusal
@@ -29,18 +28,10 @@ def fire_schedules(client: Client) -> None:
 
 def _fire(client: Client, schedule: Schedule, key: str, due: datetime) -> None:
     """The run's date is the day it was due, so that a late "last week" means the same week."""
-    inputs = {name: _as_typed(value) for name, value in schedule.inputs.items()}
+    inputs = {name: as_typed(value) for name, value in schedule.inputs.items()}
     try:
         client._submit(schedule.request, schedule.skills, inputs, key, today=due.date())
     except Refusal as refusal:
         if refusal.code != "KEY_REUSED":  # else it has fired, with the file as it was then
             ask = Ask(request=schedule.request, skills=schedule.skills, today=due.date())
             submit_refused(client._store, new_run_id(), ask, refusal, key)
-
-
-def _as_typed(value: object) -> object:
-    """Text means what it would after `-i KEY=`."""
-    if not isinstance(value, str):
-        return value
-    is_file = value.startswith("@") and not value.startswith("@@")
-    return Path(value[1:]) if is_file else Typed(value.removeprefix("@"))

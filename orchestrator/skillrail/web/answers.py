@@ -45,8 +45,22 @@ class RunSummary(BaseModel):
     error: Error | None
 
 
+class LaterEffect(BaseModel):
+    id: str
+    skill: str
+    input: Json
+
+
+class Confirmation(BaseModel):
+    step: str
+    unused: list[str]
+    later_effects: list[LaterEffect]
+
+
 class Run(RunSummary):
     inputs: Json
+    unused: list[str]
+    confirmation: Confirmation | None
     output: Json | None
     steps: list[Step]
 

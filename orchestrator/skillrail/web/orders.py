@@ -62,6 +62,7 @@ class Submission(Order):
     request: str = Field("", description="What you want, in English or Chinese.")
     skills: list[str] = Field([], max_length=MAX_CHAIN, description="A chain, in order.")
     inputs: Json = {}
+    confirmed: bool = Field(False, description="Go ahead though part of the request is unused.")
 
 
 class Retry(Order):

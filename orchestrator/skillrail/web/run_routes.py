@@ -47,7 +47,7 @@ def submit(client: CallersClient, body: Body, key: Key = None) -> JSONResponse:
             "There is nothing to run.",
             suggestion="Send `request` or `skills`. Any other field of a form is an input.",
         )
-    return accepted(client.submit(order.request, skills=order.skills, inputs=order.inputs, key=key))
+    return accepted(client.submit(**dict(order), key=key))
 
 
 @router.get("/runs", responses=gives(list[answers.RunSummary]))

@@ -1,18 +1,25 @@
 """Whether alerts, schedules and rollouts would work, before the night that they are needed."""
 
+import json
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 
 from cronsim import CronSim
 
 from skillrail.catalog.discovery import Catalog
 from skillrail.catalog.freezing import freeze
 from skillrail.catalog.manifest import WorkflowStep
+from skillrail.client import Typed, as_typed
 from skillrail.monitoring.doctor.finding import Finding
-from skillrail.runs.plan import Plan
+from skillrail.planning.planner import Planner
+from skillrail.runs.plan import Ask, Plan
 from skillrail.runs.rollouts import with_rollouts
-from skillrail.sdk.errors import SkillrailError
-from skillrail.settings import Settings
+from skillrail.sdk.errors import SkillrailError, Unavailable
+from skillrail.sdk.files import File
+from skillrail.sdk.models import fetch_model
+from skillrail.sdk.values import to_json
+from skillrail.settings import Schedule, Settings
 
 
 def check_alerts(settings: Settings) -> Iterator[Finding]:
@@ -26,20 +33,55 @@ def check_alerts(settings: Settings) -> Iterator[Finding]:
 
 
 def check_schedules(catalog: Catalog) -> Iterator[Finding]:
-    """Inputs are not checked: a file may be written only just before it is due."""
-    settings = catalog.settings
+    """Files are not looked for: one may be written only just before it is due."""
+    settings, planner = catalog.settings, Planner(catalog)
     for name, schedule in settings.schedules.items():
         zone = settings.zone_of(schedule)
         try:
             for skill in schedule.skills:
                 catalog.get(skill)
+            plan = _plan_of(schedule, planner, settings) if schedule.request else None
+        except Unavailable as error:
+            yield Finding("warning", f"The schedule {name}: {error.message}", error.suggestion)
+            continue
         except SkillrailError as error:
             yield Finding("error", f"The schedule {name}: {error.message}", error.suggestion)
             continue
-        if due := next(CronSim(schedule.cron, datetime.now(zone)), None):
+        if plan and plan.confirm:
+            yield Finding(
+                "warning",
+                f"The schedule {name} would wait for approval each time, since its plan does not "
+                f"use {', '.join(f'“{words}”' for words in plan.unused)}.",
+                "Reword its `request`, or give `skills` and `inputs` in its place.",
+            )
+        elif due := next(CronSim(schedule.cron, datetime.now(zone)), None):
             yield Finding("ok", f"The schedule {name} is next due on {due:%a %F at %T}, {zone}.")
         else:
             yield Finding("warning", f"The schedule {name} is never due.", "Correct its `cron`.")
+
+
+def _plan_of(schedule: Schedule, planner: Planner, settings: Settings) -> Plan:
+    ask = Ask(request=schedule.request, skills=schedule.skills, today=settings.today())
+    for name, given in schedule.inputs.items():
+        if isinstance(value := as_typed(given), Typed):
+            ask.typed[name] = value
+        elif isinstance(value, Path):  # planning reads only the name
+            ask.inputs[name] = File(name=value.name, size=0, sha256="0" * 64, uri="").model_dump()
+        else:
+            ask.inputs[name] = json.loads(to_json(value))
+    if plan := planner.plan_at_once(ask):
+        return plan
+    from skillrail.planning.encoder import MODEL_FILES
+
+    fetch_model(settings.planning.encoder, MODEL_FILES, _refuse_download)
+    return planner.plan(ask)
+
+
+def _refuse_download(*_: object) -> None:
+    raise Unavailable(
+        "its request cannot be tried without the planner's model.",
+        suggestion="Run `skillrail doctor --download`.",
+    )
 
 
 def check_rollouts(catalog: Catalog) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from skillrail.catalog.discovery import Catalog
 from skillrail.runs.dead_letters import EXPLANATIONS, _outline
 from skillrail.runs.interventions import steps_in
 from skillrail.runs.record import PLANNING, RunRecord, RunState, StepRecord, StepState
-from skillrail.runs.views import timestamp
+from skillrail.runs.views import confirmation_view, timestamp
 from skillrail.sdk.values import Json
 from skillrail.web.console.editing import Editor
 from skillrail.web.console.timeline import title_of
@@ -35,6 +35,10 @@ class Case:
     @cached_property
     def editor(self) -> Editor:
         return Editor.of(self.run, self.step)
+
+    @property
+    def confirmation(self) -> Json | None:
+        return confirmation_view(self.run)
 
     @property
     def error(self) -> Json | None:
