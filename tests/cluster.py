@@ -151,6 +151,9 @@ class Cluster:
         if code:
             (folder / "main.py").write_text(textwrap.dedent(code))
         fields = {"name": name, "description": f"The {name} skill.", "version": "1.0.0"} | manifest
+        if "main_workflow" not in fields:
+            fields.setdefault("max_retries", 2)  # the default takes most of a minute to use up
+        fields = {name: value for name, value in fields.items() if value is not None}
         draft = folder / "SKILL.draft"
         draft.write_text(f"---\n{yaml.safe_dump(fields)}---\n")
         draft.replace(folder / "SKILL.md")

@@ -132,6 +132,13 @@ class Settings(BaseSettings):
     channels: dict[str, Channel] = {}
     skills: dict[str, SkillSettings] = {}
 
+    _project: str = ""
+
+    @property
+    def project(self) -> str:
+        """Whose runs these are in the private Redis, which projects share. Empty in any other."""
+        return self._project
+
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
         # The file arrives as arguments, and the environment overrides it.

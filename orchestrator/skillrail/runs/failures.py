@@ -8,7 +8,8 @@ from typing import Literal
 from skillrail.catalog.frozen import Contract
 from skillrail.sdk.errors import SkillrailError, TransientError
 
-FIRST_BACKOFF_SECONDS = 1.0
+#: With the default of six retries the waits add up to between 37 and 51 seconds.
+FIRST_BACKOFF_SECONDS = 0.8
 MAX_BACKOFF_SECONDS = 300.0
 MAX_RETRY_AFTER_SECONDS = 86_400.0
 
@@ -104,4 +105,4 @@ def _backoff(error: SkillrailError, tries: int) -> float:
     if isinstance(error, TransientError) and error.retry_after is not None:
         return min(max(0.0, error.retry_after), MAX_RETRY_AFTER_SECONDS)
     ceiling = min(FIRST_BACKOFF_SECONDS * 2 ** min(tries - 1, 20), MAX_BACKOFF_SECONDS)
-    return random.uniform(ceiling / 2, ceiling)
+    return random.uniform(ceiling * 0.75, ceiling)

@@ -10,6 +10,8 @@ from skillrail.sdk.values import Json
 MAX_SUMMARY_CHARS = 200
 MAX_SHOWN_CHARS = 40
 MAX_FIELD_CHARS = 16_000
+#: Programs find lines by these, so they stay whole even if a password is spelled the same.
+_OWN_FIELDS = ("time", "event", "run", "step")
 
 
 def entry(event: str, run_id: str, /, **fields: object) -> Json:
@@ -19,23 +21,27 @@ def entry(event: str, run_id: str, /, **fields: object) -> Json:
 
 def written(line: Json, redact: Redactor) -> str:
     """The line as JSON, with its secrets masked and no field of any great length."""
-    fitted = {name: _fitted(value, redact) for name, value in line.items()}
+    redact = redact.including(line)
+    fitted = {
+        name: value if name in _OWN_FIELDS else _fitted(redact.field(name, value), redact)
+        for name, value in line.items()
+    }
     return json.dumps(fitted, ensure_ascii=False)
 
 
 def summary(values: Json, redact: Redactor) -> str:
     """A glimpse of an input or output, such as `file=call.m4a segments=[212 items]`."""
-    parts = (f"{name}={_glimpse(value, redact)}" for name, value in values.items())
+    parts = (f"{name}={_glimpse(name, value, redact)}" for name, value in values.items())
     return _cut(" ".join(parts), MAX_SUMMARY_CHARS)
 
 
-def _glimpse(value: object, redact: Redactor) -> str:
+def _glimpse(name: str, value: object, redact: Redactor) -> str:
     if isinstance(value, dict):
         return str(value["name"]) if is_file(value) else f"{{{len(value)} fields}}"
     if isinstance(value, list):
         return f"[{len(value)} items]"
     # Masked before it is cut, or half a secret would be left.
-    return _cut(json.dumps(redact(value), ensure_ascii=False), MAX_SHOWN_CHARS)
+    return _cut(json.dumps(redact.field(name, value), ensure_ascii=False), MAX_SHOWN_CHARS)
 
 
 def _fitted(value: object, redact: Redactor) -> object:
@@ -43,7 +49,7 @@ def _fitted(value: object, redact: Redactor) -> object:
         return value
     try:
         if not isinstance(value, str) and len(json.dumps(value, allow_nan=False)) < MAX_FIELD_CHARS:
-            return redact(value)
+            return value
     except (TypeError, ValueError):
         pass  # not JSON, so its text will do
     return _cut(redact(str(value)), MAX_FIELD_CHARS)

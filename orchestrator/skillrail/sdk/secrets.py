@@ -1,66 +1,150 @@
-"""Keeps the secrets in the settings out of errors and logs."""
+"""Keeps secrets out of errors, logs and views: those in the settings, and inputs named as one."""
 
+import copy
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
+from skillrail.sdk.files import is_file
 from skillrail.settings import Settings
 
 T = TypeVar("T")
 
 MASK = "***"
-# Masking anything shorter would garble ordinary words.
+#: A shorter secret is masked only as a whole word, since it may be part of an ordinary one.
 MIN_SECRET_CHARS = 6
-_SECRET_NAME = re.compile(r"secret|passw|token|authorization|credential|(^|[_-])key$", re.I)
+#: A shorter one is masked only where it stands under its name.
+MIN_WORD_CHARS = 4
+
+# Both are matched against a name's words, in lower case with spaces between them.
+_SECRET_INPUT = re.compile(
+    r"(pass ?(word|wd|phrase|code)|\bpwd|secret|credential|authori[sz]ation|密码|密钥|口令"
+    r"|(api|access|secret|private|signing|auth|license|encryption) ?key)s?( ?\d+| value)?$"
+    r"|(?<!page )(?<!next )token$|(api|access|auth|bearer) tokens$|^pass$|(db|smtp|user) pass$"
+)
+# The settings hold few harmless keys and tokens, so there a hint is enough.
+_SECRET_SETTING = re.compile(r"secret|passw|token|credential|\b(keys?|pass|auth|cookies?)$")
 
 
 class Redactor:
-    def __init__(self, settings: Settings) -> None:
-        found = {secret for secret in _secrets(settings) if len(secret) >= MIN_SECRET_CHARS}
-        self._secrets = sorted(found, key=len, reverse=True)
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._secrets = _in_order(_in_settings(settings) if settings else ())
+
+    def including(self, *inputs: object) -> "Redactor":
+        """One that also masks, wherever they turn up, the secrets among these inputs."""
+        if not (found := secrets_in(list(inputs))):
+            return self
+        wider = copy.copy(self)
+        wider._secrets = sorted({*self._secrets, *found}, key=len, reverse=True)
+        return wider
 
     def __call__(self, value: T) -> T:
         """A copy of a JSON value with every secret masked."""
         masked: Any = value
         if isinstance(value, str):
-            for secret in self._secrets:
-                masked = masked.replace(secret, MASK)
+            masked = mask_text(value, self._secrets)
         elif isinstance(value, dict):
-            masked = {key: self(part) for key, part in value.items()}
-        elif isinstance(value, list):
+            masked = {name: self.field(name, part) for name, part in value.items()}
+        elif isinstance(value, list | tuple):
             masked = [self(part) for part in value]
         return masked  # type: ignore[no-any-return]
 
+    def field(self, name: object, value: object) -> object:
+        return MASK if _names_a_secret(name) and any(_texts(value)) else self(value)
 
-def _secrets(settings: Settings) -> Iterator[str]:
+
+def masked(inputs: T) -> T:
+    """Inputs as they may be shown."""
+    return Redactor().including(inputs)(inputs)
+
+
+def secrets_in(inputs: object) -> list[str]:
+    """Each way in which the secrets among these inputs may be written, longest first."""
+    return _in_order(_by_name(inputs, _names_a_secret))
+
+
+def mask_text(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        if len(secret) >= MIN_SECRET_CHARS:
+            text = text.replace(secret, MASK)
+        elif secret in text:
+            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", MASK, text)
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _names_a_secret(name: object) -> bool:
+    return bool(_SECRET_INPUT.search(_words(name)))
+
+
+def _hints_at_a_secret(name: object) -> bool:
+    return _names_a_secret(name) or bool(_SECRET_SETTING.search(_words(name)))
+
+
+def _words(name: object) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])", " ", str(name)[-100:]).lower().strip()
+
+
+def _in_order(secrets: Iterable[str]) -> list[str]:
+    found = {form for secret in secrets for form in _forms(secret) if len(form) >= MIN_WORD_CHARS}
+    return sorted(found, key=len, reverse=True)
+
+
+def _forms(secret: str) -> Iterator[str]:
+    """As it is, and as JSON, a `repr` or a URL would write it. Prints are masked by the line."""
+    yield from (secret, repr(secret)[1:-1], quote_plus(secret, errors="replace"))
+    yield from (quote(secret, safe, errors="replace") for safe in ("", "/"))
+    yield from (json.dumps(secret, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
+    yield from (line.strip() for line in secret.splitlines())
+    yield from re.findall(r"^(?:bearer|basic|token|bot|api-?key) +(\S+)$", secret, re.I)
+
+
+def _in_settings(settings: Settings) -> Iterator[str]:
     plain = [settings.api_token, settings.llm.api_key]
     plain += [named.token for named in settings.api_tokens.values()]
     for channel in settings.channels.values():
         plain += [channel.url, channel.secret]
         address = urlsplit(channel.url.get_secret_value())
         yield address.path if len(address.path) > 20 else ""  # Slack and Feishu keep it there
-        yield from (value for _, value in parse_qsl(address.query))
+        yield from (v for _, v in parse_qsl(address.query) if len(v) >= MIN_SECRET_CHARS)
     yield from (secret.get_secret_value() for secret in plain if secret)
-    if settings.redis_url:
-        yield from _in_url(settings.redis_url.get_secret_value())
-    yield from _by_name(settings.storage_options)
-    for skill in settings.skills.values():
-        yield from _by_name(skill.config)
+    sections = [
+        settings.redis_url and settings.redis_url.get_secret_value(),
+        settings.storage_url,
+        settings.storage_options,
+        settings.llm.model_dump(),
+        *(skill.config for skill in settings.skills.values()),
+    ]
+    yield from _by_name(sections, _hints_at_a_secret)
 
 
-def _by_name(config: dict[str, Any]) -> Iterator[str]:
-    for name, value in config.items():
-        if isinstance(value, dict):
-            yield from _by_name(value)
-        elif _SECRET_NAME.search(str(name)):
-            yield from str(value).split()[-1:]  # the token in "Bearer TOKEN"
-        elif isinstance(value, str) and "://" in value:
-            yield from _in_url(value)
+def _by_name(value: object, is_secret: Callable[[object], bool]) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, part in value.items():
+            is_count = isinstance(part, int) and not _names_a_secret(name)  # as `max_tokens` is
+            if is_secret(name) and not is_count:
+                yield from _texts(part)
+            elif isinstance(part, dict | list | tuple | str):
+                yield from _by_name(part, is_secret)
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from _by_name(part, is_secret)
+    elif isinstance(value, str) and "://" in value[:30]:
+        yield from _in_url(value, is_secret)
 
 
-def _in_url(url: str) -> Iterator[str]:
-    for password in re.findall(r"://[^/@:]*:([^/@]+)@", url):
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple) and not is_file(value):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+    elif isinstance(value, str | int) and not isinstance(value, bool):
+        yield str(value)
+
+
+def _in_url(url: str, is_secret: Callable[[object], bool]) -> Iterator[str]:
+    for password in re.findall(r"://[^/@:]*:([^/]+)@", url):
         yield from (password, unquote(password))
-    query = parse_qsl(url.partition("?")[2])
-    yield from (value for name, value in query if _SECRET_NAME.search(name))
+    yield from (value for name, value in parse_qsl(url.partition("?")[2]) if is_secret(name))
