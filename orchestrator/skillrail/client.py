@@ -1,7 +1,7 @@
 """The one way in. The command line, the HTTP API and the MCP server are shells over it."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache, partial
@@ -15,7 +15,8 @@ from skillrail.local.stack import Stack
 from skillrail.planning.planner import Planner
 from skillrail.planning.typed import read_typed
 from skillrail.runs import interventions
-from skillrail.runs.dead_letters import dead_letter_view, find_dead_letters
+from skillrail.runs.dead_letters import DeadLetter, dead_letter_view, find_dead_letters
+from skillrail.runs.idempotency import with_todays_risks
 from skillrail.runs.inputs import check_request, take_in
 from skillrail.runs.plan import Ask, Plan
 from skillrail.runs.record import RunRecord, RunState, StepState
@@ -166,8 +167,7 @@ class Client:
         limit: int | None = None,
     ) -> list[Json]:
         """Newest first, each with its input, attempts, error and the commands that settle it."""
-        self._stack.ensure()
-        letters = islice(find_dead_letters(self._store, run_id, skill, reason), limit)
+        letters = islice(self._dead_letters(run_id, skill, reason), limit)
         return [dead_letter_view(self._store, letter) for letter in letters]
 
     def retry(
@@ -285,7 +285,13 @@ class Client:
 
     def _read(self, run_id: str, *, to_resume: bool = False) -> RunRecord:
         self._stack.ensure(with_these_settings=to_resume)
-        return self._store.run(run_id)
+        return with_todays_risks(self._store.run(run_id), lambda: self._catalog)
+
+    def _dead_letters(
+        self, run_id: str | None = None, skill: str | None = None, reason: str | None = None
+    ) -> Iterator[DeadLetter]:
+        self._stack.ensure()
+        return find_dead_letters(self._store, lambda: self._catalog, run_id, skill, reason)
 
     def _revive(self, run_id: str) -> None:
         """Also takes the private worker back from another project, if it cannot serve this run."""

@@ -53,7 +53,8 @@ def error_for_status(
     wait = _retry_after(headers.get("retry-after", ""))
     if status in (408, 425, 429):  # turned away unread
         return TransientError(message, code="HTTP_BUSY", applied=False, retry_after=wait)
-    if status >= 500:  # even a 503 can come from a proxy that had passed the request on
+    # Even a 503, or a code of its own such as 499, can come from a proxy that had passed it on.
+    if status >= 500 or not httpx.codes.get_reason_phrase(status):
         return TransientError(message, code="HTTP_SERVER_ERROR", retry_after=wait)
     if status in (401, 403, 407):
         return SkillError(message, code="HTTP_DENIED", suggestion="Check the credentials.")

@@ -1,4 +1,4 @@
-"""Opens a ticket at an HTTP endpoint that drops repeats by their Idempotency-Key."""
+"""Opens a ticket at an HTTP endpoint of the tracker, or of an adapter before it."""
 
 import json
 from typing import Any
@@ -22,6 +22,8 @@ token: YOUR_TOKEN  # if it needs one
 class Config(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     url: str
     token: str | None = None
+    #: Read by the engine: see `keyed_if` in SKILL.md.
+    drops_repeats: bool = False
     http_timeout: float = Field(30, gt=0)
 
 

@@ -61,6 +61,8 @@ def test_every_attempt_carries_the_same_key(service, reply):
         ((429, "", {"Retry-After": "7"}), TransientError, {"applied": False, "retry_after": 7}),
         ((503, "<html>", {}), TransientError, {"applied": None, "code": "REMOTE_UNAVAILABLE"}),
         ((409, "", {"Retry-After": "1"}), TransientError, {"applied": None}),
+        ((202, {"id": "job-1"}, {}), TransientError, {"applied": None, "code": "REMOTE_PENDING"}),
+        ((499, "", {}), TransientError, {"applied": None}),
         ((None, "", {}), TransientError, {"applied": None}),
         ((422, {"detail": "No rows."}, {}), DataError, {"code": "REMOTE_BAD_DATA"}),
         ((401, "", {}), SkillError, {"code": "REMOTE_REFUSED"}),

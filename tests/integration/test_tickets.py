@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from skillrail import Refusal
 from tests.cluster import PATIENCE_SECONDS, until
 from tests.ticket_server import DROP_AFTER_CREATING, STALL_AFTER_CREATING, Cue, TicketServer
 
@@ -17,9 +18,9 @@ def tracker():
         yield server
 
 
-def start_worker(cluster, tracker, http_timeout=60, **settings):
-    config = {"url": tracker.url, "http_timeout": http_timeout}
-    cluster.configure(builtin_skills=True, skills={"create_ticket": {"config": config, **settings}})
+def start_worker(cluster, tracker, under="create_ticket", **config):
+    config = {"url": tracker.url, "http_timeout": 60} | config
+    cluster.configure(builtin_skills=True, skills={under: {"config": config}})
     return cluster.start_worker("-Q", "default", "-c", "3")
 
 
@@ -33,31 +34,72 @@ def submit_meeting(cluster, file=MEETING, **inputs):
 
 def test_a_time_out_after_creation_gives_one_ticket(cluster, tracker):
     tracker.cue(STALL_AFTER_CREATING)
-    start_worker(cluster, tracker, http_timeout=3)
+    start_worker(cluster, tracker, http_timeout=3, drops_repeats=True)
     assert submit_ticket(cluster).wait(PATIENCE_SECONDS).output["ticket_id"] == "T-1"
     assert (len(tracker.requests), len(tracker.tickets)) == (2, 1)
 
 
 def test_a_worker_killed_after_creation_gives_one_ticket(cluster, tracker):
     tracker.cue(STALL_AFTER_CREATING)
-    worker = start_worker(cluster, tracker)
+    worker = start_worker(cluster, tracker, drops_repeats=True)
     run = submit_ticket(cluster)
     until(lambda: tracker.tickets)
     worker.kill()
-    start_worker(cluster, tracker)
+    start_worker(cluster, tracker, drops_repeats=True)
     assert run.wait(PATIENCE_SECONDS).output["ticket_id"] == "T-1"
     assert (len(tracker.requests), len(tracker.tickets)) == (2, 1)
 
 
-def test_with_no_retries_a_tracker_that_ignores_the_key_is_asked_once(cluster):
+def test_by_default_a_tracker_that_ignores_the_key_is_asked_once(cluster):
     with TicketServer(drops_repeats=False) as tracker:
         tracker.cue(DROP_AFTER_CREATING)
-        start_worker(cluster, tracker, max_retries=0)
+        start_worker(cluster, tracker)
         run = submit_ticket(cluster)
         assert run.wait(PATIENCE_SECONDS).state == "dead_lettered"
         cluster.cli_json("resolve", run.id, "--output", '{"ticket_id": "T-1"}')
         assert run.wait(PATIENCE_SECONDS).state == "succeeded"
         assert len(tracker.tickets) == 1
+
+
+def test_by_default_a_lost_worker_leaves_a_dead_letter(cluster, tracker):
+    tracker.cue(STALL_AFTER_CREATING)
+    worker = start_worker(cluster, tracker)
+    run = submit_ticket(cluster)
+    until(lambda: tracker.tickets)
+    worker.kill()
+    start_worker(cluster, tracker)
+    assert (run.wait(PATIENCE_SECONDS).state, len(tracker.requests)) == ("dead_lettered", 1)
+    assert cluster.cli_json("retry", run.id, exit_code=2)["error"]["code"] == "FORCE_REQUIRED"
+
+
+def test_a_workflow_s_config_may_say_that_repeats_are_dropped(cluster, tracker):
+    tracker.cue(Cue(500, creates=True, headers={"Retry-After": 0}))
+    start_worker(cluster, tracker, under="meeting_tickets", drops_repeats=True)
+    assert submit_meeting(cluster).wait(PATIENCE_SECONDS).state == "succeeded"
+    assert (len(tracker.requests), len(tracker.tickets)) == (4, 3)
+
+
+def test_runs_that_were_frozen_as_keyed_follow_today_s_config(cluster, tracker):
+    failing = Cue(500, creates=True, headers={"Retry-After": 0})
+    config = {"url": tracker.url, "drops_repeats": True}
+    keyed = {"create_ticket": {"config": config, "max_retries": 1}}
+    cluster.configure(builtin_skills=True, skills=keyed)
+    worker = cluster.start_worker("-Q", "default")
+    tracker.cue(failing, failing, STALL_AFTER_CREATING, failing)
+    dead = submit_ticket(cluster).wait(PATIENCE_SECONDS)
+    running = submit_ticket(cluster)
+    until(lambda: len(tracker.requests) == 3)
+    worker.kill()
+    queued = submit_ticket(cluster)
+
+    start_worker(cluster, tracker)
+    assert [run.wait(PATIENCE_SECONDS).state for run in (running, queued)] == ["dead_lettered"] * 2
+    letters = cluster.client.dead_letters(reason="outcome_unknown")
+    assert ([one["needs_force"] for one in letters], len(tracker.requests)) == ([True] * 3, 4)
+    for run in (dead, running, queued):
+        with pytest.raises(Refusal, match="taken effect"):
+            cluster.client.retry(run.id)
+        assert cluster.client.retry(run.id, force=True).wait(PATIENCE_SECONDS).state == "succeeded"
 
 
 def test_a_retry_repeats_only_the_items_that_failed(cluster, tracker):

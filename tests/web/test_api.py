@@ -184,3 +184,19 @@ def test_an_outage_is_a_503_and_the_server_outlives_it(cluster):
     assert page.status_code == 503 and "<h1>" in page.text
     cluster.redis.start()
     assert site.ask("GET", "/runs").json() == []
+
+
+@pytest.mark.parametrize(
+    ("skill", "to", "status"),
+    [("post", "silent", 502), ("halfway", "nobody", 502), ("post", "nobody", 422)],
+)
+def test_a_call_is_a_4xx_only_if_nothing_took_effect(http, skill, to, status):
+    assert refusal(http.post(f"/skill/{skill}", json={"text": "Hi", "to": to}))[0] == status
+
+
+def test_a_skillrail_that_calls_another_does_not_fall_back_on_an_unknown_outcome(site, world):
+    fallback = [{"when": "data", "then": "post"}, {"when": "transient", "then": "post"}]
+    site.cluster.add_skill("relay", handler=f"{site.url}/skill/post", fallback=fallback)
+    before = world.effects.total()
+    assert site.run("relay", text="Hi", to="silent").state == "dead_lettered"
+    assert world.effects.total() == before + 1

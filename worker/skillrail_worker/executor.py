@@ -7,9 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from skillrail.catalog.discovery import Catalog, Skill
-from skillrail.runs.attempts import Attempt, Message, Result
+from skillrail.runs.attempts import Attempt, Message, Result, lease_lost
 from skillrail.runs.connection import Connection
 from skillrail.runs.failures import Failure, Kind
+from skillrail.runs.idempotency import follow_config
 from skillrail.runs.record import PLANNING
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.runs.store import Store
@@ -74,8 +75,8 @@ class Executor:
         except Exception as error:
             log.exception("An attempt broke outside its skill")
             failure = Failure(Kind.DEFECT, _internal(error), True, traceback.format_exc())
-        stored = attempt.fail(failure)
-        raise StepFailed(f"{stored['code']}: {stored['message']}" if stored else _TOO_LATE)
+        told = attempt.fail(failure) or lease_lost().error.as_dict()
+        raise StepFailed(f"{told['code']}: {told['message']}")
 
     def _step(self, attempt: Attempt, skill: Skill) -> Ending:
         step, ready = attempt.step, attempt.run.ready
@@ -86,6 +87,7 @@ class Executor:
         if not step.parent and (needs_approval or attempt.run.needs_confirmation):
             return partial(_saying, "waiting for approval", attempt.park)
         if not attempt.is_fan_out:
+            follow_config(attempt, skill.manifest)
             return partial(_commit, attempt, perform(attempt, skill, self._hasty))
         total = len(attempt.params["items"])
         if not total:
@@ -128,12 +130,9 @@ class Executor:
         return None
 
 
-_TOO_LATE = "LEASE_LOST: The step was cancelled or taken over before this attempt ended."
-
-
 def _commit(attempt: Attempt, result: Result) -> str:
     if not attempt.commit(result):
-        raise Failure(Kind.REJECTED, SkillError(_TOO_LATE), may_have_applied=True)
+        raise lease_lost()
     return "succeeded, from the cache" if result.cache_hit else "succeeded"
 
 

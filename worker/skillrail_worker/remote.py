@@ -50,6 +50,13 @@ def call_remote(manifest: Manifest, params: Json, ctx: Context) -> object:
             code="TIMEOUT" if timed_out else "REMOTE_UNAVAILABLE",
             applied=False if never_sent else None,
         ) from error
+    if reply.status_code == httpx.codes.ACCEPTED:
+        raise TransientError(
+            f"{service} accepted the work, and has no result yet.",
+            code="REMOTE_PENDING",
+            suggestion="Look at the service for the outcome, then resolve or retry the run.",
+            retry_after=_retry_after(reply.headers.get("Retry-After")),
+        )
     if not reply.is_success:
         raise _error_for(reply, body, service)
     try:
@@ -92,7 +99,10 @@ def _error_for(reply: httpx.Response, body: bytes, service: str) -> SkillrailErr
     suggestion = _quoted(said["suggestion"]) if said.get("suggestion") else None
     retry_after = _retry_after(reply.headers.get("Retry-After"))
     # A 409 with a time to come back means that the first call with this key is still at work.
-    if status >= 500 or status in _COME_BACK_LATER or (status == 409 and retry_after is not None):
+    is_at_work = status == 409 and retry_after is not None
+    # A code that HTTP does not define, such as a proxy's 499, proves as little as a 5xx.
+    is_unclear = status >= 500 or not httpx.codes.get_reason_phrase(status)
+    if is_at_work or is_unclear or status in _COME_BACK_LATER:
         return TransientError(
             message,
             code=code or "REMOTE_UNAVAILABLE",

@@ -136,9 +136,11 @@ class Catalog:
         trusted = stamp if folders.is_settled(stamp) else None
         skill, error = self._last_good.load(folder, stamp, make)
         if skill:
-            overrides = self.settings.for_skill(skill.manifest.name).model_dump(
+            own = self.settings.for_skill(skill.manifest.name)
+            overrides = own.model_dump(
                 include={"timeout", "max_retries", "queue"}, exclude_none=True
             )
+            overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
             manifest = skill.manifest.model_copy(update=overrides)
             skill = replace(skill, manifest=manifest, bad_edit=error.problem if error else None)
         return _Entry(trusted, root, folder, shared, skill and skill.sharing(shared), error)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from skillrail.catalog.config import layered_config
 from skillrail.catalog.dependencies import deprecation, unmet_ranges
 from skillrail.catalog.discovery import Catalog
 from skillrail.catalog.frozen import Contract, Fallback, Node, Workflow
@@ -50,7 +51,7 @@ class _Freezer:
                 if unmet := next(unmet_ranges(manifest, self._catalog), None):
                     raise _invalid(unmet)
             if not any(manifest.main_workflow for manifest in manifests):
-                node.choices = [self._contract(manifest) for manifest in manifests]
+                node.choices = [self._contract(manifest, inside) for manifest in manifests]
             elif len(manifests) > 1 or step.for_each is not None:
                 raise _invalid(f"Step {node.id}: `for_each` and `use: [a, b]` take no workflow.")
             else:
@@ -68,13 +69,18 @@ class _Freezer:
         shared = manifest.model_dump(include=set(Workflow.model_fields))
         return Workflow(nodes=self.nodes(manifest.main_workflow, prefix, path), **shared)
 
-    def _contract(self, manifest: Manifest, *, with_fallbacks: bool = True) -> Contract:
+    def _contract(
+        self, manifest: Manifest, inside: tuple[str, ...], *, with_fallbacks: bool = True
+    ) -> Contract:
         contract = Contract(**manifest.model_dump(include=set(Contract.model_fields)))
+        path = (*inside, manifest.name)
+        config = layered_config(self._catalog.settings, path)
+        contract.idempotent = manifest.idempotency_under(config)
         for rule in manifest.fallback if with_fallbacks else []:
             other = self._catalog.get(rule.then).manifest
             if other.main_workflow:
                 raise _invalid(f"The fallback of {manifest.name}, {other.name}, is a workflow.")
-            then = self._contract(other, with_fallbacks=False)
+            then = self._contract(other, path, with_fallbacks=False)
             contract.fallbacks.append(Fallback(when=rule.when, then=then))
         return contract
 

@@ -25,6 +25,8 @@ DEFAULT_TIMEOUT_SECONDS = 300
 DEFAULT_MAX_RETRIES = 2
 DEFAULT_MAX_PARALLEL = 8
 MAX_NAME_CHARS = 100
+#: A setting from an environment variable is text.
+_TRUE = ("true", "yes", "on", "1")
 
 
 def valid_name(name: str) -> str:
@@ -118,6 +120,8 @@ class Manifest(BaseModel):
     owner: str | None = None
 
     idempotent: Idempotency = False
+    #: The key of its config that, when true, makes it `keyed`: only the user knows the receiver.
+    keyed_if: str | None = None
     timeout: float = Field(DEFAULT_TIMEOUT_SECONDS, gt=0, allow_inf_nan=False)
     max_retries: int = Field(DEFAULT_MAX_RETRIES, ge=0)
     queue: str = Field("default", pattern=r"^[\w.:-]+$")
@@ -137,6 +141,11 @@ class Manifest(BaseModel):
     main_workflow: list[WorkflowStep] = []
     output: Json | str | None = None
 
+    def idempotency_under(self, config: Json) -> Idempotency:
+        if not self.keyed_if:
+            return self.idempotent
+        return "keyed" if str(config.get(self.keyed_if)).lower() in _TRUE else False
+
     @field_validator("handler")
     @classmethod
     def _is_an_address(cls, url: str | None) -> str | None:
@@ -155,6 +164,8 @@ class Manifest(BaseModel):
     def _agrees_with_itself(self) -> Self:
         if self.cache and self.idempotent is not True:
             raise ValueError("cache needs `idempotent: true`: a cached step is not run")
+        if self.keyed_if and self.idempotent is not False:
+            raise ValueError("keyed_if needs `idempotent: false`, which holds until it is set")
         if self.handler and self.main_workflow:
             raise ValueError("handler and main_workflow exclude each other")
         fields = self.output_schema.get("properties", {})

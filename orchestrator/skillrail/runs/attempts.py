@@ -13,6 +13,7 @@ from skillrail.runs.payloads import if_readable
 from skillrail.runs.plan import Plan
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord
 from skillrail.runs.store import Store
+from skillrail.sdk.errors import SkillError
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json, to_json
 
@@ -132,9 +133,8 @@ class Attempt:
     def fail(self, failure: Failure, *, only_if_expired: bool = False) -> Json | None:
         """Does what the failure calls for. Returns the stored error, or None if it is too late."""
         step = self.step
-        contract = if_readable(lambda: self.contract) or Contract(
-            name=step.skill, version=step.version, idempotent=step.idempotent
-        )
+        frozen = if_readable(lambda: self.contract) or Contract(name=step.skill, version="")
+        contract = frozen.model_copy(update={"idempotent": step.idempotent})
         decision = decide(contract, failure, step.tries, step.applied or step.checkpointed)
         told = self.store.redact(failure.error.as_dict())
         error = {name: text[:MAX_ERROR_CHARS] for name, text in told.items()}
@@ -247,6 +247,13 @@ class Attempt:
             f"`skillrail resolve {self.run.id} --output JSON` if it did, or "
             f"`skillrail retry {self.run.id} --force` if it did not."
         )
+
+
+def lease_lost() -> Failure:
+    error = SkillError(
+        "The step was cancelled or taken over before this attempt ended.", code="LEASE_LOST"
+    )
+    return Failure(Kind.REJECTED, error, may_have_applied=True)
 
 
 def _word(decision: Decision) -> str:

@@ -1,11 +1,13 @@
 """The dead-letter queue: steps that need a person, with all that it takes to settle them."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from skillrail.catalog.discovery import Catalog
+from skillrail.runs.idempotency import with_todays_risks
 from skillrail.runs.payloads import if_readable
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord, StepState
 from skillrail.runs.store import Store
@@ -30,13 +32,22 @@ class DeadLetter:
 
 
 def find_dead_letters(
-    store: Store, run_id: str | None, skill: str | None, reason: str | None
+    store: Store,
+    catalog: Callable[[], Catalog],
+    run_id: str | None,
+    skill: str | None,
+    reason: str | None,
 ) -> Iterator[DeadLetter]:
     """Newest first. `skill` is the step's, or one that was chosen for the run."""
     if reason not in (None, *EXPLANATIONS):
         raise Refusal(f"{reason!r} is no reason.", suggestion=f"Use {' or '.join(EXPLANATIONS)}.")
     listed = list(store.call("read/dead_letters"))
-    find = lru_cache(maxsize=16)(store.find)
+
+    @lru_cache(maxsize=16)
+    def find(run_id: str) -> RunRecord | None:
+        run = store.find(run_id)
+        return run and with_todays_risks(run, catalog)
+
     for ref, since in zip(listed[::2], listed[1::2], strict=True):
         owner, _, step_id = ref.partition(" ")
         if run_id not in (None, owner) or not (run := find(owner)):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from skillrail.catalog.config import layered_config
 from skillrail.catalog.frozen import Contract, Node, Workflow
 from skillrail.runs.plan import Plan
 from skillrail.runs.scope import Outputs as Outputs
@@ -30,8 +31,7 @@ class Ready:
 
     def config(self, skill: str, settings: Settings) -> Json:
         """The skill's config, over its workflows' and, for a fallback, the failed skill's."""
-        names = [*(w.name for w in self.within if w.name), self.contract.name, skill]
-        return {k: v for name in names for k, v in settings.for_skill(name).config.items()}
+        return layered_config(settings, [*(w.name for w in self.within), self.contract.name, skill])
 
     def params(self, item: int | None = None) -> Json:
         value = MISSING if item is None or self.items is None else self.items[item]

@@ -1,6 +1,7 @@
 """What was asked, and the plan made of it. Both are stored with the run."""
 
 import json
+from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from typing import Literal
@@ -66,7 +67,7 @@ class Plan(BaseModel):
             (step.id, step.bindings, step.for_each, [skill.name for skill in choice.callables()])
             for step in self.root.steps()
             for choice in step.choices
-            if choice.is_effect_in(w for w in self.root.workflows() if step in w.steps())
+            if choice.is_effect_in(self.workflows_around(step.id))
         ]
         return digest(self.unused, effects)
 
@@ -83,11 +84,16 @@ class Plan(BaseModel):
     def rollout_at(self, step_id: str) -> dict[str, str] | None:
         """The rollout, if any, that put this step's skill or workflow in the plan."""
         step = self.step(step_id)
-        around = (w for w in self.root.workflows() if w.rollout_of and step in w.steps())
+        around = (workflow for workflow in self.workflows_around(step_id) if workflow.rollout_of)
         used = next((choice for choice in step.choices if choice.rollout_of), None)
         if stand_in := used or next(around, None):
             return {"from": str(stand_in.rollout_of), "to": str(stand_in.name)}
         return None
+
+    def workflows_around(self, step_id: str) -> Iterator[Workflow]:
+        """Outermost first."""
+        named = (workflow for workflow in self.root.workflows() if workflow.name)
+        return (w for w in named if any(step.id == step_id for step in w.steps()))
 
     def step(self, step_id: str) -> Node:
         return next(node for node in self.root.steps() if node.id == step_id)

@@ -187,6 +187,12 @@ class RunRecord:
             self.is_unconfirmed and ready.items != [] and ready.contract.is_effect_in(ready.within)
         )
 
+    @property
+    def may_have_applied(self) -> bool:
+        """Whether a step that is not safe to repeat may have taken effect, in whole or in part."""
+        unsafe = (step for step in self.steps.values() if step.idempotent is not True)
+        return any(step.applied or step.checkpointed for step in unsafe)
+
     def is_skipped(self, step_id: str) -> bool:
         return self._fields.get(f"output:{step_id}") == ""
 

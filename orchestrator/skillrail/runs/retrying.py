@@ -109,4 +109,4 @@ def _check_item_goes_alone(run: RunRecord, order: RetryOrder) -> None:
 
 def _written(store: Store, run: RunRecord, reset: Reset) -> Json:
     edits = store.payloads.pack(run.id, to_json(reset.edits)) if reset.edits else None
-    return {"id": reset.step.id, "edits": edits}
+    return {"id": reset.step.id, "edits": edits, "needs_force": reset.step.needs_force}

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import FileResponse, JSONResponse
 
 from skillrail.client import Run
-from skillrail.runs.dead_letters import dead_letter_view, find_dead_letters
+from skillrail.runs.dead_letters import dead_letter_view
 from skillrail.runs.record import RunState
 from skillrail.sdk.errors import Refusal
 from skillrail.web import answers
@@ -126,8 +126,7 @@ def list_dead_letters(
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> JSONResponse:
     """Newest first. While there are more, the `Link` header names the next page."""
-    client._stack.ensure()
-    found = find_dead_letters(client._store, run_id, skill, reason)
+    found = client._dead_letters(run_id, skill, reason)
     letters = list(islice(found, offset, offset + limit + 1))
     return JSONResponse(
         [dead_letter_view(client._store, letter) for letter in letters[:limit]],

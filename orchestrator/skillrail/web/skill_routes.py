@@ -46,7 +46,7 @@ def list_skills(client: CallersClient) -> JSONResponse:
 
 @router.post(
     "/skill/{name}",
-    responses=gives(answers.SkillResult) | gives(answers.Run, 202),
+    responses=gives(answers.SkillResult) | gives(answers.Run, 202) | gives(answers.Refused, 502),
     openapi_extra={"requestBody": {"content": _PARAMETERS}},
 )
 async def call_skill(
@@ -90,6 +90,8 @@ def _outcome(run: Run) -> JSONResponse:
         return JSONResponse({"result": run.output, "meta": _meta(run)}, headers=where)
     if run.error and RunState(run.state).is_at_rest:
         status = 403 if run.error["code"] == "PERMISSION_DENIED" else 422
+        if run._record.may_have_applied:  # a caller reads a 4xx as "nothing was done"
+            status = 502
         return JSONResponse({"error": run.error}, status, where)
     return accepted(run)
 

@@ -37,6 +37,7 @@ def test_opens_a_ticket_with_only_its_own_fields(tracker):
         (STALL_AFTER_CREATING, "HTTP_TIMEOUT"),
         (DROP_AFTER_CREATING, "HTTP_BROKEN_REPLY"),
         (Cue(502, creates=True), "HTTP_SERVER_ERROR"),
+        (Cue(499, creates=True), "HTTP_SERVER_ERROR"),
         (Cue(409, creates=True), "TICKET_PENDING"),
         (Cue(303, headers={"Location": "/tickets/1"}, creates=True), "HTTP_MOVED"),
     ],

@@ -1,6 +1,6 @@
 -- uses: steps runs fan_out
 -- Starts a run again, as retrying.py worked out.
--- In: run, change, ask, resets [{id, edits}], forget [step]; and a move, or the
+-- In: run, change, ask, resets [{id, edits, needs_force}], forget [step]; and a move, or the
 --   `parent` whose items go again while their siblings still run.
 -- Out: "done" or "changed".
 
@@ -17,7 +17,7 @@ for _, reset in ipairs(args.resets) do
     step.generation, step.approved, step.total = (step.generation or 0) + 1, nil, nil
   end
   step.state, step.token, step.error, step.meta = 'pending', nil, nil, nil
-  step.edits = reset.edits
+  step.edits, step.needs_force = reset.edits, reset.needs_force
   save(run, step)
   redis.call('HDEL', key.items(run), 'output:' .. step.id, 'values:' .. step.id)
 end

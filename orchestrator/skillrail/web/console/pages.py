@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from skillrail.client import Client
 from skillrail.monitoring.metrics import known_queues
 from skillrail.monitoring.stats import skill_stats
-from skillrail.runs.dead_letters import EXPLANATIONS, find_dead_letters
+from skillrail.runs.dead_letters import EXPLANATIONS
 from skillrail.runs.record import RunRecord, RunState
 from skillrail.runs.views import run_view, summary_view
 from skillrail.runs.workers import current_load, live_workers
@@ -94,8 +94,7 @@ def dead_letters(
     reason: str = "",
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> HTMLResponse:
-    client._stack.ensure()
-    found = find_dead_letters(client._store, None, None, reason or None)
+    found = client._dead_letters(reason=reason or None)
     letters = list(islice(found, offset, offset + CASES_PER_PAGE + 1))
     return page(
         request,

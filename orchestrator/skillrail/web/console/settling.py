@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 
-from skillrail.runs.dead_letters import find_dead_letters
 from skillrail.runs.interventions import pick_step, steps_in, wrong_state
 from skillrail.runs.record import StepState
 from skillrail.sdk.errors import Refusal
@@ -45,9 +44,7 @@ def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectRespons
 @router.post("/dead-letters/retry")
 def retry_all(client: CallersClient) -> RedirectResponse:
     """Never forced, so the engine keeps back each run with a step that could apply twice."""
-    client._stack.ensure()
-    letters = find_dead_letters(client._store, None, None, None)
-    run_ids = dict.fromkeys(letter.run.id for letter in letters)
+    run_ids = dict.fromkeys(letter.run.id for letter in client._dead_letters())
     kept: list[Refusal] = []
     for run_id in reversed(run_ids):
         try:

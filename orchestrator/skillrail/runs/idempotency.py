@@ -1,0 +1,48 @@
+"""A skill with `keyed_if` is as safe to repeat as its config says today, whatever a plan froze."""
+
+from collections.abc import Callable
+
+from skillrail.catalog.config import layered_config
+from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.manifest import Manifest
+from skillrail.runs.attempts import Attempt, lease_lost
+from skillrail.runs.failures import Failure, Kind
+from skillrail.runs.payloads import if_readable
+from skillrail.runs.record import RunRecord
+from skillrail.sdk.errors import TransientError
+
+
+def follow_config(attempt: Attempt, manifest: Manifest) -> None:
+    """For a worker about to call the skill. Raises `Failure` where that could repeat an effect."""
+    step, store = attempt.step, attempt.store
+    if not manifest.keyed_if:
+        return
+    idempotent = manifest.idempotency_under(attempt.run.ready.config(step.skill, store.settings))
+    if idempotent == step.idempotent:
+        return
+    if not store.call("set_idempotency", **attempt.lease, idempotent=idempotent):
+        raise lease_lost()
+    step.idempotent = idempotent
+    was_forced = step.needs_force and step.tries == 1
+    if idempotent is False and step.applied and not was_forced:
+        error = TransientError(
+            f"An earlier attempt may have taken effect, and the config of {step.skill} does not "
+            f"say `{manifest.keyed_if}: true`.",
+            code="OUTCOME_UNKNOWN",
+        )
+        raise Failure(Kind.TRANSIENT, error, may_have_applied=True)
+
+
+def with_todays_risks(run: RunRecord, catalog: Callable[[], Catalog]) -> RunRecord:
+    """For a person: a step that applied as `keyed`, and no longer is, needs force to go again."""
+    for step in run.steps.values():
+        if step.idempotent != "keyed" or not step.applied or step.needs_force:
+            continue
+        if not ((skill := catalog().skills.get(step.skill)) and skill.manifest.keyed_if):
+            continue
+        plan = if_readable(lambda: run.plan)
+        around = plan.workflows_around(step.parent or step.id) if plan else ()
+        names = [*(workflow.name for workflow in around), step.fallback_for, step.skill]
+        if skill.manifest.idempotency_under(layered_config(catalog().settings, names)) is False:
+            step.needs_force, step.reason = True, step.reason and "outcome_unknown"
+    return run
