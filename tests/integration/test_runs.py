@@ -219,6 +219,14 @@ def test_a_cached_result_is_reused_for_the_same_input_and_version(cluster):
     assert cluster.client.retry(again.id, from_step="costly").wait(60).output != first.output
 
 
+def test_a_cached_result_is_not_reused_for_a_file_of_another_name(cluster, tmp_path):
+    code = "def run(params): return {'title': params['file']['name']}"
+    cluster.add_skill("titled", code, idempotent=True, cache=600)
+    for name in ("march.txt", "april.txt"):
+        (tmp_path / name).write_text("the same bytes")
+        assert finish(cluster, "titled", file=tmp_path / name).output == {"title": name}
+
+
 def test_runs_are_listed_newest_first_by_state_and_skill(cluster):
     cluster.add_skill("picky", "def run(params): return {'q': 1 // params['n']}", idempotent=True)
     ids = [finish(cluster, "picky", n=n).id for n in (1, 0, 1)]

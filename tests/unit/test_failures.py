@@ -4,6 +4,7 @@ import pytest
 
 from skillrail import DataError, SkillError, TransientError
 from skillrail.catalog.frozen import Contract, Fallback
+from skillrail.catalog.manifest import DEFAULT_MAX_RETRIES
 from skillrail.runs.failures import DeadLetter, FailRun, Failure, FallBack, Kind, Retry, decide
 
 SPARE = Contract(name="spare", version="1")
@@ -81,3 +82,10 @@ def test_backoff_doubles_with_jitter_up_to_a_cap_unless_the_service_names_a_time
         assert len(delays) > 1 and all(ceiling / 2 <= delay <= ceiling for delay in delays)
     told = Failure(Kind.TRANSIENT, TransientError("x", retry_after=42), True)
     assert decide(patient, told, 1, False) == Retry(42)
+
+
+def test_the_default_retries_ride_out_half_a_minute():
+    skill = Contract(name="a", version="1", idempotent=True, max_retries=DEFAULT_MAX_RETRIES)
+    down = Failure(Kind.TRANSIENT, TransientError("Restarting."), may_have_applied=False)
+    waits = [decide(skill, down, n + 1, False).delay for n in range(DEFAULT_MAX_RETRIES)]
+    assert 35 < sum(waits) < 60

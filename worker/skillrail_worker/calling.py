@@ -52,7 +52,14 @@ def call(load: Callable[[], Handler], contract: Contract, params: Json, ctx: Con
     except BaseException as error:  # `sys.exit` in a skill must not end the worker's process
         if isinstance(error, KeyboardInterrupt):
             raise
-        raise _classify(error, contract, bool(ctx._open_checkpoints)) from error
+        raise _classify(error, contract, bool(ctx._checkpoints.open)) from error
+    if ctx._checkpoints.unawaited:
+        skipped = SkillError(
+            f"{contract.name} did not await the checkpoint of an async function, which never ran.",
+            code="UNEXPECTED_ERROR",
+            suggestion="Write `await ctx.checkpoint(...)`, then retry the run.",
+        )
+        raise Failure(Kind.DEFECT, skipped, may_have_applied=True)
     return checked_output(result, contract)
 
 

@@ -10,6 +10,7 @@ from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, dig, is_empty, to_json
 
 MAX_OUTPUT_BYTES = 256 * 2**20
+_ERROR_FIELDS = frozenset({"code", "message", "suggestion"})
 
 
 def checked_output(result: object, contract: Contract) -> Json:
@@ -51,8 +52,10 @@ def _as_json(result: object, contract: Contract) -> Json:
 
 
 def _refuse_error_object(output: Json, contract: Contract) -> None:
-    error = output.get("error")
-    if output.keys() == {"code", "message", "suggestion"}:
+    """Unless the schema says that this is what a result looks like."""
+    schema = contract.output_schema
+    error = None if "error" in schema.get("required", []) else output.get("error")
+    if output.keys() == _ERROR_FIELDS and not _declares(schema, _ERROR_FIELDS, output):
         error = output
     elif error and output.keys() == {"error"} and not isinstance(error, dict):
         error = {"message": error}
@@ -63,6 +66,12 @@ def _refuse_error_object(output: Json, contract: Contract) -> None:
             suggestion=error.get("suggestion"),
         )
         raise Failure(Kind.DEFECT, returned, may_have_applied=True)
+
+
+def _declares(schema: Json, fields: frozenset[str], output: Json) -> bool:
+    """Anywhere in it, so behind a `$ref` or an `allOf` too."""
+    written = to_json(schema)
+    return all(f'"{field}"' in written for field in fields) and not violation(output, schema)
 
 
 def _apply_empty_policy(output: Json, contract: Contract) -> frozenset[str]:

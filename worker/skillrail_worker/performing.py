@@ -1,6 +1,7 @@
 """Gives a claimed step its context, and calls its skill or reuses a cached result."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 
 from skillrail.catalog.discovery import Skill
@@ -11,6 +12,7 @@ from skillrail.runs.permissions import denial
 from skillrail.runs.submission import by_content
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import Unavailable
+from skillrail.sdk.files import is_file
 from skillrail.sdk.values import Json, digest
 from skillrail_worker.calling import admit, call
 from skillrail_worker.handlers import handler_for
@@ -30,7 +32,8 @@ def perform(attempt: Attempt, skill: Skill, hasty: Connection) -> Result:
     cache_key = None
     if contract.cache:
         settings = json.dumps(config, sort_keys=True, default=str)
-        cache_key = digest(contract.name, contract.version, by_content(params), settings)
+        names = sorted(_file_names(params))
+        cache_key = digest(contract.name, skill.revision, by_content(params), names, settings)
         # A step that is deliberately run again is meant to do its work again.
         if not step.generation and (cached := _from_cache(attempt, cache_key)):
             return cached
@@ -65,6 +68,15 @@ def gather(attempt: Attempt) -> Result:
         values,
         f"Degraded: {', '.join(degraded[:10])}" if degraded else None,
     )
+
+
+def _file_names(value: object, path: str = "") -> Iterator[tuple[str, str]]:
+    """A skill may read a file's type, title or date from its name."""
+    if isinstance(value, dict) and is_file(value):
+        yield path, value["name"]
+    elif isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _file_names(part, f"{path}.{key}")
 
 
 def _from_cache(attempt: Attempt, key: str) -> Result | None:

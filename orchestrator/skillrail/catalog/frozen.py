@@ -19,6 +19,7 @@ class Contract(BaseModel):
     version: str
     idempotent: Idempotency = False
     timeout: float = 300
+    #: Stored plans leave this value out, so it cannot follow the manifest's default.
     max_retries: int = 2
     queue: str = "default"
     cache: float | None = None

@@ -22,7 +22,8 @@ from skillrail.sdk.values import Json
 from skillrail.settings import canonical_name
 
 DEFAULT_TIMEOUT_SECONDS = 300
-DEFAULT_MAX_RETRIES = 2
+#: With the default backoff, enough to ride out a restart of half a minute.
+DEFAULT_MAX_RETRIES = 6
 DEFAULT_MAX_PARALLEL = 8
 MAX_NAME_CHARS = 100
 #: A setting from an environment variable is text.

@@ -1,6 +1,7 @@
 """Works out a run's next move, for the Lua that ends a step to carry out in the same breath."""
 
 from skillrail.catalog.frozen import Contract
+from skillrail.catalog.manifest import DEFAULT_MAX_RETRIES
 from skillrail.runs.flow import Finished, Outputs, Ready, advance
 from skillrail.runs.payloads import Payloads
 from skillrail.runs.plan import Plan
@@ -9,7 +10,12 @@ from skillrail.sdk.values import Json, to_json
 
 #: Planning is a step like any other, with this for its skill. Its time includes a download.
 PLANNER = Contract(
-    name="skillrail.plan", version="1", idempotent=True, timeout=1800, queue="planning"
+    name="skillrail.plan",
+    version="1",
+    idempotent=True,
+    timeout=1800,
+    max_retries=DEFAULT_MAX_RETRIES,
+    queue="planning",
 )
 
 

@@ -1,5 +1,6 @@
 """What a skill sees of the run that it is part of."""
 
+import copy
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -7,7 +8,8 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from skillrail.sdk.errors import SkillError, rules_out_effect
+from skillrail.sdk.checkpoints import Checkpoints
+from skillrail.sdk.errors import SkillError
 from skillrail.sdk.files import File, FileStore
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import MISSING, dig, to_json
@@ -85,7 +87,7 @@ class Context:
         #: The day on which the run was submitted, whenever the step runs.
         self.today = today
         #: `skills.<name>.config` from the settings.
-        self.config = config
+        self.config = copy.deepcopy(config)
         #: Hosts that the settings let a URL reach although they are private.
         self.allowed_hosts: Sequence[str] = settings.allowed_hosts
         self.log = Log(journal)
@@ -94,7 +96,7 @@ class Context:
         self._files = files
         self._journal = journal
         self._values: dict[str, Any] = {}
-        self._open_checkpoints: set[str] = set()
+        self._checkpoints = Checkpoints(journal)
         self._degraded: str | None = None
 
     def get(self, path: str, default: Any = None) -> Any:
@@ -102,7 +104,7 @@ class Context:
         known = {**self._visible, **self._values}
         for found in (known.get(path, MISSING), dig(known, path), dig(known, f"${path}")):
             if found is not MISSING:
-                return found
+                return copy.deepcopy(found)  # later steps are built from the original
         return default
 
     def set(self, key: str, value: Any) -> None:
@@ -116,19 +118,10 @@ class Context:
         """Calls `fn` once and remembers its result, as JSON, across attempts.
 
         Raise Skillrail's errors inside `fn`: after any other, what it did counts as unknown.
+        In an `async` skill, await the checkpoint of an `async` function.
         """
-        result = self._journal.begin_checkpoint(name)
-        if result is None:
-            self._open_checkpoints.add(name)
-            try:
-                result = to_json(fn())
-            except Exception as error:
-                if rules_out_effect(error):
-                    self._end_checkpoint(name, None)
-                raise
-            self._end_checkpoint(name, result)
-        remembered: T = json.loads(result)
-        return remembered
+        result: T = self._checkpoints.call(name, fn)
+        return result
 
     @property
     def cancelled(self) -> bool:
@@ -186,7 +179,3 @@ class Context:
         """Waits until fewer than `limit` calls with `key`, by any worker, fall in `seconds`."""
         while wait := self._journal.take_turn(key, limit, seconds):
             time.sleep(wait)
-
-    def _end_checkpoint(self, name: str, result: str | None) -> None:
-        self._journal.end_checkpoint(name, result)
-        self._open_checkpoints.discard(name)

@@ -1,3 +1,4 @@
+import textwrap
 from datetime import date
 
 import pytest
@@ -59,3 +60,81 @@ def test_a_fallback_runs_and_marks_the_result(folders):
     sandbox = Sandbox(folders.add("a", code, fallback=[rule], output_aliases={"old": "new"}))
     assert sandbox.run() == {"new": 1, "old": 1}
     assert sandbox.degraded
+
+
+def attempts(folders, code):
+    """The output of a skill's second attempt, after its first has failed at the end."""
+    head = "from skillrail import *\nimport asyncio\nsent = []\n"
+    tail = """
+def finish(ctx, got):
+    if ctx.attempt == 1:
+        raise TransientError("Later.", code="LATER")
+    return {"got": got, "sent": sent}
+"""
+    sandbox = Sandbox(folders.add("a", head + textwrap.dedent(code) + tail))
+    with pytest.raises(TransientError, match="Later"):
+        sandbox.run()
+    return sandbox.run()
+
+
+def test_each_use_of_a_checkpoint_name_is_made_once(folders):
+    code = """
+        def run(params, ctx):
+            return finish(ctx, [ctx.checkpoint("send", lambda: sent.append(x) or x) for x in "abc"])
+    """
+    assert attempts(folders, code) == {"got": ["a", "b", "c"], "sent": ["a", "b", "c"]}
+
+
+def test_a_skills_own_retry_loop_does_not_succeed_twice(folders):
+    code = """
+        replies = iter([False, True, True])
+        def send():
+            if not next(replies):
+                raise TransientError("Busy.", applied=False)
+            sent.append("x")
+        def run(params, ctx):
+            for tries in range(3):
+                try:
+                    ctx.checkpoint("send", send)
+                    break
+                except TransientError:
+                    pass
+            return finish(ctx, tries)
+    """
+    assert attempts(folders, code) == {"got": 1, "sent": ["x"]}
+
+
+@pytest.mark.parametrize(("kind", "wait"), [("async def", "await"), ("def", "")])
+def test_a_checkpoint_takes_an_async_function(folders, kind, wait):
+    code = f"""
+        async def send(x="a"):
+            await asyncio.sleep(0)
+            return sent.append(x) or x
+        {kind} run(params, ctx):
+            first = {wait} ctx.checkpoint("one", send)
+            return finish(ctx, [first, {wait} ctx.checkpoint("two", lambda: send("b"))])
+    """
+    assert attempts(folders, code) == {"got": ["a", "b"], "sent": ["a", "b"]}
+
+
+@pytest.mark.filterwarnings("ignore:coroutine")
+def test_a_checkpoint_that_is_not_awaited_is_no_success(folders):
+    code = "async def send(): pass\nasync def run(params, ctx): ctx.checkpoint('one', send)"
+    with pytest.raises(SkillError, match="did not await"):
+        run_skill(folders.add("a", code))
+
+
+def test_what_a_skill_gets_from_the_context_is_its_own_copy(folders):
+    folders.add("lists", "def run(): return {'todo': [1]}")
+    folders.add("drains", "def run(params, ctx): ctx.get('$steps.lists.todo').clear()")
+    folders.add("last", "def run(params, ctx): return {'todo': ctx.get('$steps.lists.todo')}")
+    steps = [{"use": "lists"}, {"use": "drains"}, {"use": "last", "when": "$steps.lists.todo"}]
+    assert run_skill(folders.add("flow", main_workflow=steps)) == {"todo": [1]}
+
+
+def test_an_output_may_look_like_an_error_if_its_schema_says_so(folders):
+    advice = {"code": "E1", "message": "Too long.", "suggestion": "Cut it."}
+    declared = schema(**dict.fromkeys(advice, "string"))
+    assert run_skill(folders.add("a", output_schema=declared), advice) == advice
+    with pytest.raises(SkillError, match="Too long"):
+        run_skill(folders.add("b"), advice)
