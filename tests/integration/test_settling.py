@@ -56,9 +56,8 @@ def refusal(action, *args, **kwargs):
 def test_a_retry_resumes_with_edited_input(cluster):
     run = finish(cluster, "echo", "post", how="refused")
     assert refusal(cluster.client.retry, run.id, inputs={"how": 5}) == "INVALID_INPUT"
-    # `how` reaches the step from an earlier output, and the edit still wins.
     run = cluster.client.retry(run.id, inputs={"how": "mended"}).wait(60)
-    assert (run.output, attempts(run)) == ({"id": "mended"}, [1, 2])
+    assert (run.output, attempts(run)) == ({"id": "mended"}, [2, 2])
     assert refusal(cluster.client.retry, run.id) == "WRONG_STATE"
 
 

@@ -8,6 +8,7 @@ from skillrail.catalog.discovery import Skill
 from skillrail.runs.attempts import Attempt, Result
 from skillrail.runs.connection import Connection
 from skillrail.runs.failures import Failure, Kind
+from skillrail.runs.outdating import reads_in
 from skillrail.runs.permissions import denial
 from skillrail.runs.submission import by_content
 from skillrail.sdk.context import Context
@@ -53,7 +54,8 @@ def perform(attempt: Attempt, skill: Skill, hasty: Connection) -> Result:
     output = call(lambda: handler_for(skill), contract, params, ctx)
     if step.fallback_for:
         output = check_stand_in(output, attempt.planned)
-    result = Result(output, ctx._values, ctx._degraded, cache_hit=False if cache_key else None)
+    cache_hit, reads = False if cache_key else None, reads_in(ctx._paths_read)
+    result = Result(output, ctx._values, ctx._degraded, cache_hit, reads=reads)
     return result if ctx._degraded else replace(result, cache_key=cache_key)
 
 
@@ -63,10 +65,12 @@ def gather(attempt: Attempt) -> Result:
     items = run.items_of(attempt.step)
     values: Json = {name: value for item in items for name, value in run.values_of(item.id).items()}
     degraded = [item.id for item in items if json.loads(item.meta or "{}").get("degraded")]
+    reads = {item.reads for item in items}
     return Result(
         {"items": [run.result_of(item.id) for item in items]},
         values,
         f"Degraded: {', '.join(degraded[:10])}" if degraded else None,
+        reads=None if None in reads else "\n".join(map(str, reads)),
     )
 
 

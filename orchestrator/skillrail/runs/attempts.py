@@ -40,6 +40,8 @@ class Result:
     cache_hit: bool | None = None
     #: Set when the result is to be cached.
     cache_key: str | None = None
+    #: As `StepRecord.reads`.
+    reads: str | None = ""
 
 
 @dataclass
@@ -183,7 +185,7 @@ class Attempt:
             meta["cached"] = result.cache_hit
         output = logs.summary(result.output, self.store.redact)
         report = self._report(meta, None, result.cache_hit, output=output)
-        stored["meta"] = to_json(meta)
+        stored |= {"meta": to_json(meta), "reads": result.reads}
         return bool(
             self.store.call("commit", **self.lease, result=stored, report=report, cache=cache)
         )

@@ -2,6 +2,7 @@
 
 import json
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel
@@ -90,6 +91,8 @@ class StepRecord(BaseModel):
     #: Some attempt with a non-idempotent skill may have taken effect. Never cleared.
     needs_force: bool = False
     checkpointed: bool = False
+    #: What its skill asked `ctx.get` for, a path on each line. None where that is not known.
+    reads: str | None = None
     #: Why it is a dead letter.
     reason: str | None = None
     #: The digest of the input that a person approved.
@@ -157,8 +160,9 @@ class RunRecord:
 
     @lazy
     def values(self) -> Json:
-        """What the finished steps named with `ctx.set`; a later step's value wins."""
-        steps = self.plan.root.steps() if self.plan else ()
+        """What the steps before the current one named with `ctx.set`; the later value wins."""
+        assert self.plan
+        steps = takewhile(lambda step: step.id != self.ready.node.id, self.plan.root.steps())
         return {name: value for step in steps for name, value in self.values_of(step.id).items()}
 
     @lazy

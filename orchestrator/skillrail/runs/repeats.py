@@ -17,6 +17,19 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
         if choice.idempotent is False
     }
 
+    guarded = {skill.name for skill in plan.root.skills() if skill.required_permissions}
+    if effects := [
+        reset.step.id
+        for reset in resets
+        if reset.is_outdated and reset.step.applied and reset.step.total is None
+        if reset.step.idempotent is not True or reset.step.skill in guarded
+    ]:
+        raise Refusal(
+            f"Took effect with the input as it was, and would again: {', '.join(effects[:10])}.",
+            code="FORCE_REQUIRED",
+            suggestion="Add --force to run it again with the new input, or retry with no change.",
+        )
+
     def is_risky(reset: Reset) -> bool:
         step = reset.step
         if step.needs_force:

@@ -4,13 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from skillrail.runs.dispatch import first_move, planning_move
+from skillrail.runs.flow import Outputs
 from skillrail.runs.interventions import change, wrong_state
+from skillrail.runs.outdating import changes
 from skillrail.runs.plan import Plan
 from skillrail.runs.record import RunRecord, RunState, StepRecord, StepState
 from skillrail.runs.repeats import refuse_repeats, refuse_shifted_steps
-from skillrail.runs.rewinding import Reset, resets_for, resumed, standing_outputs
+from skillrail.runs.rewinding import (
+    Reset,
+    check_new_inputs,
+    resets_for,
+    resets_for_outdated,
+    resumed,
+    standing_outputs,
+)
 from skillrail.runs.store import Store
 from skillrail.runs.submission import pack_ask
+from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json, to_json
 
 _STOPPED = (StepState.FAILED, StepState.DEAD_LETTERED, StepState.CANCELLED)
@@ -42,13 +52,13 @@ def retry(store: Store, run: RunRecord, order: RetryOrder) -> None:
         way["move"] = planning_move()
     elif items := _items_alone(run, order):
         resets = [resumed(run, item, run.ready, order.edits, stays=True) for item in items]
+        _check_items_take(resets, order.edits)
         way["parent"] = items[0].parent
     else:
         was, plan = plan, order.upgrade(plan) if order.upgrade else plan
-        plan = plan.model_copy(update={"inputs": plan.inputs | order.edits})
         kept = standing_outputs(run, plan, order.from_step)
         refuse_shifted_steps(was, plan, kept)
-        resets = resets_for(run, plan, kept, order.edits, order.from_step)
+        plan, kept, resets = _edited(run, plan, kept, order)
         _check_item_goes_alone(run, order)
         way["forget"] = [step_id for step_id in run.outputs if step_id not in kept]
         way["move"] = first_move(run.id, plan, kept, store.payloads)
@@ -64,6 +74,30 @@ def retry(store: Store, run: RunRecord, order: RetryOrder) -> None:
         resets=[_written(store, run, reset) for reset in resets],
         **way,
     )
+
+
+def _edited(
+    run: RunRecord, plan: Plan, kept: Outputs, order: RetryOrder
+) -> tuple[Plan, Outputs, list[Reset]]:
+    """The plan with its new inputs, the outputs that outlast those, and the steps that go again."""
+    edits = order.edits
+    changed = changes(run, plan, kept, edits)
+    outdated = {id: change for id, change in changed.items() if id in kept}
+    check_new_inputs(plan, edits, outdated)
+    edited = plan.model_copy(update={"inputs": plan.inputs | edits})
+    if not outdated:
+        return edited, kept, resets_for(run, edited, kept, edits, order.from_step)
+    standing = {id: output for id, output in kept.items() if id not in outdated}
+    return edited, standing, resets_for_outdated(run, plan, kept, edits, changed)
+
+
+def _check_items_take(resets: list[Reset], edits: Json) -> None:
+    if others := edits.keys() - {name for reset in resets for name in reset.edits}:
+        raise Refusal(
+            f"{resets[0].step.id} has no input {', '.join(sorted(others))}.",
+            suggestion="To change an input of the run, retry it once it has stopped, and leave "
+            "out --step.",
+        )
 
 
 def _check_state(run: RunRecord, order: RetryOrder) -> None:

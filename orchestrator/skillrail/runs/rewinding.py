@@ -1,10 +1,14 @@
 """Works out how far a retry sets a run back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from skillrail.catalog.contracts import check_bindings
 from skillrail.catalog.frozen import Node
 from skillrail.catalog.problems import did_you_mean
+from skillrail.catalog.shapes import ANYTHING, Shape
 from skillrail.runs.flow import Outputs, Ready, advance
+from skillrail.runs.outdating import Change
 from skillrail.runs.plan import Plan
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord, StepState
 from skillrail.sdk.errors import Refusal, SkillError
@@ -23,6 +27,8 @@ class Reset:
     keeps_key: bool = False
     #: This retry changes an input that it reads.
     is_edited: bool = False
+    #: It has finished, and goes again though nobody named it.
+    is_outdated: bool = False
 
 
 def standing_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outputs:
@@ -42,26 +48,20 @@ def standing_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outpu
 def resets_for(
     run: RunRecord, plan: Plan, kept: Outputs, edits: Json, from_step: str | None
 ) -> list[Reset]:
-    _check_edits_are_read(plan, kept, edits)
+    """For a retry in which every output before the step that runs next stands."""
     ready = advance(plan, kept).at
     if edits and isinstance(ready, SkillError):
         raise Refusal(ready.message, code=ready.code, suggestion=ready.suggestion)
-    planned = {PLANNING, *(step.id for step in plan.root.steps())}
-    stale = [
-        step
-        for step in run.steps.values()
-        if (owner := step.parent or step.id) not in kept
-        # A step that the model planned around stays as it failed.
-        and not (step.id == run.replanned and owner not in planned)
-        and not (step.id == PLANNING and step.state is StepState.SUCCEEDED)
-    ]
+    stale = _not_kept(run, plan, kept)
     if not isinstance(ready, Ready):
         return [Reset(step, {}) for step in stale]
 
     node = ready.node
     was = run.position.at
     stays = isinstance(was, Ready) and was.node.id == node.id
-    resets = [Reset(step, {}) for step in stale if node.id not in (step.id, step.parent)]
+    later = (step for step in stale if node.id not in (step.id, step.parent))
+    # Their corrections are those that an earlier retry left in place as it went back.
+    resets = [Reset(step, {} if edits or from_step else run.edits_of(step)) for step in later]
     step = run.steps.get(node.id) or StepRecord(id=node.id)
     if ready.items is None:
         return [*resets, resumed(run, step, ready, edits, stays=stays)]
@@ -77,14 +77,33 @@ def resets_for(
     return resets
 
 
+def resets_for_outdated(
+    run: RunRecord, plan: Plan, kept: Outputs, edits: Json, changed: dict[str, Change]
+) -> list[Reset]:
+    """For a retry whose `edits` outdate some of `kept`. `plan` has the inputs from before them."""
+    stopped = advance(plan, kept).at
+    outdated = [step for step in plan.root.steps() if step.id in kept and step.id in changed]
+    standing = {id: output for id, output in kept.items() if id not in changed}
+    resets = []
+    for step in _not_kept(run, plan, standing):
+        change, is_outdated = changed.get(step.id, Change()), (step.parent or step.id) in kept
+        corrected = {} if step.parent or step.total is not None else run.edits_of(step)
+        own = {name: value for name, value in corrected.items() if name not in change.fields}
+        if isinstance(stopped, Ready) and stopped.node.id == step.id and stopped.items is None:
+            mine = _taken(stopped, edits)
+            _check_fields(stopped, mine, but_for=outdated)
+            own |= {name: value for name, value in mine.items() if name not in change.to_come}
+        resets.append(Reset(step, own, is_outdated=is_outdated))
+    return resets
+
+
 def resumed(run: RunRecord, step: StepRecord, ready: Ready, edits: Json, *, stays: bool) -> Reset:
     """The step or item that runs next. Edits that it takes win over its bindings.
 
     `stays` says that the run was at this very step.
     """
     schema = ready.contract.input_schema
-    takes = {*properties(schema), *ready.node.bindings} if properties(schema) else edits
-    mine = {name: value for name, value in edits.items() if name in takes}
+    mine = _taken(ready, edits)
     if mine and step.parent and ready.needs_approval:
         raise Refusal(
             f"{step.parent} was approved with other input.",
@@ -100,6 +119,33 @@ def resumed(run: RunRecord, step: StepRecord, ready: Ready, edits: Json, *, stay
     return Reset(step, all_edits, keeps_key, any(_may_read(ready.node, name) for name in edits))
 
 
+def _not_kept(run: RunRecord, plan: Plan, kept: Outputs) -> list[StepRecord]:
+    planned = {PLANNING, *(step.id for step in plan.root.steps())}
+    return [
+        step
+        for step in run.steps.values()
+        if (owner := step.parent or step.id) not in kept
+        # A step that the model planned around stays as it failed.
+        and not (step.id == run.replanned and owner not in planned)
+        and not (step.id == PLANNING and step.state is StepState.SUCCEEDED)
+    ]
+
+
+def _taken(ready: Ready, edits: Json) -> Json:
+    declared = properties(ready.contract.input_schema)
+    takes = {*declared, *ready.node.bindings} if declared else edits
+    return {name: value for name, value in edits.items() if name in takes}
+
+
+def _check_fields(ready: Ready, edits: Json, but_for: list[Node]) -> None:
+    """An edit that a step in `but_for` declares is meant for that one, and may have its type."""
+    theirs = {n for step in but_for for c in step.choices for n in properties(c.input_schema)}
+    shape = Shape.of(ready.contract.input_schema)
+    for name in edits.keys() - theirs:
+        if problem := (shape.field(name) or ANYTHING).refuses(edits[name]):
+            raise Refusal(f"The edited input of {ready.node.id} is not valid: {name}: {problem}")
+
+
 def _is_unchanged(run: RunRecord, item: StepRecord, ready: Ready) -> bool:
     """Whether a new list has the same value at the item's place."""
     old, new, place = run.ready.items or [], ready.items or [], item.index or 0
@@ -112,17 +158,20 @@ def _is_corrected(run: RunRecord, step: StepRecord) -> bool:
     return bool(step.parent and run.edits_of(run.steps[step.parent]))
 
 
-def _check_edits_are_read(plan: Plan, kept: Outputs, edits: Json) -> None:
+def check_new_inputs(plan: Plan, edits: Json, changed: Mapping[str, Change]) -> None:
+    """Refuses an edit that nothing reads, or that an outdated step is sure to refuse."""
     known = {name for skill in plan.root.skills() for name in properties(skill.input_schema)}
-    for name in edits:
-        readers = [step for step in plan.root.steps() if _may_read(step, name)]
-        if not readers and name not in known and (hint := did_you_mean(name, known)):
+    for name in edits.keys() - known:
+        is_read = any(_may_read(step, name) for step in plan.root.steps())
+        if not is_read and (hint := did_you_mean(name, known)):
             raise Refusal(f"No step reads the input {name}.", suggestion=hint.strip())
-        if readers and all(step.id in kept for step in readers):
-            raise Refusal(
-                f"Only steps that are over read the input {name}.",
-                suggestion=f"Add --from {readers[0].id} to run them again.",
-            )
+    for problem in check_bindings(plan.root, plan.inputs | edits) if changed else []:
+        # A name that the plan does not take from its inputs may still be the stopped step's.
+        is_input = problem.field in plan.inputs or any(
+            problem.field in change.fields for change in changed.values()
+        )
+        if problem.severity == "error" and problem.field in edits and is_input:
+            raise Refusal(problem.message)
 
 
 def _may_read(step: Node, name: str) -> bool:

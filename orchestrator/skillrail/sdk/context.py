@@ -98,9 +98,11 @@ class Context:
         self._values: dict[str, Any] = {}
         self._checkpoints = Checkpoints(journal)
         self._degraded: str | None = None
+        self._paths_read: set[str] = set()
 
     def get(self, path: str, default: Any = None) -> Any:
         """A value by dotted path, from `$input`, `$steps`, `$last_output` or a name `set`."""
+        self._paths_read.add(path)
         known = {**self._visible, **self._values}
         for found in (known.get(path, MISSING), dig(known, path), dig(known, f"${path}")):
             if found is not MISSING:

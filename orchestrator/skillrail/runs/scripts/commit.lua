@@ -1,6 +1,6 @@
 -- uses: steps runs fan_out succeed
 -- Stores an attempt's result and makes the next step ready.
--- In: run, step, token, result {output, values, meta, move}, report, cache {key, entry, ms}.
+-- In: run, step, token, result {output, values, reads, meta, move}, report, cache {key, entry, ms}.
 -- Out: whether the result stands.
 
 local step = holder(args.run, args.step, args.token)

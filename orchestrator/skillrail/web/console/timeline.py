@@ -58,7 +58,8 @@ def title_of(run: RunRecord) -> str:
 
 
 def file_name_of(run: RunRecord) -> str:
-    return next((file.name for file in files_in(run.ask.inputs)), "")
+    inputs = run.plan.inputs if run.plan else run.ask.inputs
+    return next((file.name for file in files_in(inputs)), "")
 
 
 def result_so_far(run: RunRecord) -> Json | None:

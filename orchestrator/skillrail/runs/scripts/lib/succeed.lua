@@ -5,7 +5,7 @@ local function succeed(run, step, result)
   release(run, step)
   note_effect(step)
   step.state, step.error, step.progress, step.token = 'succeeded', nil, nil, nil
-  step.meta, step.checkpointed = result.meta, nil
+  step.meta, step.reads, step.checkpointed = result.meta, result.reads, nil
   save(run, step)
   local context = step.parent and key.items(run) or key.run(run)
   if result.output then redis.call('HSET', context, 'output:' .. step.id, result.output) end
