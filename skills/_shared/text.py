@@ -1,35 +1,35 @@
 """A user's bytes as text."""
 
-from math import inf
+import codecs
+import re
+import string
+from itertools import islice
 
 from skillrail import DataError, SkillError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("gb18030", "big5hkscs", "cp932", "cp949"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+]
+_UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]{0,400}\0){2}[^\0]")
+_PAST_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
+_SAMPLE_WORDS = 2000
 
 
-def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    """The text of the file `name`, without a byte order mark. `encoding` overrules detection."""
-    if encoding:
-        return _decode_as(data, name, encoding).removeprefix("\ufeff")
-    from charset_normalizer import from_bytes
+def decode(
+    data: bytes, name: str, encoding: str | None = None, notes: list[str] | None = None
+) -> str:
+    """The text of the file `name`, without a byte order mark. `encoding` overrules detection.
 
-    # No threshold: among so few encodings, the least odd reading is the right one. The default
-    # sample is too small to tell a Windows-1252 apostrophe from half a Chinese character.
-    found = from_bytes(data, steps=8, chunk_size=4096, threshold=inf, cp_isolation=_ENCODINGS)
-    # Text in another encoding is almost never valid UTF-8, but "Zoë" in UTF-8 is valid GB18030.
-    match = min(found, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=None)
-    if match is None:
-        raise DataError(
-            f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252.",
-            code="UNREADABLE_TEXT",
-            suggestion="Save it as UTF-8, or name its encoding with the input `encoding`.",
-        )
-    return str(match).removeprefix("\ufeff")
+    `notes` is told of a detected encoding that is not Unicode, since that is a guess.
+    """
+    import chardet
 
-
-def _decode_as(data: bytes, name: str, encoding: str) -> str:
+    taken = encoding or chardet.detect(_sample(data), include_encodings=_ENCODINGS)["encoding"]
+    taken = taken or "utf-8"
     try:
-        return data.decode(encoding)
+        text = data.decode(taken)
     except LookupError:
         raise SkillError(
             f"{encoding!r} is not a known encoding.",
@@ -38,7 +38,21 @@ def _decode_as(data: bytes, name: str, encoding: str) -> str:
         ) from None
     except UnicodeError as error:
         raise DataError(
-            f"{name} is not text in {encoding}: {error}.",
+            f"{name} is not text in {taken}: {error}.",
             code="UNREADABLE_TEXT",
-            suggestion="Name another encoding, or leave `encoding` out.",
+            suggestion="Save it as UTF-8, or name its encoding with the input `encoding`.",
         ) from None
+    if notes is not None and not encoding and not codecs.lookup(taken).name.startswith("utf"):
+        notes.append(f"Read the file as {taken}. If letters look wrong, set the input `encoding`.")
+    return text.removeprefix("\ufeff")
+
+
+def _sample(data: bytes) -> bytes:
+    """The words that are not ASCII. An English header and digits would drown out two names."""
+    if _UTF_16.match(data):
+        return data[:4096]
+    words = []
+    for rest in () if data.isascii() else islice(_PAST_ASCII.finditer(data), _SAMPLE_WORDS):
+        before = data[max(rest.start() - 20, 0) : rest.start()]
+        words.append(before[len(before.rstrip(string.ascii_letters.encode())) :] + rest[0])
+    return b" ".join(dict.fromkeys(words))

@@ -1,4 +1,4 @@
-"""Puts a project's row into a paragraph."""
+"""Puts each project's row into a paragraph."""
 
 from pydantic import BaseModel
 
@@ -44,25 +44,31 @@ class Project(BaseModel, coerce_numbers_to_str=True):
 
 class Params(BaseModel):
     project: Project
+    projects: list[Project] = []
     notes: list[str] = []
     language: Language | None = None
 
 
 def run(params: Params) -> dict[str, str]:
-    project = params.project
-    language = params.language or language_of([project.name, project.status, project.notes])
+    projects = params.projects or [params.project]
+    texts = (text for each in projects for text in (each.name, each.status, each.notes))
+    language = params.language or language_of(texts)
+    paragraphs = [_sentences(project, language) for project in projects]
+    paragraphs[-1] += params.notes
+    return {"text": "\n\n".join(map((" " if language == "en" else "").join, paragraphs))}
+
+
+def _sentences(project: Project, language: Language) -> list[str]:
     say = _SENTENCES[language]
     title = project.id or project.name
     if project.id and project.name not in (None, project.id):
         title = say["named"].format(id=project.id, name=project.name)
     facts = project.model_dump(exclude={"id", "name", "other"}, exclude_none=True)
-    sentences = [
+    return [
         *([] if project.status else [say["no_status"].format(project=title)]),
         *(say[fact].format(_clause(text), project=title) for fact, text in facts.items()),
         *(say["other"].format(name, _clause(text)) for name, text in project.other.items()),
-        *params.notes,
     ]
-    return {"text": (" " if language == "en" else "").join(sentences)}
 
 
 def _clause(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes the totals as a workbook with a chart, and as Markdown."""
+"""Writes the figures as a workbook with a chart, and as Markdown."""
 
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from _shared.tables.cells import Cell
 from _shared.tables.language import language_of
 from _shared.tables.markdown import escape, markdown_table
+from _shared.tables.measures import Measure, sums_of
 from _shared.tables.workbook_writer import Worksheet, write_workbook
 from skillrail import Context
 
@@ -15,19 +16,42 @@ MAX_SHOWN = 1000
 
 
 class Words(NamedTuple):
-    title: str
+    grouped: str
     comma: str
     blank: str
+    all_rows: str
+    some_rows: str
     removed: str
     totals: str
     notes: str
+    aggregates: dict[str, str]
 
 
 _WORDS = {
     "en": Words(
-        "{sums} by {groups}", ", ", "(blank)", "Duplicate rows removed: {:,}.", "Totals", "Notes"
+        *("{measures} by {groups}", ", ", "(blank)", "all rows", "{:,} of {:,} rows"),
+        *("Duplicate rows removed: {:,}.", "Totals", "Notes"),
+        {
+            "sum": "total {}",
+            "mean": "average {}",
+            "count": "count of rows",
+            "distinct": "count of different {} values",
+            "min": "minimum {}",
+            "max": "maximum {}",
+        },
     ),
-    "zh": Words("按{groups}汇总{sums}", "、", "（空白）", "已删除重复行：{:,}。", "汇总", "说明"),
+    "zh": Words(
+        *("按{groups}{measures}", "、", "（空白）", "全部行", "{1:,} 行中的 {0:,} 行"),
+        *("已删除重复行：{:,}。", "汇总", "说明"),
+        {
+            "sum": "汇总{}",
+            "mean": "求{}的平均值",
+            "count": "统计行数",
+            "distinct": "统计不同{}的个数",
+            "min": "求{}的最小值",
+            "max": "求{}的最大值",
+        },
+    ),
 }
 
 
@@ -35,34 +59,51 @@ class Params(BaseModel):
     rows: list[dict[str, str | None]]
     group_columns: list[str]
     sum_columns: list[str]
-    duplicates_removed: int = 0
+    measures: list[Measure] = []
+    selection: str = ""
+    rows_read: int = 0
+    rows_selected: int = 0
+    duplicates_removed: int | None = None
     notes: list[str] = []
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
-    groups, sums = params.group_columns, params.sum_columns
-    words = _WORDS[language_of(groups + sums)]
-    title = words.title.format(sums=words.comma.join(sums), groups=words.comma.join(groups))
+    groups, measures = params.group_columns, params.measures or sums_of(params.sum_columns)
+    names = [measure.name for measure in measures]
+    words = _WORDS[language_of([*groups, *(measure.column for measure in measures)])]
+    title = _title(params, measures, words)
     rows: list[list[Cell]] = [
         [
             *(row[name] or words.blank for name in groups),
-            *(Decimal(row[name] or 0) for name in sums),
+            *(Decimal(figure) if (figure := row[name]) else "" for name in names),
         ]
         for row in params.rows
     ]
-    notes = [words.removed.format(params.duplicates_removed), *params.notes]
+    removed = params.duplicates_removed
+    notes = [*([] if removed is None else [words.removed.format(removed)]), *params.notes]
     sheets = [
-        Worksheet(words.totals, groups + sums, rows, title, charted=len(sums)),
-        Worksheet(words.notes, [words.notes], [[note] for note in notes]),
+        Worksheet(words.totals, groups + names, rows, title if groups else None, len(names)),
+        Worksheet(words.notes, [words.notes], [[note] for note in [title, *notes]]),
     ]
     if len(rows) > MAX_SHOWN:
         notes.append(f"These are the first {MAX_SHOWN:,} of the workbook's {len(rows):,} groups.")
     blocks = [
         f"# {escape(title)}",
-        markdown_table(groups + sums, rows[:MAX_SHOWN]),
+        markdown_table(groups + names, rows[:MAX_SHOWN]),
         "\n".join(f"- {escape(note)}" for note in notes),
     ]
     return {
         "workbook": ctx.save("table_report.xlsx", write_workbook(sheets)),
-        "markdown": "\n\n".join(blocks) + "\n",
+        "markdown": "\n\n".join(filter(None, blocks)) + "\n",
     }
+
+
+def _title(params: Params, measures: list[Measure], words: Words) -> str:
+    """What was computed, and over which rows."""
+    what = words.comma.join(words.aggregates[m.aggregate].format(m.column) for m in measures)
+    if params.group_columns:
+        what = words.grouped.format(measures=what, groups=words.comma.join(params.group_columns))
+    counted = params.rows_selected - (params.duplicates_removed or 0)
+    is_part = 0 < counted < params.rows_read
+    extent = words.some_rows.format(counted, params.rows_read) if is_part else words.all_rows
+    return " · ".join(filter(None, [what[0].upper() + what[1:], params.selection, extent]))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from itertools import islice
 
-from _shared.tables.cells import Column, as_text, is_blank
+from _shared.tables.cells import as_text, is_blank
+from _shared.tables.columns import Column
 from _shared.tables.dates import dates, read_date
 from _shared.tables.headers import Wanted
 from _shared.tables.number_text import guess_number
@@ -51,7 +52,7 @@ def wanted_columns(own_names: Mapping[str, str]) -> dict[str, Wanted]:
 
 
 def project_at(table: Table, position: int) -> dict[str, object]:
-    cells = {column: next(islice(column, position, None)) for column in table.columns}
+    cells = {column: column.take([position])[0] for column in table.columns}
     texts = {column: as_text(cell) for column, cell in cells.items() if not is_blank(cell)}
     project = dict.fromkeys(_NAMES) | {field: texts.get(c) for field, c in table.found.items()}
     for field in ("due", "updated"):

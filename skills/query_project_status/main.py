@@ -1,14 +1,15 @@
-"""Finds one project's row."""
+"""Finds each project's row."""
 
 import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import accumulate
 from typing import Any
 
 from _shared.tables.cells import as_text, fold
 from _shared.tables.dates import dates
+from _shared.tables.phrases import FILLERS, Texts, cores, holds, readings, vocabulary, words_of
 from _shared.tables.reader import read_table
 from _shared.tables.sources import TableInput, open_table
 from _shared.tables.table import Table
@@ -18,10 +19,11 @@ from skillrail import Context, SkillError
 from .fields import project_at, wanted_columns
 
 _NEAREST = 3
+_PADDING = FILLERS | vocabulary("project 项目")
 
 
 class Params(TableInput):
-    project_id: str
+    project_id: Texts
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
@@ -30,30 +32,48 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
         # Nothing is added up here, and a project's budget may equal the others' by chance.
         table = read_table(opened.path, opened.name, wanted, opened.options, keep_totals=True)
     table.notes.clear()  # they tell of other rows
-    position = _newest(table, _positions(table, params.project_id.strip()))
-    return {"project": project_at(table, position), "notes": table.notes}
+    found = [rows for asked in params.project_id for rows in _projects(table, asked.strip())]
+    positions = dict.fromkeys(_newest(table, rows, is_alone=len(found) == 1) for rows in found)
+    projects = [project_at(table, position) for position in positions]
+    return {"project": next(iter(projects), None), "projects": projects, "notes": table.notes}
 
 
-def _positions(table: Table, asked: str) -> list[int]:
-    """The rows with that id, else that name; as typed, else in any case and punctuation."""
-    ids = list(map(as_text, table.found["id"]))
-    names = list(map(as_text, table.found.get("name", ids)))
+def _projects(table: Table, asked: str) -> list[list[int]]:
+    """The rows of one project, or of each in a list such as "P001 and P002"."""
+    ids = list(table.found["id"].map(as_text))
+    names = list(table.found["name"].map(as_text)) if "name" in table.found else ids
+    for parts in readings(asked):
+        found = {part: _positions(ids, names, part) for part in parts}
+        if all(found.values()):
+            return list(found.values())
+    raise _unknown(next(part for part in found if not found[part]), ids, names)
+
+
+def _positions(ids: list[str], names: list[str], asked: str) -> list[int]:
+    found = next(filter(None, _fits(ids, names, asked)), [])
+    if len(rivals := {fold(ids[at]): ids[at] for at in found}) > 1:
+        raise SkillError(
+            f"{asked!r} fits several projects: {', '.join(rivals.values())[:500]}.",
+            code="AMBIGUOUS_PROJECT",
+            suggestion="Set `project_id` to one of them.",
+        )
+    return [at for at, text in enumerate(ids) if text and fold(text) in rivals] or found
+
+
+def _fits(ids: list[str], names: list[str], asked: str) -> Iterator[list[int]]:
+    """By id, else by name: as typed, then in any case and punctuation, then by part of a name."""
     spellings: list[Callable[[str], str]] = [str, fold, _letters]
     for spell in spellings:
         for texts in (ids, names) if (key := spell(asked)) else ():
-            found = [at for at, text in enumerate(texts) if spell(text) == key]
-            if len(rivals := {fold(ids[at]): ids[at] for at in found}) > 1:
-                raise SkillError(
-                    f"{asked!r} fits several projects: {', '.join(rivals.values())[:500]}.",
-                    code="AMBIGUOUS_PROJECT",
-                    suggestion="Set `project_id` to one of them.",
-                )
-            if found:
-                return [at for at, text in enumerate(ids) if text and fold(text) in rivals] or found
-    raise _unknown(asked, ids, names)
+            yield [at for at, text in enumerate(texts) if spell(text) == key]
+    *_, core = cores(words_of(asked[:200]), _PADDING)
+    for texts in (ids, names) if core else ():
+        yield [at for at, text in enumerate(texts) if words_of(text) == core]
+    if core and core not in _PADDING and names != ids:
+        yield [at for at, name in enumerate(names) if holds(words_of(name), core)]
 
 
-def _newest(table: Table, positions: list[int]) -> int:
+def _newest(table: Table, positions: list[int], *, is_alone: bool) -> int:
     if len(positions) == 1:
         return positions[0]
     days = (
@@ -61,7 +81,8 @@ def _newest(table: Table, positions: list[int]) -> int:
     )
     newest = max(positions, key=lambda at: ((days and days[at]) or date.min, at))
     which = "the newest" if days else "the last"
-    table.notes.append(f"It has {len(positions):,} rows in the table, and this is {which}.")
+    it = "It" if is_alone else as_text(table.found["id"].take([newest])[0])
+    table.notes.append(f"{it} has {len(positions):,} rows in the table, and this is {which}.")
     return newest
 
 

@@ -1,106 +1,144 @@
-"""Reads the table that is to be grouped and totalled."""
+"""Reads the rows of a table that are to be grouped and measured."""
 
 import re
-from dataclasses import replace
-from itertools import product
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from _shared.tables.cells import Column, as_text, fold, is_blank
+from _shared.tables.cells import as_text, fold, is_blank
+from _shared.tables.columns import Column, Mask
+from _shared.tables.labels import label_reader
+from _shared.tables.language import language_of
+from _shared.tables.numbers import note_empty_numbers, number_reader
 from _shared.tables.reader import read_table
+from _shared.tables.repeats import Speller, count_repeats
 from _shared.tables.row_files import save_rows
-from _shared.tables.table import ReadOptions, Table
-from skillrail import Context, DataError, File, SkillError
+from _shared.tables.signs import debit_rows
+from _shared.tables.table import Table
+from skillrail import Context, DataError
 
-from .names import MONEY, readings, wanted
-from .periods import add_period, is_period
-from .spelling import as_found, as_groups, as_numbers
+from .query import Query, Resolved
+from .spelling import as_days, as_found, as_numbers, holds_days
+from .subjects import is_money
 
 _NAMELESS_FIRST = ("Column 1", "Unnamed: 0")
 _CURRENCY = re.compile(r"(?i)currency(?: code)?|ccy|币种|币别|货币")
+_CONVERTED = re.compile(
+    r"(?i)(?<![a-z])(?:usd|eur|gbp|cny|rmb|base|home|converted)(?![a-z])|[$€£¥]|本币|折|人民币"
+)
 
 
-class Params(ReadOptions):
-    file: File
-    group_by: str | list[str]
-    sum: str | list[str] | None = None
-    fill_down: bool = False
-
-
-def run(params: Params, ctx: Context) -> dict[str, Any]:
-    table, group_by, summed = _read(params, ctx)
-    sums = list(dict.fromkeys(table.found[name] for name in summed))
-    for column in table.columns if params.fill_down else ():
-        if column not in sums:
-            column.fill_down()
-    groups = list(dict.fromkeys(_group(table, name) for name in group_by))
-    if both := [column.name for column in groups if column in sums]:
-        raise SkillError(
-            f"{both[0]!r} is in both `group_by` and `sum`.",
-            code="INVALID_INPUT",
-            suggestion="Group by one column, and total another.",
-        )
+def run(params: Query, ctx: Context) -> dict[str, Any]:
+    table = read_table(ctx.path(params.file), params.file.name, params.hints(), params)
     if not len(table):
         return {"table": None}  # which `empty_output_policy` makes a failure
-    if not params.sum:
-        table.notes.append(f"Totalled {sums[0].name!r}, since `sum` names no column.")
-    _drop_row_index(table)
-    _note_currencies(table, groups)
-    spell = dict.fromkeys(groups, as_groups) | dict.fromkeys(sums, as_numbers)
-    columns = [spell.get(column, as_found)(table, column) for column in table.columns]
+    asked = Resolved(params, table)
+    groups, summed, measures = asked.groups, asked.summed, asked.measures
+    measured = [c for c in table.columns if c.name in {m.column for m in measures}]
+    _drop_row_index(table, groups + measured)
+    rows_read = len(table)
+    spellers = _select(table, asked, [c for c in measured if c not in summed])
+    speller = cache(lambda column: spellers.get(column) or as_found(table, column))
+    repeats = count_repeats(table, speller)
+    if params.keep_duplicates and repeats:
+        table.notes.append(
+            f"Rows identical to an earlier one: {repeats:,}. They all count; "
+            "`keep_duplicates=false` drops them."
+        )
+    if summed:
+        _check_currencies(table, groups, summed)
+    # The other columns only serve to tell duplicates.
+    saved = (groups + measured or table.columns[:1]) if params.keep_duplicates else table.columns
+    texts = {column: column.map(speller(column)) for column in saved}
+    for column in summed:
+        is_total = all(m.aggregate == "sum" for m in measures if m.column == column.name)
+        if is_total and (debits := _debits(table, column, groups)) is not None:
+            texts[column] = _signed(texts[column], debits)
+    language = language_of(column.name for column in groups + measured or table.columns)
     return {
-        "table": save_rows(ctx, [c.name for c in table.columns], zip(*columns, strict=True)),
+        "table": save_rows(ctx, [c.name for c in texts], zip(*texts.values(), strict=True)),
         "group_columns": [column.name for column in groups],
-        "sum_columns": [column.name for column in sums],
+        "sum_columns": [column.name for column in summed],
+        "measures": [measure.model_dump() for measure in measures],
+        "selection": asked.selection.describe(language),
+        "rows_read": rows_read,
+        "rows_selected": len(table),
+        "identical_rows": repeats,
         "notes": table.notes,
     }
 
 
-def _read(params: Params, ctx: Context) -> tuple[Table, list[str], list[str]]:
-    """Tries each reading of the names, and last of all takes a period from the dates."""
-    tries = list(
-        product([False, True], readings(params.group_by), readings(params.sum or "amount"))
+def _select(table: Table, asked: Resolved, counted: list[Column]) -> dict[Column, Speller]:
+    """Keeps the selected rows, and gives the spelling of the columns that the result rests on."""
+    # The rows that go may be the ones that show what 03/04 and 1,234 mean.
+    spellers = {c: as_days(table, c) for c in asked.groups + counted if holds_days(c)}
+    for column in () if asked.selection.rows.all() else asked.summed:
+        with suppress(DataError):
+            number_reader(table, column)
+    table.keep(asked.selection.rows)
+    for column in asked.groups + counted:
+        table.note_empty(column, "not counted" if column in counted else "grouped as (blank)")
+        spellers[column] = spellers.get(column) or label_reader(table, column)
+    for column in asked.summed:
+        spellers[column] = as_numbers(table, column, asked.groups)
+        note_empty_numbers(table, column)
+    return spellers
+
+
+def _debits(table: Table, amounts: Column, groups: list[Column]) -> Mask | None:
+    """The rows to subtract, where the amounts have no sign and another column gives it."""
+    sides = {c: rows for c in table.columns if (rows := debit_rows(c)) is not None}
+    if not sides or any(column in groups for column in sides):
+        return None
+    read = number_reader(table, amounts)
+    column, rows = next(iter(sides.items()))
+    # A column of debits alone, beside one of credits, is empty in the other rows.
+    is_filled = amounts.mask(read)
+    if amounts.mask(lambda cell: (read(cell) or 0) < 0).any() or not (
+        is_filled[rows].any() and is_filled[~rows].any()
+    ):
+        return None
+    table.notes.append(
+        f"{column.name!r} gives the sign of {amounts.name!r}, so the debits "
+        f"({column.take([int(rows.argmax())])[0]}) were subtracted. "
+        "Add it to `group_by` to see both sides."
     )
-    failure = None
-    for from_dates, group_by, summed in tries:
-        columns = {name: wanted(name, "group_by") for name in group_by}
-        if from_dates:
-            if not (periods := [name for name in group_by if is_period(name)]):
-                continue
-            columns |= {name: replace(columns[name], required=False) for name in periods}
-            columns["date"] = wanted("date", "group_by")
-        columns |= {name: wanted(name, "sum") if params.sum else MONEY for name in summed}
-        try:
-            table = read_table(ctx.path(params.file), params.file.name, columns, params)
-        except DataError as error:
-            if error.code != "COLUMN_NOT_FOUND":
-                raise
-            failure = failure if from_dates else error
-        else:
-            return table, group_by, summed
-    assert failure
-    raise failure
+    return rows
 
 
-def _group(table: Table, name: str) -> Column:
-    return table.found.get(name) or add_period(table, name, table.found["date"])
+def _signed(numbers: Iterator[str], negative: Mask) -> Iterator[str]:
+    pairs = zip(numbers, negative.tolist(), strict=True)
+    return (f"-{number}" if number and is_negative else number for number, is_negative in pairs)
 
 
-def _drop_row_index(table: Table) -> None:
+def _drop_row_index(table: Table, used: list[Column]) -> None:
     """pandas and R number the rows as they save them, which would hide every duplicate."""
     first = table.columns[0]
-    if first.name in _NAMELESS_FIRST and first not in table.found.values():
+    if first.name in _NAMELESS_FIRST and first not in used and len(table.columns) > 1:
         start = 0 if as_text(next(iter(first))) == "0" else 1
         if all(as_text(cell) == str(at) for at, cell in enumerate(first, start)):
             table.columns.remove(first)
             table.notes.append("Left out the first column, which only numbers the rows.")
 
 
-def _note_currencies(table: Table, groups: list[Column]) -> None:
-    for column in table.columns:
-        if column not in groups and _CURRENCY.fullmatch(column.name):
-            held = {fold(as_text(cell)).upper() for cell in column.values() if not is_blank(cell)}
-            if len(held) > 1:
-                table.notes.append(
-                    f"The totals mix {', '.join(sorted(held))[:100]}. "
-                    f"Add {column.name!r} to `group_by` to keep them apart."
-                )
+def _check_currencies(table: Table, groups: list[Column], summed: list[Column]) -> None:
+    """A column such as "Amount (USD)" was converted, and a quantity has no currency."""
+    amounts = [c for c in summed if is_money(c) and not _CONVERTED.search(c.name)]
+    for column in table.columns if amounts else ():
+        if column in groups or not _CURRENCY.fullmatch(column.name):
+            continue
+        codes = column.map(lambda cell: "" if is_blank(cell) else fold(as_text(cell)).upper())
+        keys = (group.map(lambda cell: fold(as_text(cell))) for group in groups)
+        by_group: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for code, *group in set(zip(codes, *keys, strict=True)):
+            by_group[tuple(group)] |= {code} - {""}
+        if len(mixed := max(by_group.values(), key=len)) > 1:
+            raise DataError(
+                f"In {table.name}, {amounts[0].name!r} would mix {', '.join(sorted(mixed))[:100]}.",
+                code="MIXED_UNITS",
+                suggestion=f"Add {column.name!r} to `group_by`, or pick a currency with `only`.",
+            )
+        if len(set().union(*by_group.values())) > 1:
+            table.notes.append(f"The groups differ in {column.name!r}.")

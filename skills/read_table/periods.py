@@ -1,17 +1,20 @@
-"""Months, quarters and years, for a table that has only dates."""
+"""The table's dates, and the days, weeks, months, quarters and years that they fall in."""
 
 from collections.abc import Callable
 from datetime import date
-from itertools import islice
+from functools import cache
 
-from _shared.tables.cells import Column
-from _shared.tables.dates import dates
+from _shared.tables.columns import Column
+from _shared.tables.dates import date_reader
 from _shared.tables.table import Table
 
-from .names import in_english
+from .names import column_called, in_english, not_found, the_one
+from .spelling import holds_days
 
-_CHUNK_ROWS = 5000
 _PERIODS: dict[str, Callable[[date], str]] = {
+    "date": str,
+    "day": str,
+    "week": lambda day: f"{day:%G-W%V}",
     "month": lambda day: f"{day:%Y-%m}",
     "quarter": lambda day: f"{day.year}-Q{(day.month + 2) // 3}",
     "year": lambda day: str(day.year),
@@ -22,11 +25,20 @@ def is_period(name: str) -> bool:
     return in_english(name) in _PERIODS
 
 
-def add_period(table: Table, name: str, days: Column) -> Column:
-    spell, column = _PERIODS[in_english(name)], Column(name)
-    texts = (spell(day) if day else "" for day in dates(table, days))
-    while chunk := list(islice(texts, _CHUNK_ROWS)):
-        column.extend(chunk)
-    table.columns.append(column)
+def date_column(table: Table, name: str | None) -> Column:
+    if name:
+        found = column_called(table, name, "date_column")
+        found = found or column_called(table, f"{name} date", "date_column")
+    elif not (found := column_called(table, "date", "date_column")):
+        dated = (c for c in table.columns if holds_days(c, with_times=True))
+        found = the_one(table, dated, "date", "date_column")
+    if not found:
+        raise not_found(table, name or "date", "date_column")
+    return found
+
+
+def period_column(table: Table, name: str, days: Column) -> Column:
+    read, spell, column = date_reader(table, days), cache(_PERIODS[in_english(name)]), Column(name)
+    column.extend(days.map(lambda cell: spell(day) if (day := read(cell)) else ""))
     table.notes.append(f"Took {name!r} from the column {days.name!r}.")
     return column

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from _shared.tables.language import Language, language_of
+from _shared.tables.phrases import Texts
 
 
 class Words(NamedTuple):
@@ -64,7 +65,8 @@ class Report(BaseModel):
     log_items: list[Entry] = []
     start: str | None = None
     end: str | None = None
-    team: str | None = None
+    team: Texts = ()
+    selection: str = ""
     notes: list[str] = []
     format: Literal["markdown", "excel", "xlsx"] = "markdown"
     language: Language | None = None
@@ -76,4 +78,5 @@ class Report(BaseModel):
     @property
     def title(self) -> str:
         period = " – ".join(filter(None, [self.start, self.end]))
-        return " · ".join(filter(None, [self.words.title, self.team, period]))
+        whose = self.selection or ", ".join(self.team)
+        return " · ".join(filter(None, [self.words.title, whose, period]))

@@ -6,7 +6,11 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
-from .cells import Cell, Column, as_text, fold, is_blank
+import numpy as np
+from numpy.typing import NDArray
+
+from .cells import Cell, as_text, fold, is_blank
+from .columns import Column
 from .table import Table
 
 _ORDERS = ("dmy", "mdy", "ymd")
@@ -17,6 +21,7 @@ _TIME = re.compile(
     r" ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmpbij][sd]t|ces?t)? ?(?:[-+]\d\d:?(?:\d\d)?)?"
     r"|(?<=[日 ])(?:[上下]午 ?)?\d{1,2}[时時点](?:\d{1,2}分)?(?:\d{1,2}秒)?"
 )
+_STAMP = re.compile(r"(\d+[-/.]\d+[-/.]\d+)[T ]\d\d?:\d\d(?::\d\d)?(?:\.\d+)?Z?")
 _WEEKDAY = re.compile(
     r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
     r"|(?:星期|周|週|礼拜)[一二三四五六日天]"
@@ -33,7 +38,18 @@ Readings = dict[str, date]
 def dates(
     table: Table, column: Column, *, lenient: bool = False, near: date | None = None
 ) -> Iterator[date | None]:
-    """Each cell's day as it is written, whatever its time zone.
+    return column.map(date_reader(table, column, lenient=lenient, near=near))
+
+
+def day_numbers(column: Column, read: Callable[[Cell], date | None]) -> NDArray[np.int32]:
+    """Each row's day as `date.toordinal` gives it, or 0."""
+    return column.array(lambda cells: (d.toordinal() if d else 0 for d in map(read, cells)), "i4")
+
+
+def date_reader(
+    table: Table, column: Column, *, lenient: bool = False, near: date | None = None
+) -> Callable[[Cell], date | None]:
+    """How to read a cell's day as it is written, whatever its time zone.
 
     None for an empty cell and, if `lenient`, for one such as "TBD". A date with no year
     gets the one that puts it closest to `near`.
@@ -44,16 +60,16 @@ def dates(
 
     order = _settle(table, column, lenient, read)
     if near:
-        yearless = column.find(lambda cell: not read_date(cell) and read(cell))
+        yearless = column.mask(lambda cell: not read_date(cell) and read(cell))
         what = f"With no year in {column.name!r}, so taken as closest to {near}"
-        table.note(what, [table.row_numbers[at] for at in yearless])
+        table.note(what, table.row_numbers[yearless])
 
     @lru_cache(maxsize=2**14)
     def day(cell: Cell) -> date | None:
         readings = read(cell)
         return readings.get(order) or next(iter(readings.values()), None)
 
-    return map(day, column)
+    return day
 
 
 def has_time(cell: Cell) -> bool:
@@ -62,8 +78,14 @@ def has_time(cell: Cell) -> bool:
     )
 
 
-@lru_cache(maxsize=2**14)
 def read_date(cell: Cell) -> Readings:
+    # Without their times, a million stamps are a few hundred days.
+    stamp = _STAMP.fullmatch(cell) if isinstance(cell, str) else None
+    return _read_date(stamp[1] if stamp else cell)
+
+
+@lru_cache(maxsize=2**14)
+def _read_date(cell: Cell) -> Readings:
     text = fold(as_text(cell)).lstrip("'")
     if len(text) > _LONGEST:
         return {}

@@ -10,7 +10,7 @@ from itertools import islice
 
 from skillrail import DataError
 
-from .cells import Cell, Row
+from .cells import Row
 from .sheet import Sheet
 
 # A tie goes to the earlier, since commas also stand inside numbers and sentences.
@@ -50,24 +50,18 @@ def _evenness(rows: Iterator[Row]) -> int:
 
 
 def _rows(data: bytes, separator: str, name: str) -> Iterator[Row]:
-    record: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for line in io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"):
-            record.append(line)
-            yield line
-
-    number = 1
+    lines, again = (io.TextIOWrapper(io.BytesIO(data), encoding="utf-8") for _ in range(2))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    clean = _unquoted if b'="' in data else str.strip
+    number, reread = 1, 0
     try:
-        for fields in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
-            if len(record) > 1:  # a stray quote would swallow the rows after it
+        for fields in reader:
+            last = reader.line_num
+            if last > number:  # a stray quote would swallow the rows after it
+                record, reread = islice(again, number - 1 - reread, last - reread), last
                 list(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
-            cells: list[Cell] = list(map(str.strip, fields))
-            if '="' in record[0]:
-                cells = [_unquoted(field.strip()) for field in fields]
-            yield number, cells
-            number += len(record)
-            record.clear()
+            yield number, [*map(clean, fields)]
+            number = last + 1
     except csv.Error as error:
         raise DataError(
             f"{name}, row {number}: a quotation mark is not closed, or a cell is huge ({error}).",
@@ -77,5 +71,6 @@ def _rows(data: bytes, separator: str, name: str) -> Iterator[Row]:
 
 
 def _unquoted(field: str) -> str:
-    match = _QUOTED_FORMULA.fullmatch(field)
+    field = field.strip()
+    match = field.startswith("=") and _QUOTED_FORMULA.fullmatch(field)
     return match[1] if match else field

@@ -15,6 +15,8 @@ from .name_hearts import has_heart
 _BRACKETED = re.compile(r"[(\[【][^)\]】]*[)\]】]")
 _PUNCTUATION = re.compile(r"[\s_\-.:*/'\"()\[\]【】\ufeff]+")
 _BILINGUAL = re.compile(r"[\u3400-\u9fff]+|[^\u3400-\u9fff]+")
+# A number that is not a year, as the names of columns may be.
+_DATUM = re.compile(r"(?!(?:19|20)\d\d$)[^\w#]{0,2}\d[\d.,' ]*\W{0,2}")
 _LONGEST_NAME = 200
 
 
@@ -29,6 +31,8 @@ class Wanted:
     named_by: str = "columns"
     #: Failing `names`, those that may be the heart of a longer one, as in "Sales region".
     hearts: Sequence[str] = ()
+    #: It only shows which row and sheet are meant. The caller picks the column itself.
+    is_hint: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,24 +56,36 @@ class Header:
 def find_header(rows: Sequence[Row], wanted: Mapping[str, Wanted]) -> Header:
     """The row that names the most wanted columns; among equals the fullest, then the first."""
     texts = [[" ".join(as_text(cell).split()) for cell in cells] for _, cells in rows]
-    alone = [_header(position, names, wanted) for position, names in enumerate(texts)]
+    alone = [header_of(position, names, wanted) for position, names in enumerate(texts)]
     for lower, (_, cells) in enumerate(rows[1:], 1):
         if any(isinstance(cell, Spanned) and cell for cell in cells):  # merged with the row above
-            alone[lower - 1] = _header(lower, _stacked(texts[lower - 1], texts[lower]), wanted)
-    best = max(alone, key=lambda header: (header.rank(wanted), sum(map(bool, header.names))))
+            alone[lower - 1] = header_of(lower, _stacked(texts[lower - 1], texts[lower]), wanted)
+    widest = max(sum(map(bool, names)) for names in texts)
+    best = max(alone, key=lambda header: _standing(header, wanted, widest))
     # Under a row of group names, a name merged over both rows is saved in the upper one.
     for upper in (best.position - 1, best.position):
         if upper >= 0 and upper + 1 < len(texts) and _is_split(texts[upper], texts[upper + 1]):
             pairs = zip_longest(texts[upper], texts[upper + 1], fillvalue="")
-            joined = _header(upper + 1, [below or above for above, below in pairs], wanted)
+            joined = header_of(upper + 1, [below or above for above, below in pairs], wanted)
             if joined.rank(wanted) > best.rank(wanted):
                 return joined
     return best
 
 
-def locate(header: Header, wanted: Mapping[str, Wanted], name: str) -> dict[str, int]:
-    """The position of each wanted column that is there."""
-    if lacking := header.lacks(wanted):
+def _standing(header: Header, wanted: Mapping[str, Wanted], widest: int) -> tuple[int, ...]:
+    """A title or a row of data may hold a wanted word too, so those count for one word less."""
+    fitted = {at for positions in header.fits.values() for at in positions}
+    filled = sum(map(bool, header.names))
+    has_data = any(_DATUM.fullmatch(n) for at, n in enumerate(header.names) if at not in fitted)
+    is_odd = has_data or filled < min(widest, 2)
+    lacking, *fits = header.rank(wanted)
+    if not header.fits:  # a header may leave one column unnamed
+        filled = min(filled, max(widest - 1, 2))
+    return lacking - is_odd, not is_odd, *fits, filled
+
+
+def require(header: Header, wanted: Mapping[str, Wanted], name: str) -> None:
+    if lacking := [key for key in header.lacks(wanted) if not wanted[key].is_hint]:
         is_ascii = all(text.isascii() for text in header.names)
         raise DataError(
             f"{name} has no column for {' or '.join(map(repr, lacking))}. "
@@ -78,9 +94,14 @@ def locate(header: Header, wanted: Mapping[str, Wanted], name: str) -> dict[str,
             suggestion=f"Name the column with {_input(lacking[0], wanted)}."
             + ("" if is_ascii else " If the names are garbled, set `encoding`, as in big5."),
         )
+
+
+def locate(header: Header, wanted: Mapping[str, Wanted], name: str) -> dict[str, int]:
+    """The position of each wanted column that is there."""
     # A guess at a column that can be done without is not worth stopping for.
     unsure = {key for key in header.guessed if len(header.fits[key]) > 1}
     fits = {k: at for k, at in header.fits.items() if wanted[k].required or k not in unsure}
+    fits = {key: positions for key, positions in fits.items() if not wanted[key].is_hint}
     for key, positions in fits.items():
         if len(positions) > 1:
             rivals = " and ".join(repr(header.names[at]) for at in positions)
@@ -97,13 +118,13 @@ def _input(key: str, wanted: Mapping[str, Wanted]) -> str:
     return f"the input `{named_by}`" + (f", as in {key}=NAME" if named_by == "columns" else "")
 
 
-def _header(position: int, names: list[str], wanted: Mapping[str, Wanted]) -> Header:
+def header_of(position: int, names: list[str], wanted: Mapping[str, Wanted]) -> Header:
     repeats, seen = Counter(names), Counter[str]()
     unique = []
     for name in names:
         seen[name] += 1
         unique.append(f"{name} ({seen[name]})" if name and repeats[name] > 1 else name)
-    fits = {key: at for key, column in wanted.items() if (at := _fits(unique, column.names))}
+    fits = {key: at for key, column in wanted.items() if (at := fitting(unique, column.names))}
     guessed = set()
     for key, column in wanted.items():
         taken = {at for found in fits.values() for at in found}
@@ -124,7 +145,8 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str]:
     return names
 
 
-def _fits(header: list[str], names: Sequence[str]) -> list[int]:
+def fitting(header: list[str], names: Sequence[str]) -> list[int]:
+    """The positions of the first of `names` that is in the header, however it is spelt."""
     spellings = [_spellings(text[:_LONGEST_NAME]) for text in header]
     for name in filter(None, names):
         if name in header:

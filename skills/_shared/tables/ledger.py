@@ -2,12 +2,16 @@
 
 import math
 import re
-from array import array
 from collections import deque
-from collections.abc import Container
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from .cells import Cell, Column, Spanned
-from .number_text import guess_number
+import numpy as np
+from numpy.typing import NDArray
+
+from .cells import Cell, Spanned, is_blank
+from .columns import Column, Mask
+from .number_text import are_plain, guess_number
 
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d))?")
 #: A total may cover this many sections that have subtotals of their own.
@@ -21,21 +25,50 @@ def rough_value(cell: Cell) -> float | None:
     return guess_number(cell)
 
 
+def rough_values(column: Column) -> NDArray[np.float64]:
+    """Each row's `rough_value`, or NaN. A merged number counts once."""
+
+    def convert(cells: list[Cell]) -> Iterable[float]:
+        if are_plain(cells):
+            return map(float, cells)
+        values = (None if isinstance(cell, Spanned) else rough_value(cell) for cell in cells)
+        return (math.nan if value is None else value for value in values)
+
+    return column.array(convert, float)
+
+
+def claims_in(cells: Sequence[Cell]) -> dict[int, float]:
+    """A row's numbers by column, less those merged down from the row above."""
+    values = (None if isinstance(cell, Spanned) else rough_value(cell) for cell in cells)
+    return {index: value for index, value in enumerate(values) if value}
+
+
+def is_word(cell: Cell) -> bool:
+    """Whether it holds neither a number nor a formula's error."""
+    is_text = isinstance(cell, str) and not is_blank(cell) and not cell.startswith("#")
+    return is_text and rough_value(cell) is None
+
+
+def is_close(claim: Any, total: Any) -> Any:
+    """Equal but for rounding to cents. Takes numbers or arrays."""
+    return abs(claim - total) <= 0.011 + 1e-9 * abs(total)
+
+
+def is_telling(number: float) -> bool:
+    """Whether it is unlikely to be a sum by chance, as 8 hours are after 4 and 4."""
+    return abs(number) > 24 or not (2 * number).is_integer()
+
+
 class Ledger:
     """Suspects are taken in turn, from the top. One counts only once it proves to be data."""
 
-    def __init__(self, column: Column, suspects: Container[int]) -> None:
+    def __init__(self, column: Column, suspects: Mask) -> None:
         # Each sum is a pair: the value, and how many rows went into it. These two hold the
         # sums above each suspect, of which there may be a million.
-        self._values, self._rows = array("d"), array("l")
-        total, rows = 0.0, 0
-        for at, cell in enumerate(column):
-            if at in suspects:
-                self._values.append(total)
-                self._rows.append(rows)
-            elif not isinstance(cell, Spanned) and (number := rough_value(cell)) is not None:
-                total, rows = total + number, rows + 1
-        self._whole = total, rows
+        values = np.where(suspects, np.nan, rough_values(column))
+        totals, rows = np.nancumsum(values), np.cumsum(~np.isnan(values))
+        self._values, self._rows = totals[suspects], rows[suspects]
+        self._whole = float(totals[-1]), int(rows[-1])
         self._cleared = 0.0, 0
         self._section_starts = deque([(0.0, 0)], maxlen=_MOST_SECTIONS)
 
@@ -44,10 +77,7 @@ class Ledger:
         total, rows = self._above(turn)
         sums = [(total - before, rows - passed) for before, passed in self._section_starts]
         sums += [(total, rows), self._with_cleared(self._whole)]
-        fitting = (
-            n for value, n in sums if math.isclose(claim, value, rel_tol=1e-9, abs_tol=0.011)
-        )
-        return max(fitting, default=0)
+        return max((n for value, n in sums if is_close(claim, value)), default=0)
 
     def count(self, number: float) -> None:
         self._cleared = self._with_cleared((number, 1))
@@ -56,7 +86,7 @@ class Ledger:
         self._section_starts.append(self._above(turn))
 
     def _above(self, turn: int) -> tuple[float, int]:
-        return self._with_cleared((self._values[turn], self._rows[turn]))
+        return self._with_cleared((float(self._values[turn]), int(self._rows[turn])))
 
     def _with_cleared(self, part: tuple[float, int]) -> tuple[float, int]:
         return part[0] + self._cleared[0], part[1] + self._cleared[1]

@@ -13,6 +13,16 @@ _CHINESE_TAIL = re.compile(r"(?:名称|名稱|合计)$")
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 #: After the heart, these leave the meaning as it is. "Sales rep" is no sales.
 _TAILS = frozenset({"name", "title", "logged", "worked", "spent", "sold", "total", "in"})
+_PLURALS = [
+    (re.compile(pattern), ending)
+    for pattern, ending in [
+        (r"(?<=\w\w)(?:ies|ie)$", "y"),
+        (r"(?:(?<=el|al|ar|ol|ea|oa)ves|(?<=kni)(?:ves|fe))$", "f"),
+        (r"people$", "person"),
+        (r"(?<=\w\w)(?:(?<=[sxzo])|(?<=[cs]h))es?$", ""),
+        (r"(?<=\w\w)(?<![su])s$", ""),
+    ]
+]
 _LONGEST_NAME = 40
 #: Any more words before the heart make a title or a sentence.
 _MOST_WORDS_BEFORE, _MOST_CHARACTERS_BEFORE = 2, 4
@@ -35,8 +45,12 @@ def has_heart(name: str, heart: str) -> bool:
 def _words(name: str) -> tuple[str, ...]:
     text = _BRACKETED.sub("", fold(_CAMEL_HUMP.sub(" ", name))).strip()
     bare = (c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
-    return tuple(map(_singular, _TOKEN.findall(_CHINESE_TAIL.sub("", "".join(bare)))))
+    return tuple(map(singular, _TOKEN.findall(_CHINESE_TAIL.sub("", "".join(bare)))))
 
 
-def _singular(word: str) -> str:
-    return re.sub(r"(?<=..)ies$", "y", word).removesuffix("s") if len(word) > 3 else word
+def singular(word: str) -> str:
+    """The same for an English word and its plural, though not always a word itself."""
+    for plural, ending in _PLURALS:
+        if (stem := plural.sub(ending, word)) != word:
+            return stem
+    return word

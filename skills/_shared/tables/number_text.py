@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from .cells import Cell
 from .units import PERCENT, SCALES, meanings
@@ -14,6 +15,7 @@ POINT, COMMA = "decimal_point", "decimal_comma"
 _LONGEST = 60
 #: The common case, which has one reading and needs no more thought.
 PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,2})?")
+_PLAIN_LINES = re.compile(rf"(?:{PLAIN.pattern}\n)*+")
 _PARTS = re.compile(r"(\D*?)([.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d{1,2})?)\.?(\D*)")
 _NO_CENTS = re.compile(r"(?<=\d)([.,])--?")  # 1.200,-
 _SIGNS = str.maketrans("−–—’", "---'")
@@ -40,6 +42,14 @@ def guess_number(cell: Cell) -> float | None:
         return float(Decimal(cell))
     values = read_number(cell).values.values()
     return float(max(values, key=abs)) if values else None
+
+
+def are_plain(cells: Sequence[Cell]) -> bool:
+    """Whether all are text that fits `PLAIN`: many times quicker than to ask of each."""
+    if set(map(type, cells)) != {str}:
+        return False
+    lines = "\n".join(cast(Sequence[str], cells)) + "\n"
+    return lines.count("\n") == len(cells) and _PLAIN_LINES.fullmatch(lines) is not None
 
 
 def is_unit(text: str) -> bool:

@@ -13,10 +13,15 @@ from ..text import decode
 from .body import read_body
 from .cells import Row, fold
 from .delimited import delimited_sheets
-from .headers import Header, Wanted, find_header, locate
+from .footers import leave_out_footers
+from .headers import Header, Wanted, find_header, locate, require
 from .markup import markup_sheets
 from .records import is_json, json_sheets
 from .sheet import Sheet
+from .side_tables import leave_out_side_tables
+from .signs import read_sign_marks
+from .subtotals import leave_out_subtotals
+from .summaries import leave_out_summaries
 from .table import MAX_COLUMNS, ReadOptions, Table, too_large, unreadable
 from .totals import leave_out_totals
 from .workbooks import workbook_sheets
@@ -36,24 +41,32 @@ def read_table(
 ) -> Table:
     """The table that has the `wanted` columns, without its titles, totals and footnotes."""
     options = options or ReadOptions()
-    sheet, header, others = _choose(_sheets(path, name, options), name, wanted, options.sheet)
-    positions = locate(header, wanted, name)
-    table = Table(name, options, [], prefers_point=sheet.prefers_point)
+    notes: list[str] = []
+    sheets = _sheets(path, name, options, notes)
+    sheet, header, others = _choose(sheets, name, wanted, options.sheet)
+    require(header, wanted, name)
+    table = Table(name, options, [], prefers_point=sheet.prefers_point, notes=notes)
     if others:
         table.notes.append(f"Read the sheet {sheet.name!r}, and not {', '.join(others)}.")
     read_body(table, header.names, sheet)
-    table.found = {key: table.columns[at] for key, at in positions.items()}
+    table.notes += sheet.notes
+    header = leave_out_side_tables(table, header, wanted)
+    table.found = {key: table.columns[at] for key, at in locate(header, wanted, name).items()}
     for key, column in table.found.items():
         if key in header.guessed and wanted[key].required:
             table.notes.append(f"Took the column {column.name!r} for {key!r}.")
     if sheet.is_partial:
         table.notes.append("The data says that it is one page of several. The rest is missing.")
     if not keep_totals:
+        read_sign_marks(table)
+        leave_out_footers(table)
+        leave_out_subtotals(table)
+        leave_out_summaries(table)
         leave_out_totals(table)
     return table
 
 
-def _sheets(path: Path, name: str, options: ReadOptions) -> Iterable[Sheet]:
+def _sheets(path: Path, name: str, options: ReadOptions, notes: list[str]) -> Iterable[Sheet]:
     if path.stat().st_size > MAX_FILE_MB * 2**20:
         raise too_large(name, f"{MAX_FILE_MB} MB")
     kind = kind_of(path, name)
@@ -61,7 +74,7 @@ def _sheets(path: Path, name: str, options: ReadOptions) -> Iterable[Sheet]:
         return workbook_sheets(path, name)
     if kind not in (Kind.TEXT, Kind.MARKUP):
         raise unreadable(name, f"it is {kind.value}")
-    text = decode(path.read_bytes(), name, options.encoding)
+    text = decode(path.read_bytes(), name, options.encoding, notes)
     if _MARKUP.match(text):
         return markup_sheets(text, name)
     if text.startswith("```"):  # as copied from a chat; the fence's line stays, and is counted
@@ -83,8 +96,7 @@ def _choose(
             continue
         if best and not best[1].lacks(wanted) and (sheet.is_hidden or not sheet.name):
             continue
-        rows = _filled(sheet.rows)
-        if not (head := list(islice(rows, HEADER_WITHIN_ROWS))):
+        if not (head := list(islice(_filled(sheet.rows), HEADER_WITHIN_ROWS))):
             continue
         if max(len(cells) for _, cells in head) > MAX_COLUMNS:
             raise too_large(name, f"{MAX_COLUMNS:,} columns")
@@ -95,7 +107,7 @@ def _choose(
         rivals = [title for title in fitting if fitting[title]] or list(fitting)
         outranks = not best or (not rivals and header.rank(wanted) > best[1].rank(wanted))
         if outranks or rivals == [repr(sheet.name)]:
-            best = replace(sheet, rows=chain(body, rows)), header
+            best = replace(sheet, rows=chain(body, sheet.rows)), header
     if chosen and titles and not (best and best[0].name):
         raise _which_sheet(f"{name} has no table in {chosen!r}", titles, "SHEET_NOT_FOUND")
     if len(rivals) > 1:

@@ -1,7 +1,7 @@
 """Rows as a file holds them, before the header is found."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .cells import Row
 
@@ -17,3 +17,5 @@ class Sheet:
     prefers_point: bool = False
     #: A service's reply that points to a further page.
     is_partial: bool = False
+    #: What was assumed, filled in as the rows are read.
+    notes: list[str] = field(default_factory=list)

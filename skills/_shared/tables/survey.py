@@ -14,11 +14,10 @@ from typing import IO
 from xml.etree import ElementTree
 
 from ..file_kinds import Kind, kind_of
+from .cells import UNCALCULATED
 
 #: A row and a column, counted from 0.
 Place = tuple[int, int]
-
-UNCALCULATED = "#UNCALCULATED!"
 
 _CHUNK_BYTES = 2**22
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)><(?!/)')

@@ -1,14 +1,17 @@
 """A table that was read, and the options that say how to read it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from skillrail import DataError
 
-from .cells import Cell, Column, as_text
+from .cells import Cell, as_text
+from .columns import Column, Mask
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1000
@@ -25,6 +28,7 @@ class ReadOptions(BaseModel):
     number_format: Literal["decimal_point", "decimal_comma"] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     encoding: str | None = None
+    time_unit: Literal["hours", "minutes", "seconds"] | None = None
 
 
 @dataclass
@@ -33,7 +37,7 @@ class Table:
     options: ReadOptions
     columns: list[Column]
     #: Each row's number in the file.
-    row_numbers: list[int] = field(default_factory=list)
+    row_numbers: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
     #: The columns that were asked for, by the names they were asked under.
     found: dict[str, Column] = field(default_factory=dict)
     #: True of JSON and comma-separated text, where 1.234 has a decimal point.
@@ -44,36 +48,48 @@ class Table:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    def cells(self, column: Column) -> Iterator[tuple[int, Cell]]:
-        return zip(self.row_numbers, column, strict=True)
+    def rows(self, positions: Sequence[int]) -> list[tuple[Cell, ...]]:
+        """The rows at these positions, which are in rising order."""
+        return list(zip(*(column.take(positions) for column in self.columns), strict=True))
 
-    def note(self, what: str, row_numbers: Sequence[int]) -> None:
-        if not row_numbers:
+    def filled(self) -> NDArray[np.intp]:
+        """How many cells of each row are not empty."""
+        return np.asarray(np.sum([~column.blanks for column in self.columns], axis=0), np.intp)
+
+    def mask(self, positions: Iterable[int]) -> Mask:
+        rows = np.zeros(len(self), bool)
+        rows[list(positions)] = True
+        return rows
+
+    def note(self, what: str, row_numbers: Sequence[int] | NDArray[np.intp]) -> None:
+        if not len(row_numbers):
             return
         named = ", ".join(map(str, row_numbers[:_ROWS_NAMED]))
         more = len(row_numbers) - _ROWS_NAMED
         rows = "row" if len(row_numbers) == 1 else "rows"
         self.notes.append(f"{what}: {rows} {named}{f' and {more:,} more' if more > 0 else ''}.")
 
-    def leave_out(self, positions: Collection[int], why: str) -> None:
-        if not positions:
-            return
-        gone = set(positions)
-        self.note(f"Left out as {why}", [self.row_numbers[at] for at in sorted(gone)])
-        self.row_numbers = [row for at, row in enumerate(self.row_numbers) if at not in gone]
-        for column in self.columns:
-            column.remove(gone)
+    def keep(self, rows: Mask) -> None:
+        if not rows.all():
+            self.row_numbers = self.row_numbers[rows]
+            for column in self.columns:
+                column.keep(rows)
 
-    def note_empty(self, column: Column, outcome: str, row_numbers: Sequence[int]) -> None:
-        self.note(f"Empty in {column.name!r}, so {outcome}", row_numbers)
-        if row_numbers:
+    def leave_out(self, rows: Mask, why: str) -> None:
+        self.note(f"Left out {why}", self.row_numbers[rows])
+        self.keep(~rows)
+
+    def note_empty(self, column: Column, outcome: str, among: Mask | bool = True) -> None:
+        empty = self.row_numbers[column.mask(lambda cell: cell == "") & among]
+        self.note(f"Empty in {column.name!r}, so {outcome}", empty)
+        if len(empty):
             self.notes[-1] += " If that means the same as above, set `fill_down`."
 
     def error(
         self, column: Column, cell: Cell, problem: str, *, code: str, suggestion: str
     ) -> DataError:
         """An error about the first place where `column` holds `cell`."""
-        row = next(row for row, held in self.cells(column) if held == cell)
+        row = self.row_numbers[column.mask(lambda held: held == cell).argmax()]
         shown = repr(as_text(cell)[:60]) if cell != "" else "an empty cell"
         return DataError(
             f"{self.name}, row {row}, column {column.name!r}: {shown} {problem}.",

@@ -20,6 +20,11 @@ _MENTION = re.compile(
 )
 _LONGEST_LABEL = 60
 
+#: Each of the words above holds one of these, which are far quicker to look for.
+HINTS = (
+    *("tota", "sum", "gesamt", "итого", "all", "average", "avg", "mean", "median", "count"),
+    *("min", "max", "row", "record", "计", "計", "总", "總", "平均", "数", "全部"),
+)
 TOTAL = re.compile(rf"(?i)\W*(?:{_WHAT})? ?(?:{_WORDS}|{_CHINESE}) ?(?:{_WHAT})?\W*")
 CERTAIN_TOTAL = re.compile(rf"(?i)\W*(?:{_WHAT})? ?(?:{_CERTAIN})\W*")
 STATISTIC = re.compile(rf"(?i)(?:{_STATISTICS})\W*")

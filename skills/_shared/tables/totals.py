@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from statistics import median_high
 
-from .cells import Cell, Spanned, fold, is_blank
-from .ledger import Ledger, rough_value
-from .table import Table
-from .total_labels import CERTAIN_TOTAL, COUNT, STATISTIC, TOTAL, mentions_total, subject_of
+import numpy as np
 
+from .cells import Cell, fold
+from .columns import Mask
+from .ledger import Ledger, claims_in, is_word, rough_value
+from .table import Table
+from .total_labels import CERTAIN_TOTAL, COUNT, HINTS, STATISTIC, TOTAL, mentions_total, subject_of
+
+_BATCH_ROWS = 20_000
 _SAMPLE_ROWS = 200
 #: A row with more words is data unless its label and its arithmetic both say otherwise.
 _MOST_WORDS = 2
@@ -29,9 +32,7 @@ class _Suspect:
 
     @cached_property
     def claims(self) -> dict[int, float]:
-        """Its numbers by column, less those merged down from the row above."""
-        values = (None if isinstance(cell, Spanned) else rough_value(cell) for cell in self.cells)
-        return {index: value for index, value in enumerate(values) if value}
+        return claims_in(self.cells)
 
     @property
     def names_group(self) -> bool:
@@ -54,11 +55,12 @@ class _Suspect:
 def leave_out_totals(table: Table) -> None:
     if len(table) < 2:
         return
-    marked = {at for column in table.columns for at in column.find(mentions_total)}
-    sample = islice(zip(*table.columns, strict=True), _SAMPLE_ROWS)
-    counts = [len(_words(cells)) for at, cells in enumerate(sample) if at not in marked]
-    usual = median_high([count for count in counts if count] or [0])
-    marked |= {len(table) - 1, *(_unlabelled(table) if usual > 1 else ())}
+    marked = np.logical_or.reduce([column.mask(mentions_total, HINTS) for column in table.columns])
+    sample = table.rows(np.flatnonzero(~marked[:_SAMPLE_ROWS]).tolist())
+    usual = median_high([count for cells in sample if (count := len(_words(cells)))] or [0])
+    marked[-1] = True
+    if usual > 1:
+        marked |= _unlabelled(table)
     numbers, totals = table.row_numbers, []
     doubts = defaultdict(list)
     for row, is_total in _verdicts(table, marked, usual):
@@ -69,35 +71,33 @@ def leave_out_totals(table: Table) -> None:
         elif row.is_last and min(row.sums, default=0) > 2:
             doubts["it equals the sum of the rows above"].append(numbers[row.at])
     if totals and totals[-1] >= len(totals):  # a total at the top is followed by data
-        doubts["below the last total"] = numbers[totals[-1] + 1 :]
-    table.leave_out(totals, "a total")
+        doubts["below the last total"] = numbers[totals[-1] + 1 :].tolist()
+    table.leave_out(table.mask(totals), "as a total")
     for doubt, rows in doubts.items():
         table.note(f"Counted, although {doubt}", rows)
 
 
-def _unlabelled(table: Table) -> set[int]:
+def _unlabelled(table: Table) -> Mask:
     """The rows that are empty in the first column of words."""
-    for column in table.columns:
-        if _words(list(islice(column, 1))):
-            blank = column.find(is_blank)
-            return set(blank) if len(blank) <= _MOST_UNLABELLED else set()
-    return set()
+    blank = next((c.blanks for c in table.columns if _words(c.take([0]))), table.mask([]))
+    return blank if blank.sum() <= _MOST_UNLABELLED else table.mask([])
 
 
-def _rows_at(table: Table, positions: set[int]) -> Iterator[_Suspect]:
-    above: Sequence[Cell] = ()
-    for at, cells in enumerate(zip(*table.columns, strict=True)):
-        if at in positions:
-            yield _Suspect(at, cells, above, len(table) - 1)
-        above = cells
+def _rows_at(table: Table, marked: Mask) -> Iterator[_Suspect]:
+    positions = np.flatnonzero(marked).tolist()
+    for start in range(0, len(positions), _BATCH_ROWS):
+        batch = positions[start : start + _BATCH_ROWS]
+        needed = sorted({*batch, *(at - 1 for at in batch if at)})
+        rows = dict(zip(needed, table.rows(needed), strict=True))
+        yield from (_Suspect(at, rows[at], rows.get(at - 1, ()), len(table) - 1) for at in batch)
 
 
-def _verdicts(table: Table, marked: set[int], usual_words: int) -> Iterator[tuple[_Suspect, bool]]:
+def _verdicts(table: Table, marked: Mask, usual_words: int) -> Iterator[tuple[_Suspect, bool]]:
     """Each suspect, and whether it is a total. They are read twice, so that none is kept."""
-    suspects, claimed = set(), set[int]()
+    suspects, claimed = table.mask([]), set[int]()
     for row in _rows_at(table, marked):
         if row.may_be_total:
-            suspects.add(row.at)
+            suspects[row.at] = True
             claimed |= row.claims.keys()
     ledgers = {index: Ledger(table.columns[index], suspects) for index in claimed}
     totals: set[int] = set()
@@ -145,6 +145,4 @@ def _is_total(row: _Suspect, usual_words: int, follows_total: bool) -> bool:
 
 
 def _words(cells: Sequence[Cell]) -> list[str]:
-    """The cells that hold neither a number nor a formula's error."""
-    texts = (cell for cell in cells if isinstance(cell, str) and not is_blank(cell))
-    return [text for text in texts if not text.startswith("#") and rough_value(text) is None]
+    return [str(cell) for cell in cells if is_word(cell)]

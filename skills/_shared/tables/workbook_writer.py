@@ -82,7 +82,7 @@ def _chart(book: Any, sheet: Worksheet) -> Any:
                 "values": [sheet.title, 1, index, bars, index],
                 # For viewers that draw a chart from its own copy of the data.
                 "name_data": [sheet.header[index]],
-                "values_data": [float(row[index]) for row in sheet.rows[:bars]],
+                "values_data": [float(row[index] or 0) for row in sheet.rows[:bars]],
                 "categories_data": [str(row[0]) for row in sheet.rows[:bars]]
                 if labels == 1
                 else None,

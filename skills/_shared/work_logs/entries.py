@@ -1,34 +1,50 @@
-"""Reads the entries of a work log that fall in a period and a team."""
+"""Reads the entries of a work log that fall in a period, for some teams, people or projects."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from itertools import chain, islice, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
-from skillrail import DataError, SkillError
+import numpy as np
+from numpy.typing import NDArray
 
-from ..tables.cells import as_text, fold
-from ..tables.dates import dates
+from skillrail import DataError
+
+from ..tables.cells import as_text
+from ..tables.dates import date_reader, day_numbers
 from ..tables.labels import labels
+from ..tables.language import Language, language_of
+from ..tables.numbers import Special, note_empty_numbers
+from ..tables.phrases import Texts, vocabulary, words_of
 from ..tables.reader import read_table
+from ..tables.repeats import count_repeats
+from ..tables.selection import Selection, in_period, span
 from ..tables.sources import Opened, TableInput
 from ..tables.table import Table
+from ..tables.values import Values
 from .fields import wanted_columns
-from .hours import hours
+from .hours import hours_reader
 
 #: Past this many, entries are merged: nobody reads so many, and an output should stay small.
 MAX_LISTED = 10_000
-_TEAMS_NAMED = 20
-_TEAM_WORDS = re.compile(r"^the |^team | (?:team|department|dept\.?)$| ?(?:团队|小组|部门|[组部])$")
+_WORK = vocabulary("hour work time log 工时 工作")
+#: The words that may stand beside a name, as in "the Web team" and 研发部.
+_TITLES = {
+    "person": _WORK | vocabulary("person employee 员工"),
+    "team": _WORK | vocabulary("team department dept group squad 团队 小组 部门 组 部"),
+    "project": _WORK | vocabulary("project on 项目"),
+}
 
 
 class LogQuery(TableInput):
     start: date | None = None
     end: date | None = None
-    team: str | None = None
+    team: Texts = ()
+    only: Texts = ()
+    exclude: Texts = ()
+    language: Language | None = None
     fill_down: bool = False
 
 
@@ -51,106 +67,92 @@ def read_log(opened: Opened, query: LogQuery) -> Table:
 
 def select(table: Table, query: LogQuery) -> dict[str, Any]:
     """The output of a skill that reads logs."""
-    start, end = query.start or date.min, query.end or date.max
-    if start > end:
-        raise SkillError(
-            f"The period starts on {start}, after its end on {end}.",
-            code="INVALID_INPUT",
-            suggestion="Check `start` and `end`.",
-        )
-    days: set[date] = set()
-
-    def chosen() -> Iterator[Entry]:
-        teams = _teams_called(query.team, table) if query.team else None
-        empty = defaultdict(list)
-        for row, day, entry in _entries(table, query):
-            if not start <= day <= end:
-                continue
-            if teams is None or entry.team in teams:
-                days.add(day)
-                yield entry
-                for field in ("person", "project"):
-                    if not getattr(entry, field):
-                        empty[field, "listed as (blank)"].append(row)
-            elif not entry.team:
-                empty["team", "left out"].append(row)
-        for (field, outcome), rows in empty.items():
-            table.note_empty(table.found[field], outcome, rows)
-
-    entries = chosen()
-    listed = list(islice(entries, MAX_LISTED + 1))
-    if not listed:
-        raise _no_rows(table, query)
-    if len(listed) > MAX_LISTED:
-        listed = _merged(chain(listed, entries))
+    found = table.found
+    read_day = date_reader(table, found["date"], near=query.start or query.end)
+    read_hours = hours_reader(table, found["hours"])
+    days = day_numbers(found["date"], read_day)
+    _check_undated(table, days, read_hours)
+    selection = _selection(table, query, days)
+    if not (period := span(days[selection.rows])):
+        raise _no_rows(table, query, selection, days)
+    table.keep(selection.rows)
+    note_empty_numbers(table, found["hours"])
+    for field in ("person", "project"):
+        table.note_empty(found[field], "listed as (blank)")
+    who = zip(*(_names(table, field) for field in ("person", "team", "project")), strict=True)
+    spent = found["hours"].map(lambda cell: read_hours(cell) or Decimal(0))
+    if len(table) > MAX_LISTED:
+        listed = _merged(who, spent)
         table.notes.append(f"With over {MAX_LISTED:,} entries, only their totals are shown.")
+    else:
+        details = found["detail"].map(as_text) if "detail" in found else repeat("", len(table))
+        rows = zip(found["date"].map(read_day), who, spent, details, strict=True)
+        listed = [Entry._make([day, *names, hours, detail]) for day, names, hours, detail in rows]
+    if repeats := count_repeats(table):
+        table.notes.append(f"Entries identical to an earlier one: {repeats:,}. They all count.")
+    language = query.language or language_of({entry.person for entry in listed})
     return {
         "log_items": [entry._asdict() | {"hours": float(entry.hours)} for entry in listed],
-        "start": query.start or min(days),
-        "end": query.end or max(days),
+        "start": query.start or period[0],
+        "end": query.end or period[1],
+        "selection": selection.describe(language),
         "notes": table.notes,
     }
 
 
-def _teams_called(asked: str, table: Table) -> set[str]:
-    """The log's spellings of a team. "Web team" finds "Web", and 研发 finds 研发部."""
-    known = set(map(as_text, table.found["team"].values()))
-    if same := {team for team in known if fold(team) == fold(asked)}:
-        return same
-    bare = _TEAM_WORDS.sub("", fold(asked))
-    alike = {team for team in known if team and _TEAM_WORDS.sub("", fold(team)) == bare}
-    return alike if len(set(map(fold, alike))) == 1 else set()
-
-
-def _days(table: Table, query: LogQuery) -> Iterator[date | None]:
-    return dates(table, table.found["date"], near=query.start or query.end)
-
-
-def _entries(table: Table, query: LogQuery) -> Iterator[tuple[int, date, Entry]]:
-    found = table.found
-    columns = zip(
-        _days(table, query),
-        labels(table, found["person"]),
-        labels(table, found["team"]) if "team" in found else repeat("", len(table)),
-        labels(table, found["project"]),
-        hours(table, found["hours"]),
-        map(as_text, found["detail"]) if "detail" in found else repeat("", len(table)),
-        strict=True,
+def _selection(table: Table, query: LogQuery, days: NDArray[np.int32]) -> Selection:
+    selection = Selection(table)
+    selection.rows &= in_period(days, query.start, query.end)
+    titles = {
+        column: words | {words_of(column.name)}
+        for field, words in _TITLES.items()
+        if (column := table.found.get(field))
+    }
+    values = Values(table, titles, named=[table.found["person"], table.found["project"]])
+    teams = values.within(table.found["team"]) if query.team else values
+    selection.keep_only(
+        [
+            *(match for asked in query.team for match in teams.require(asked, "team")),
+            *(match for asked in query.only for match in values.require(asked, "only")),
+        ]
     )
-    idle = []
-    for row, (day, person, team, project, spent, detail) in zip(
-        table.row_numbers, columns, strict=True
-    ):
-        if day:
-            yield row, day, Entry(day, person, team, project, spent or Decimal(0), detail)
-        elif spent:
-            raise DataError(
-                f"{table.name}, row {row}: there are hours but no date.",
-                code="BAD_DATE",
-                suggestion="Fill in the date, or set `fill_down` if it is the same as above.",
-            )
-        else:
-            idle.append(row)
-    table.note("Left out for having neither a date nor hours", idle)
+    selection.exclude(m for asked in query.exclude for m in values.require(asked, "exclude"))
+    return selection
 
 
-def _merged(entries: Iterator[Entry]) -> list[Entry]:
-    totals: dict[tuple[str, str, str], Decimal] = defaultdict(Decimal)
-    for entry in entries:
-        totals[entry.person, entry.team, entry.project] += entry.hours
-    return [Entry(None, *who, total, "") for who, total in totals.items()]
+def _check_undated(table: Table, days: NDArray[np.int32], read_hours: Special) -> None:
+    undated = table.row_numbers[days == 0]
+    if (has_hours := table.found["hours"].part(days == 0).mask(read_hours)).any():
+        raise DataError(
+            f"{table.name}, row {undated[has_hours][0]}: there are hours but no date.",
+            code="BAD_DATE",
+            suggestion="Fill in the date, or set `fill_down` if it is the same as above.",
+        )
+    table.note("Left out for having neither a date nor hours", undated)
 
 
-def _no_rows(table: Table, query: LogQuery) -> DataError:
-    asked = [("for the team", query.team), ("from", query.start), ("to", query.end)]
+def _names(table: Table, field: str) -> Iterator[str]:
+    return labels(table, table.found[field]) if field in table.found else repeat("", len(table))
+
+
+def _merged(who: Iterator[tuple[str, ...]], spent: Iterator[Decimal]) -> list[Entry]:
+    totals: dict[tuple[str, ...], Decimal] = defaultdict(Decimal)
+    for names, hours in zip(who, spent, strict=True):
+        totals[names] += hours
+    return [
+        Entry(None, person, team, project, total, "")
+        for (person, team, project), total in totals.items()
+    ]
+
+
+def _no_rows(
+    table: Table, query: LogQuery, selection: Selection, days: NDArray[np.int32]
+) -> DataError:
+    asked = [("for", selection.describe()), ("from", query.start), ("to", query.end)]
     message = " ".join([f"{table.name} has no entries", *(f"{a} {b}" for a, b in asked if b)]) + "."
-    if days := set(filter(None, _days(table, query))):
-        message += f" It runs from {min(days)} to {max(days)}."
-    if days and query.team:
-        teams = sorted(set(filter(None, labels(table, table.found["team"]))))
-        message += f" Its teams are {', '.join(teams[:_TEAMS_NAMED])}."
+    if period := span(days):
+        message += " It runs from {} to {}.".format(*period)
+    others = ", `team`, `only` and `exclude`" if selection.describe() else ""
     return DataError(
-        message,
-        code="EMPTY_OUTPUT",
-        suggestion=f"Check the period (`start` and `end`){' and `team`' if query.team else ''}.",
+        message, code="EMPTY_OUTPUT", suggestion=f"Check the period (`start` and `end`){others}."
     )

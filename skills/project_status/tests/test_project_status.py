@@ -25,3 +25,15 @@ def test_an_unknown_id_names_the_nearest():
     with pytest.raises(SkillError, match=r"nearest: P002 \(Search rebuild\)") as raised:
         run_skill(SKILL, {"file": TABLE, "project_id": "P0022"})
     assert raised.value.code == "UNKNOWN_PROJECT"
+
+
+@pytest.mark.parametrize("asked", [["p001", "the search project"], "P001 and P002"])
+def test_answers_for_several_projects(asked):
+    output = run_skill(SKILL, {"file": TABLE, "project_id": asked})
+    assert [project["id"] for project in output["projects"]] == ["P001", "P002"]
+    assert output["text"].count("The status of") == 2
+
+
+def test_one_unknown_project_among_several_is_refused():
+    with pytest.raises(SkillError, match="no project 'P777'"):
+        run_skill(SKILL, {"file": TABLE, "project_id": ["P001", "P777"]})

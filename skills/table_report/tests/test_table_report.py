@@ -12,6 +12,7 @@ SALES = {
     "file": SKILL.parents[1] / "examples" / "table_report" / "sales.csv",
     "group_by": "Region",
     "sum": "AMOUNT",
+    "keep_duplicates": False,
 }
 
 
@@ -30,12 +31,14 @@ def test_drops_duplicates_totals_and_charts():
 
 def test_totals_the_amounts_unless_told_and_says_so():
     output = run_skill(SKILL, {"file": SALES["file"], "group_by": "region"})
-    assert output["rows"][0] == {"region": "West", "amount": "3206.22"}
+    assert output["rows"][0] == {"region": "West", "amount": "6307.47"}
     assert "Totalled 'amount'" in output["markdown"]
 
 
-def test_can_keep_duplicates():
-    output = run_skill(SKILL, SALES | {"keep_duplicates": True})
+def test_identical_rows_all_count_unless_told_and_the_report_says_how_many():
+    output = run_skill(SKILL, {"file": SALES["file"], "group_by": "region"})
+    assert output["identical_rows"] == 2
+    assert "identical to an earlier one: 2" in output["markdown"]
     assert (output["duplicates_removed"], output["rows"][0]["amount"]) == (0, "6307.47")
 
 
@@ -106,5 +109,9 @@ def test_takes_months_from_the_dates_and_writes_in_the_language_of_the_header(re
     assert output["markdown"].startswith("# 按月份汇总金额")
 
 
-def test_says_when_a_total_mixes_currencies(report):
-    assert "mix EUR, USD" in report("region,currency,amount\nN,EUR,1\nN,USD,2\n")["notes"][0]
+def test_a_column_of_currencies_keeps_the_amounts_apart(report):
+    text = "region,currency,amount\nN,EUR,1\nN,USD,2\n"
+    with pytest.raises(DataError, match="mix EUR, USD"):
+        report(text)
+    assert report(text, only="USD")["rows"] == [{"region": "N", "amount": "2"}]
+    assert len(report(text, group_by="region, currency")["rows"]) == 2

@@ -110,3 +110,32 @@ def test_never_takes_another_sources_copy(under, reading):
         with pytest.raises(DataError) as raised:
             reading(f"{server.url}?other", under).run(WEEK)
     assert raised.value.code == "NO_CACHED_COPY"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "people", "heading"),
+    [
+        ({"team": ["the Mobile team", "platform"]}, "Ana Ben Chen Dana", "team: Mobile, Platform"),
+        ({"exclude": "Mobile team"}, "Ana Ben", "without team Mobile"),
+        ({"only": ["Ana", "chen wei"]}, "Ana Chen", "person: Ana Silva, Chen Wei"),
+        ({"only": "the Search project", "exclude": "Ben's hours"}, "Ana", "project: Search"),
+    ],
+)
+def test_keeps_or_leaves_out_people_teams_and_projects(inputs, people, heading):
+    output = run_skill(SKILL, {"file": LOG, **WEEK, **inputs})
+    assert sorted(each["person"].split()[0] for each in output["by_person"]) == people.split()
+    assert heading in output["markdown"].splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "named"),
+    [
+        ({"team": ["Mobile", "Legal"]}, "Legal"),
+        ({"exclude": "the interns"}, "the interns"),
+        ({"team": "Mobile", "only": "Ana"}, "no entries for team: Mobile · person: Ana Silva"),
+    ],
+)
+def test_an_unknown_name_or_an_empty_selection_posts_nothing(inputs, named):
+    with ChatServer("slack") as chat, pytest.raises(DataError, match=named):
+        run_skill(SKILL, {"file": LOG, "channel": "ops", **inputs}, channels={"ops": chat.channel})
+    assert not chat.messages

@@ -143,4 +143,7 @@ def test_a_last_row_that_may_be_a_total_is_counted_and_noted(read):
 
 
 def test_rows_are_numbered_as_in_the_file(read):
-    assert read('Sales\n\nregion,amount\n"North\nEast",1\n\nSouth,2\n').row_numbers == [4, 7]
+    assert read('Sales\n\nregion,amount\n"North\nEast",1\n\nSouth,2\n').row_numbers.tolist() == [
+        4,
+        7,
+    ]

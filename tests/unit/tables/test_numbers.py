@@ -35,7 +35,7 @@ def test_reads_a_number_however_it_is_written(column_of, cell, expected):
 
 @pytest.mark.parametrize(
     "cell",
-    ["n/a", "NaN", "inf", "#DIV/0!", "3M", "1.2k", "12 CR", "about 6", "1,2,3", "10-12", "1e999"],
+    ["n/a", "NaN", "inf", "#DIV/0!", "3M", "1.2k", "12 XQ", "about 6", "1,2,3", "10-12", "1e999"],
 )
 def test_names_the_row_of_a_bad_number(column_of, cell):
     with pytest.raises(DataError, match="row 3, column 'value'") as raised:

@@ -40,7 +40,7 @@ def test_reads_under_a_merged_title_and_above_a_formula_total(read, pairs, xlsx)
     rows = [["Sales"], HEADER, ["North", 0.1 + 0.2], ["South", 1.234], ["Total", "=SUM(C4:C5)"]]
     table = read(xlsx(merged=["B2:C2"], Sales=[[], *([None, *row] for row in rows)]))
     assert pairs(table) == ["North 0.3", "South 1.234"]
-    assert table.row_numbers == [4, 5]
+    assert table.row_numbers.tolist() == [4, 5]
 
 
 def test_a_merged_label_repeats_and_a_merged_number_counts_once(read, pairs, xlsx):
