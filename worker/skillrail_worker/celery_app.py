@@ -1,7 +1,7 @@
 """Celery, set up to be only a way of waking workers. The record in Redis does the rest."""
 
 import ssl
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from celery import Celery
@@ -13,8 +13,11 @@ from skillrail.runs.connection import CONNECT_TIMEOUT_SECONDS, broker_prefix
 BROKER_TIMEOUT_SECONDS = 10
 
 
-def make_app(redis_url: str, key_prefix: str) -> Celery:
-    app = Celery("skillrail")
+App = TypeVar("App", bound=Celery)
+
+
+def make_app(redis_url: str, key_prefix: str, kind: type[App]) -> App:
+    app = kind("skillrail")
     app.conf.update(
         **_broker(redis_url),
         broker_transport_options={
@@ -38,6 +41,7 @@ def make_app(redis_url: str, key_prefix: str) -> Celery:
         worker_disable_prefetch=True,
         worker_enable_prefetch_count_reduction=False,
         worker_cancel_long_running_tasks_on_connection_loss=True,  # only for `acks_late`: none
+        worker_max_memory_per_child=1,  # not kilobytes here: see `_Child` in tasks.py
         worker_lost_wait=0.2,
         worker_proc_alive_timeout=60,
         worker_disable_rate_limits=True,

@@ -29,7 +29,7 @@ def serve(job: Callable[[Settings, Any, Tell], None]) -> None:
 
     def end_with_the_caller() -> None:
         os.read(orders.fileno(), 1)
-        os._exit(1)
+        os.killpg(os.getpid(), signal.SIGKILL)
 
     threading.Thread(target=end_with_the_caller, daemon=True).start()
     job(settings, argument, tell)

@@ -20,7 +20,7 @@ from skillrail.sdk.values import digest
 from skillrail_worker.journal import RedisJournal
 from skillrail_worker.logs import emit
 from skillrail_worker.performing import gather, perform
-from skillrail_worker.watchdog import Watchdog
+from skillrail_worker.tether import Tether
 
 if TYPE_CHECKING:
     from skillrail.planning.planner import Planner
@@ -39,11 +39,11 @@ class StepFailed(Exception):
 
 
 class Executor:
-    def __init__(self, url: str, catalog: Catalog, watchdog: Watchdog, worker: str) -> None:
+    def __init__(self, url: str, catalog: Catalog, tether: Tether, worker: str) -> None:
         self._store = Store(catalog.settings, url, patient=True)
         self._hasty = Connection(url, catalog.settings.key_prefix)
         self._catalog = catalog
-        self._watchdog = watchdog
+        self._tether = tether
         self._worker = worker
 
     def execute(self, message: Message, task: str) -> str:
@@ -55,7 +55,7 @@ class Executor:
         if not attempt:
             return "nothing to do: the step was already taken, finished or cancelled"
         try:
-            with self._watchdog.watching(attempt):
+            with self._tether.watching(attempt):
                 return self._attempt(attempt, skill)
         finally:
             emit(attempt.line)
@@ -64,7 +64,7 @@ class Executor:
         """Raises outside any `except`: a chained exception would carry secrets to Flower."""
         is_called = False
         try:
-            with self._watchdog.timing(attempt, attempt.contract.timeout):
+            with self._tether.timing(attempt, attempt.contract.timeout):
                 ending = self._step(attempt, skill) if skill else self._plan(attempt)
             is_called = True
             return ending()
@@ -88,7 +88,7 @@ class Executor:
             return partial(_saying, "waiting for approval", attempt.park)
         if not attempt.is_fan_out:
             follow_config(attempt, skill.manifest)
-            return partial(_commit, attempt, perform(attempt, skill, self._hasty))
+            return partial(_commit, attempt, perform(attempt, skill, self._hasty, self._tether))
         total = len(attempt.params["items"])
         if not total:
             return partial(_commit, attempt, Result({"items": []}))
@@ -104,7 +104,9 @@ class Executor:
             if run.plan and failed and error:
                 plan = self._planner.replan(run.ask, run.plan, run.outputs, failed.id, error)
             else:
-                plan = self._planner.plan(run.ask, RedisJournal(attempt, "", self._hasty).progress)
+                plan = self._planner.plan(
+                    run.ask, RedisJournal(attempt, "", self._hasty, self._tether).progress
+                )
             plan = with_rollouts(plan, self._catalog, run.id)
         except SkillrailError as refused:
             if error:  # no other way was found, so the run fails as it would have

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from contextlib import AbstractContextManager
 from typing import Any
 
 from skillrail.runs import logs
@@ -10,6 +11,7 @@ from skillrail.runs.connection import Connection
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import to_json
 from skillrail_worker.logs import emit
+from skillrail_worker.tether import Tether
 
 NOTE_EVERY_SECONDS = 0.2
 #: After Redis fails to take a note, the skill goes on without notes for this long.
@@ -22,13 +24,16 @@ class Stopped(BaseException):
 
 
 class RedisJournal:
-    """Checkpoints wait out an outage. Progress and log lines go by `hasty`, and never do."""
+    """Checkpoints wait out an outage, off the step's clock. Notes go by `hasty`, and never do."""
 
-    def __init__(self, attempt: Attempt, idempotency_key: str, hasty: Connection) -> None:
+    def __init__(
+        self, attempt: Attempt, idempotency_key: str, hasty: Connection, tether: Tether
+    ) -> None:
         self._attempt = attempt
         self._store = attempt.store
         self._key = idempotency_key
         self._hasty = hasty
+        self._tether = tether
         self._goes_on = True
         self._lines = 0
         self._label: str | None = None
@@ -45,20 +50,21 @@ class RedisJournal:
         if now >= self._next_progress or done == total or label != self._label:
             self._next_progress, self._label = now + NOTE_EVERY_SECONDS, label
             told = {"done": float(done), "total": total and float(total), "label": label}
-            self._note(progress=to_json(self._store.redact(told)))
+            self._note(progress=to_json(self._attempt.redact(told)))
 
     def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
         self._lines += 1
         step = self._attempt.step
         own = {"step": step.id, "attempt": step.attempts, "level": level, "message": message}
         entry = logs.entry("log", self._attempt.run.id, **own)
-        line = logs.written(entry | fields | entry, self._store.redact)
+        line = logs.written(entry | fields | entry, self._attempt.redact)
         emit(line)
         if self._lines <= MAX_LOG_LINES:
             self._note(line=line)
 
     def hold_file(self, sha256: str) -> None:
-        self._store.payloads.hold(self._attempt.run.id, sha256)
+        with self.off_the_clock():
+            self._store.payloads.hold(self._attempt.run.id, sha256)
 
     def begin_checkpoint(self, name: str) -> str | None:
         packed = self._checkpoint(name, begin=True).get("result")
@@ -75,9 +81,13 @@ class RedisJournal:
         )
         return wait_ms / 1000
 
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        return self._tether.off_the_clock(self._attempt)
+
     def _checkpoint(self, name: str, **args: object) -> dict[str, str]:
         lease = self._attempt.lease
-        answer = self._store.call("checkpoint", **lease, name=f"{self._key} {name}", **args)
+        with self.off_the_clock():
+            answer = self._store.call("checkpoint", **lease, name=f"{self._key} {name}", **args)
         if answer is False:
             raise Stopped
         return dict(answer)

@@ -7,6 +7,9 @@ import structlog
 
 from skillrail.sdk.secrets import Redactor
 
+#: In a pool child, standard error itself leads through the parent; see prints.py.
+_LOG = os.dup(2)
+
 
 def configure_logging(redact: Redactor) -> None:
     handler = logging.StreamHandler()
@@ -31,4 +34,4 @@ def configure_logging(redact: Redactor) -> None:
 def emit(line: str | None) -> None:
     """Repeats a line of a run's log, in one write so that processes do not interleave."""
     if line:
-        os.write(2, f"{line}\n".encode(errors="replace"))
+        os.write(_LOG, f"{line}\n".encode(errors="replace"))

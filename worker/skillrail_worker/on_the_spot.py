@@ -5,6 +5,7 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -60,6 +61,9 @@ class MemoryJournal:
             return recent[0] + seconds - now
         recent.append(now)
         return 0
+
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 @dataclass

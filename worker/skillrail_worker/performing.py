@@ -19,9 +19,10 @@ from skillrail_worker.calling import admit, call
 from skillrail_worker.handlers import handler_for
 from skillrail_worker.journal import RedisJournal
 from skillrail_worker.outputs import check_stand_in
+from skillrail_worker.tether import Tether
 
 
-def perform(attempt: Attempt, skill: Skill, hasty: Connection) -> Result:
+def perform(attempt: Attempt, skill: Skill, hasty: Connection, tether: Tether) -> Result:
     """Raises `Failure`."""
     run, step, contract, store = attempt.run, attempt.step, attempt.contract, attempt.store
     params = attempt.params or {}
@@ -49,9 +50,10 @@ def perform(attempt: Attempt, skill: Skill, hasty: Connection) -> Result:
         visible=run.ready.scope.visible | run.values,
         settings=store.settings,
         files=store.payloads.files,
-        journal=RedisJournal(attempt, key, hasty),
+        journal=RedisJournal(attempt, key, hasty, tether),
     )
-    output = call(lambda: handler_for(skill), contract, params, ctx)
+    with tether.containing(attempt, ctx.log.warning):
+        output = call(lambda: handler_for(skill), contract, params, ctx)
     if step.fallback_for:
         output = check_stand_in(output, attempt.planned)
     cache_hit, reads = False if cache_key else None, reads_in(ctx._paths_read)

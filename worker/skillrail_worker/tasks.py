@@ -1,27 +1,69 @@
 """The one Celery task, and what a pool child needs in order to run skills safely."""
 
+import logging
 import multiprocessing
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import billiard.pool
 from billiard.exceptions import WorkerLostError
-from celery import Celery
+from celery import Celery, signals
+from celery.app.trace import setup_worker_optimizations
 from celery.worker.request import Request
 
+from skillrail.catalog.discovery import Catalog
 from skillrail.local.processes import leave_deleted_folder
 from skillrail.runs.attempts import Message
+from skillrail.sdk.secrets import Redactor
+from skillrail.settings import Settings
+from skillrail_worker.celery_app import make_app
 from skillrail_worker.executor import Executor, StepFailed
-from skillrail_worker.watchdog import Watchdog
+from skillrail_worker.logs import configure_logging
+from skillrail_worker.tether import Pipes, Tether
+from skillrail_worker.wear import Wear
+
+log = logging.getLogger(__name__)
 
 
-def register_task(app: Celery, executor: Executor, watchdog: Watchdog) -> None:
+@dataclass(frozen=True)
+class Kit:
+    """All that a child is made from. macOS spawns children, and there they inherit nothing."""
+
+    settings: Settings
+    url: str
+    worker: str
+    pipes: Pipes
+
+
+class _WorkerApp(Celery):
+    kit: Kit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _spawned_app, (self.kit,)
+
+
+def worker_app(kit: Kit, catalog: Catalog, verdicts: dict[str, str]) -> Celery:
+    """`verdicts` says, by task, why the watchdog killed a child."""
+    app = make_app(kit.url, kit.settings.key_prefix, _WorkerApp)
+    app.kit = kit
+    child: _Child
+
+    def start_child(**_: object) -> None:
+        nonlocal child
+        child = _Child(kit, catalog)
+
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # ours stays in place
+    signals.worker_process_init.connect(start_child, weak=False)
+
     class WatchedRequest(Request):
         def on_failure(self, exc_info: Any, *args: Any, **kwargs: Any) -> Any:
             """Tells Flower why a child was killed, where Celery knows only the signal."""
-            verdict = watchdog.verdicts.pop(self.id, None)
+            verdict = verdicts.pop(self.id, None)
             if isinstance(getattr(exc_info.exception, "exc", exc_info.exception), WorkerLostError):
                 exc_info.exception = StepFailed(verdict or "WORKER_LOST: Its process died.")
                 kwargs["return_ok"] = True  # already logged
@@ -29,16 +71,56 @@ def register_task(app: Celery, executor: Executor, watchdog: Watchdog) -> None:
 
     @app.task(name="skillrail.step", bind=True, Request=WatchedRequest, throws=(StepFailed,))
     def step(task: Any, run: str, step: str, skill: str, version: str) -> str:
+        return child.take(Message(run, step, skill, version), task.request.id)
+
+    return app
+
+
+def _spawned_app(kit: Kit) -> Celery:
+    configure_logging(Redactor(kit.settings))
+    app = worker_app(kit, Catalog(kit.settings), {})
+    setup_worker_optimizations(app)
+    return app
+
+
+class _Child:
+    def __init__(self, kit: Kit, catalog: Catalog) -> None:
         # Celery's children are daemons, and daemons may not start a `ProcessPoolExecutor`.
         multiprocessing.current_process().daemon = False
+        self._tether = Tether(kit.pipes)
+        self._executor = Executor(kit.url, catalog, self._tether, kit.worker)
+        self._wear = Wear()
+        self._is_spent = False
+        # billiard retires a child in good order only for its memory, so it is told ours this way.
+        billiard.pool.mem_rss = lambda: 2 if self._is_spent else 1  # type: ignore[attr-defined]
+        logging.getLogger("multiprocessing").setLevel(logging.ERROR)
+
+    def take(self, message: Message, task: str) -> str:
         leave_deleted_folder()
-        with _deaf_to_sigterm():
-            return executor.execute(Message(run, step, skill, version), task.request.id)
+        folder = Path.cwd()
+        try:
+            with _deaf_to_sigterm():
+                return self._executor.execute(message, task)
+        finally:
+            with suppress(OSError):
+                os.chdir(folder)
+            self._retire_if_spent(message.skill)
+
+    def _retire_if_spent(self, skill: str) -> None:
+        try:
+            why = self._wear.after(skill)
+        except OSError as error:  # too many open files to count them
+            why = str(error)
+        if self._tether.has_ended_processes:
+            why = "the skill left processes running"
+        if why:
+            self._is_spent = True
+            log.info("Process %s is replaced after a step of %s: %s", os.getpid(), skill, why)
 
 
 @contextmanager
 def _deaf_to_sigterm() -> Iterator[None]:
-    """A SIGTERM to the process group asks the worker to drain, so the step must go on."""
+    """A supervisor may send the SIGTERM that asks the worker to drain to each of its processes."""
     child = os.getpid()
 
     def on_sigterm(*_: object) -> None:

@@ -1,6 +1,6 @@
 """Watches the pool's children from their parent, since a skill may hang or hold the GIL.
 
-Children say what they hold through a pipe. `patrol` never talks to Redis, so deadlines hold
+Children say what they hold through their `Tether`. `patrol` never talks to Redis, so deadlines hold
 during an outage; `renew` does the talking, on another thread.
 """
 
@@ -8,16 +8,19 @@ import json
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
-from skillrail.local.processes import is_alive, kill_tree
+from billiard import Pipe
+
+from skillrail.local.processes import is_alive
 from skillrail.runs.attempts import Attempt
 from skillrail.runs.failures import Failure, timed_out, worker_lost
 from skillrail.runs.store import Store
 from skillrail_worker.logs import emit
+from skillrail_worker.process_tree import ProcessTree
 
 #: How long a cancelled step has to notice `ctx.cancelled` and stop by itself.
 CANCEL_GRACE_SECONDS = 2.0
@@ -26,7 +29,7 @@ CANCEL_GRACE_SECONDS = 2.0
 @dataclass
 class _Held:
     token: str
-    pid: int
+    tree: ProcessTree
     run: str
     step: str
     task: str
@@ -34,14 +37,28 @@ class _Held:
     #: On `time.monotonic`, which the processes share. None once the skill has returned, since a
     #: commit may take as long as an outage does.
     deadline: float | None = None
+    #: How many of the skill's threads wait off the clock, and since when one has.
+    pauses: int = 0
+    paused_at: float = 0.0
     stop_at: float = inf
     why_stopped: str = ""
+
+    def hear(self, kind: str, *details: Any) -> None:
+        if kind == "clock":
+            self.timeout, self.deadline = details
+        elif kind == "pause":
+            self.paused_at = self.paused_at if self.pauses else details[0]
+            self.pauses += 1
+        else:
+            self.pauses -= 1
+            if not self.pauses and self.deadline is not None:
+                self.deadline += details[0] - self.paused_at
 
 
 class Watchdog:
     def __init__(self) -> None:
-        self._inbox, self._outbox = os.pipe()
-        os.set_blocking(self._inbox, False)
+        self._inbox, self.outbox = Pipe(duplex=False)
+        os.set_blocking(self._inbox.fileno(), False)
         self._unread = b""
         self._held: dict[str, _Held] = {}
         self._unsettled: deque[tuple[_Held, Failure]] = deque()
@@ -52,35 +69,9 @@ class Watchdog:
     def running(self) -> int:
         return len(self._held)
 
-    # In a child.
-
-    @contextmanager
-    def watching(self, attempt: Attempt) -> Iterator[None]:
-        """The attempt's lease is renewed until the block ends."""
-        step = attempt.step
-        self._tell("hold", attempt.token, os.getpid(), attempt.run.id, step.id, step.task)
-        try:
-            yield
-        finally:
-            self._tell("release", attempt.token)
-
-    @contextmanager
-    def timing(self, attempt: Attempt, timeout: float) -> Iterator[None]:
-        """The child is killed if the block outlasts `timeout`, a cancel or the lease."""
-        self._tell("clock", attempt.token, timeout, time.monotonic() + timeout)
-        try:
-            yield
-        finally:
-            self._tell("clock", attempt.token, timeout, None)
-
-    def _tell(self, *news: object) -> None:
-        os.write(self._outbox, f"{json.dumps(news)}\n".encode())  # short, so atomic
-
-    # In the parent.
-
     def patrol(self) -> None:
         """Kills the children that must stop, and notices those that died."""
-        dead = {held.token for held in self._held.values() if not is_alive(held.pid)}
+        dead = {held.token for held in self._held.values() if not is_alive(held.tree.leader)}
         self._listen()  # after the look, so that a child's last words count
         now = time.monotonic()
         for held in list(self._held.values()):
@@ -90,10 +81,9 @@ class Watchdog:
                 continue
             elif now >= held.stop_at:
                 self.verdicts[held.task] = held.why_stopped
-                kill_tree(held.pid)
+                held.tree.end()
                 del self._held[held.token]
-            elif now >= held.deadline:
-                kill_tree(held.pid)
+            elif now >= held.deadline and not held.pauses:
                 self._end(held, timed_out(held.timeout))
 
     def renew(self, store: Store) -> None:
@@ -116,18 +106,19 @@ class Watchdog:
 
     def _end(self, held: _Held, failure: Failure) -> None:
         self.verdicts[held.task] = f"{failure.error.code}: {failure.error.message}"
+        held.tree.end()  # first: whoever reads the outcome must find that nothing more will happen
         del self._held[held.token]
         self._unsettled.append((held, failure))
 
     def _listen(self) -> None:
         with suppress(BlockingIOError):
             while True:
-                self._unread += os.read(self._inbox, 2**16)
+                self._unread += os.read(self._inbox.fileno(), 2**16)
         *lines, self._unread = self._unread.split(b"\n")
         for kind, token, *details in map(json.loads, lines):
             if kind == "hold":
-                self._held[token] = _Held(token, *details)
+                self._held[token] = _Held(token, ProcessTree(*details[:2]), *details[2:])
             elif kind == "release":
                 self._held.pop(token, None)
             elif held := self._held.get(token):
-                held.timeout, held.deadline = details
+                held.hear(kind, *details)

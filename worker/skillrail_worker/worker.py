@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
+from billiard import Pipe
 from celery import signals
 from pydantic import SecretStr
 
@@ -26,12 +27,13 @@ from skillrail.sdk.errors import SkillrailError
 from skillrail.settings import Settings
 from skillrail.standing.alerts import send_alerts
 from skillrail.standing.schedules import fire_schedules
-from skillrail_worker.celery_app import make_app
 from skillrail_worker.consumer import tend_consumer
-from skillrail_worker.executor import Executor
+from skillrail_worker.guardian import start_guardian
 from skillrail_worker.lanes import Lanes
 from skillrail_worker.logs import emit
-from skillrail_worker.tasks import register_task
+from skillrail_worker.prints import MaskedStream
+from skillrail_worker.tasks import Kit, worker_app
+from skillrail_worker.tether import Pipes
 from skillrail_worker.upkeep import every
 from skillrail_worker.watchdog import Watchdog
 
@@ -71,13 +73,18 @@ class Worker:
 
     def run(self) -> None:
         """Returns once the worker has drained."""
-        app = make_app(self._url, self.store.settings.key_prefix)
-        register_task(
-            app, Executor(self._url, self._catalog, self._watchdog, self.id), self._watchdog
-        )
+        redact = self.store.redact
+        streams = MaskedStream(1, redact), MaskedStream(2, redact)
+        to_guard, to_guardian = Pipe(duplex=False)
+        start_guardian(to_guard.fileno())
+        to_guard.close()
+        for stream in streams:
+            stream.start()
+        pipes = Pipes(self._watchdog.outbox, to_guardian, *(stream.outbox for stream in streams))
+        kit = Kit(self.store.settings, self._url, self.id, pipes)
+        app = worker_app(kit, self._catalog, self._watchdog.verdicts)
         tend_consumer(app, self._lanes.own)
         self._follow_catalog()
-        signals.setup_logging.connect(lambda **_: None, weak=False)  # ours stays in place
         signals.worker_ready.connect(lambda **_: self._start_upkeep(), weak=False)
         signals.worker_shutting_down.connect(self._on_shutdown, weak=False)
         queues = sorted(self._lanes.own)
@@ -91,6 +98,8 @@ class Worker:
         )
         gc.freeze()  # so that no child scans, and thereby copies, what it inherits
         celery_worker.start()
+        for stream in streams:
+            stream.flush()
         self._lanes.wait()
         with suppress(SkillrailError):
             self._watchdog.patrol()

@@ -1,10 +1,12 @@
 """Has the worker package do one job in a process of its own: only it may import a skill's code.
 
 The job gets its arguments on standard input and answers with a line of JSON for each event. An
-event with `time_limit` restarts the clock by which the process is killed.
+event with `time_limit` restarts the clock by which the process is killed, and one with
+`more_time` sets it back.
 """
 
 import json
+import os
 import pickle
 import queue
 import signal
@@ -43,7 +45,9 @@ def run_errand(
     redact = Redactor(settings)
     command = [sys.executable, "-P", "-u", "-m", f"skillrail_worker.{module}"]
     pipe = subprocess.PIPE
-    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+    process = subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+    )
     assert process.stdin and process.stdout and process.stderr
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     _pump(process.stdout, lines.put)
@@ -77,6 +81,7 @@ def _events(process: "subprocess.Popen[bytes]", lines: "queue.SimpleQueue[str]")
             return
         if "time_limit" in event:
             limit, since = event["time_limit"], time.monotonic()
+        since += event.get("more_time", 0)
         yield event
     raise Overran(limit)
 
@@ -102,7 +107,8 @@ def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:
     if process.poll() is None:
         with suppress(psutil.Error):
             children = psutil.Process(process.pid).children(recursive=True)
-    process.kill()
+    with suppress(OSError):  # the group also has those whose parent has gone
+        os.killpg(process.pid, signal.SIGKILL)
     for child in children:
         with suppress(psutil.Error):
             child.kill()

@@ -65,10 +65,12 @@ def _plan(name: str, files: Mapping[str, Path], typed: dict[str, str], settings:
 
 
 def _answer(plan: Plan, settings: Settings) -> Json:
-    redact, shown_at = Redactor(settings), time.monotonic()
+    redact, shown_at = Redactor(settings).including(plan.inputs), time.monotonic()
     answer: Json = {}
     try:
-        with closing(run_errand("call_errand", settings, plan, note)) as events:
+        with closing(
+            run_errand("call_errand", settings, plan, lambda line: note(redact(line)))
+        ) as events:
             for event in events:
                 match event:
                     case {"result": _}:
@@ -78,7 +80,7 @@ def _answer(plan: Plan, settings: Settings) -> Json:
                         if traceback:
                             note(redact(traceback))
                     case {"log": line}:
-                        fields = (f"{key}={value}" for key, value in line["fields"].items())
+                        fields = (f"{key}={value}" for key, value in redact(line["fields"]).items())
                         note(redact(" ".join([f"{line['level']}:", line["message"], *fields])))
                     case {"progress": [done, total, label]}:
                         if time.monotonic() - shown_at > SECONDS_BETWEEN_PROGRESS_LINES:

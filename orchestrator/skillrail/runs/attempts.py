@@ -15,6 +15,7 @@ from skillrail.runs.record import PLANNING, RunRecord, StepRecord
 from skillrail.runs.store import Store
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.lazy import lazy
+from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json, to_json
 
 MAX_ERROR_CHARS = 2000
@@ -82,6 +83,12 @@ class Attempt:
         return {"run": self.run.id, "step": self.step.id, "token": self.token}
 
     @lazy
+    def redact(self) -> Redactor:
+        """Also masks the secrets among the inputs, which are built before it is first needed."""
+        ask = if_readable(lambda: self.run.ask)
+        return self.store.redact.including(self.params, ask and [ask.inputs, ask.typed])
+
+    @lazy
     def _plan(self) -> Plan | None:
         """An attempt can be failed even where its plan cannot be read."""
         return None if self.step.id == PLANNING else if_readable(lambda: self.run.plan)
@@ -138,7 +145,7 @@ class Attempt:
         frozen = if_readable(lambda: self.contract) or Contract(name=step.skill, version="")
         contract = frozen.model_copy(update={"idempotent": step.idempotent})
         decision = decide(contract, failure, step.tries, step.applied or step.checkpointed)
-        told = self.store.redact(failure.error.as_dict())
+        told = self.redact(failure.error.as_dict())
         error = {name: text[:MAX_ERROR_CHARS] for name, text in told.items()}
         action = self._action(decision, failure)
         meta = self._meta()
@@ -180,10 +187,10 @@ class Attempt:
     def _commit(self, stored: Json, result: Result, cache: Json | None) -> bool:
         meta = self._meta()
         if result.degraded:
-            meta |= {"degraded": True, "degraded_reason": self.store.redact(result.degraded)}
+            meta |= {"degraded": True, "degraded_reason": self.redact(result.degraded)}
         if result.cache_hit is not None:
             meta["cached"] = result.cache_hit
-        output = logs.summary(result.output, self.store.redact)
+        output = logs.summary(result.output, self.redact)
         report = self._report(meta, None, result.cache_hit, output=output)
         stored |= {"meta": to_json(meta), "reads": result.reads}
         return bool(
@@ -223,7 +230,7 @@ class Attempt:
     def _report(
         self, meta: Json, error_code: str | None, cache_hit: bool | None, **details: object
     ) -> Json:
-        step, redact = self.step, self.store.redact
+        step, redact = self.step, self.redact
         line = logs.entry(
             "attempt",
             self.run.id,

@@ -71,7 +71,9 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         "explanation": EXPLANATIONS[str(step.reason)],
         "since": timestamp(letter.since),
         "request": if_readable(lambda: run.ask.request),
-        "input": if_readable(lambda: run.ask.inputs if step.id == PLANNING else run.input_of(step)),
+        "input": run.masked(
+            if_readable(lambda: run.ask.inputs if step.id == PLANNING else run.input_of(step))
+        ),
         "attempts": step.attempts,
         "history": history,
         "error": store.payloads.unpack(step.error or "null"),

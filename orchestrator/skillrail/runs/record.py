@@ -3,7 +3,7 @@
 import json
 from enum import StrEnum
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -12,7 +12,10 @@ from skillrail.runs.flow import Position, Ready, advance
 from skillrail.runs.payloads import Payloads, if_readable
 from skillrail.runs.plan import Ask, Plan
 from skillrail.sdk.lazy import lazy
+from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
+
+T = TypeVar("T")
 
 #: The id of the step in which a worker plans the run. It is no part of the plan.
 PLANNING = "(plan)"
@@ -231,6 +234,11 @@ class RunRecord:
         else:
             built = ready.params()
         return {**built, **self.edits_of(step)}
+
+    def masked(self, inputs: T) -> T:
+        """Inputs as they may be shown. A secret may have reached a step under another name."""
+        ask = if_readable(lambda: self.ask)
+        return Redactor().including(inputs, ask and [ask.inputs, ask.typed])(inputs)
 
     def _unpack(self, packed: str | None) -> Any:
         return self.payloads.unpack(packed) if packed else None

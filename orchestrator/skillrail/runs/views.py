@@ -34,7 +34,7 @@ def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> 
     ]
     planning = run.steps.get(PLANNING) if run.state is RunState.PLANNING else None
     return summary_view(run, workers) | {
-        "inputs": run.plan.inputs if run.plan else run.ask.inputs | run.ask.typed,
+        "inputs": run.masked(run.plan.inputs if run.plan else run.ask.inputs | run.ask.typed),
         "warnings": run.plan.warnings if run.plan else [],
         "unused": run.plan.unused if run.plan else [],
         "confirmation": confirmation_view(run),
@@ -50,7 +50,7 @@ def confirmation_view(run: RunRecord) -> Json | None:
     if not (run.state is RunState.WAITING and run.plan and run.needs_confirmation):
         return None
     later = [
-        {"id": step.node.id, "skill": step.node.choices[0].name, "input": known}
+        {"id": step.node.id, "skill": step.node.choices[0].name, "input": run.masked(known)}
         for step in run.plan.upcoming(run.outputs)
         if step.is_effect and step.node.id != run.ready.node.id
         for known in step.known_inputs()
@@ -109,7 +109,7 @@ def _step_view(
         "blocked_reason": blocked_reason(step, workers()) if state is StepState.QUEUED else None,
     }
     if state is StepState.WAITING:
-        view["input"] = run.input_of(step)
+        view["input"] = run.masked(run.input_of(step))
     return view
 
 

@@ -4,6 +4,7 @@ import copy
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -36,6 +37,9 @@ class Journal(Protocol):
 
     def take_turn(self, key: str, limit: int, seconds: float) -> float:
         """Takes one of `limit` turns per `seconds` and returns 0, or the seconds to wait."""
+
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        """The time in this block does not count towards the step's limit."""
 
 
 class Log:
@@ -178,6 +182,12 @@ class Context:
         )
 
     def throttle(self, key: str, limit: int, seconds: float) -> None:
-        """Waits until fewer than `limit` calls with `key`, by any worker, fall in `seconds`."""
-        while wait := self._journal.take_turn(key, limit, seconds):
-            time.sleep(wait)
+        """Waits until fewer than `limit` calls with `key`, by any worker, fall in `seconds`.
+
+        The wait does not count towards the step's time limit.
+        """
+        if limit < 1 or seconds <= 0:
+            raise ValueError("throttle needs a limit of at least 1, and a time above 0")
+        with self._journal.off_the_clock():
+            while wait := self._journal.take_turn(key, limit, seconds):
+                time.sleep(wait)

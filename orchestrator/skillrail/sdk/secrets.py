@@ -32,6 +32,8 @@ _SECRET_SETTING = re.compile(r"secret|passw|token|credential|\b(keys?|pass|auth|
 class Redactor:
     def __init__(self, settings: Settings | None = None) -> None:
         self._secrets = _in_order(_in_settings(settings) if settings else ())
+        #: Those that `including` found.
+        self.added: list[str] = []
 
     def including(self, *inputs: object) -> "Redactor":
         """One that also masks, wherever they turn up, the secrets among these inputs."""
@@ -39,6 +41,7 @@ class Redactor:
             return self
         wider = copy.copy(self)
         wider._secrets = sorted({*self._secrets, *found}, key=len, reverse=True)
+        wider.added = [*self.added, *found]
         return wider
 
     def __call__(self, value: T) -> T:

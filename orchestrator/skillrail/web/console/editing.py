@@ -10,8 +10,10 @@ from skillrail.planning.typed import read_input
 from skillrail.runs.flow import Ready
 from skillrail.runs.interventions import wrong_state
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord
+from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import files_in, is_file
 from skillrail.sdk.schemas import properties
+from skillrail.sdk.secrets import MASK, masked
 from skillrail.sdk.values import Json, digest
 from skillrail.web.bodies import Form
 from skillrail.web.console.wording import pretty
@@ -30,9 +32,13 @@ class Field:
     kind: Literal["line", "text", "file", "fixed"]
 
     @property
+    def shown(self) -> Any:
+        return masked({self.label: self.value})[self.label]
+
+    @property
     def text(self) -> str:
         """As a browser sends it back, when it is left alone."""
-        written = "" if self.value is None else pretty(self.value)
+        written = "" if self.value is None else pretty(self.shown)
         return written.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
 
 
@@ -95,6 +101,11 @@ class Editor:
         return changes
 
     def _read(self, field: Field, text: str) -> object:
+        if MASK in text and field.shown != field.value:
+            raise Refusal(
+                f"{field.label} holds a secret, which this page shows as {MASK}.",
+                suggestion=f"To change {field.label}, write the secret in place of {MASK}.",
+            )
         if self.schema is None:
             return Typed(text)
         if isinstance(field.value, str) and not properties(self.schema).get(field.label):

@@ -76,7 +76,7 @@ def step(request: Request, client: CallersClient, run_id: str, id: str) -> HTMLR
     record = client._read(run_id)
     if id not in record.steps:
         raise Refusal(f"Run {run_id} has not reached that step.", code="NOT_FOUND")
-    given, result = input_of(record, record.steps[id]), record.result_of(id)
+    given, result = record.masked(input_of(record, record.steps[id])), record.result_of(id)
     return fragment(request, "step.html", run=record, input=given, output=result)
 
 
