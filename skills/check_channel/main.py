@@ -6,4 +6,5 @@ from skillrail import Context
 
 
 def run(params: dict[str, Any], ctx: Context) -> dict[str, str]:
-    return {"channel_kind": ctx.channel(params["channel"]).kind}
+    names = [params["channel"]] if isinstance(params["channel"], str) else params["channel"]
+    return {"channel_kind": ", ".join(dict.fromkeys(ctx.channel(name).kind for name in names))}

@@ -5,6 +5,7 @@ import smtplib
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from ipaddress import ip_address
 
 from skillrail import SkillError, TransientError
 
@@ -62,6 +63,12 @@ def _secure(server: smtplib.SMTP, account: Account) -> None:
 def _log_in(server: smtplib.SMTP, account: Account) -> None:
     if not (account.username or account.password):
         return
+    if account.security == "none" and not _is_on_this_machine(server):
+        raise SkillError(
+            f"With `security: none`, the password would go to {account.host} in the clear.",
+            code="INSECURE_LOGIN",
+            suggestion="Set `security` to starttls or tls, or leave out `username` and `password`.",
+        )
     try:
         server.login(account.username or read_mailbox(account.sender)[1], account.password)
     except smtplib.SMTPResponseException as error:
@@ -70,6 +77,10 @@ def _log_in(server: smtplib.SMTP, account: Account) -> None:
         raise
     except smtplib.SMTPException as error:  # it offers no way to log in that we know
         raise _permanent(f"Could not log in: {error}", "LOGIN_FAILED") from None
+
+
+def _is_on_this_machine(server: smtplib.SMTP) -> bool:
+    return bool(server.sock and ip_address(server.sock.getpeername()[0]).is_loopback)
 
 
 def _address(server: smtplib.SMTP, mail: Mail, size: int) -> dict[str, str]:

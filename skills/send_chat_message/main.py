@@ -20,7 +20,7 @@ _FILE_BYTES = range(6, 20 * 2**20)
 
 
 class Params(BaseModel):
-    channel: str
+    channel: str | list[str]
     text: str | None = None
     message: str | None = None
     markdown: str | None = None
@@ -29,28 +29,38 @@ class Params(BaseModel):
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
+    names = [params.channel] if isinstance(params.channel, str) else params.channel
+    file = params.attachment
     with httpx.Client(timeout=_http_timeout(ctx)) as client:
-        sender = Sender(params.channel, client, ctx)
-        parts = _parts(_text(params), sender.service)
-        file = params.attachment
-        note = _why_not_attached(file, sender.service) if file else None
-        for number, part in enumerate(parts, 1):
-            if ctx.cancelled:
-                raise SkillError("The run was cancelled.", code="CANCELLED")
-            key = hashlib.sha256(f"{ctx.idempotency_key}:{number}".encode()).hexdigest()[:32]
-            ctx.checkpoint(f"part-{number}", partial(sender.send_text, part, key))
-            ctx.progress(number, len(parts))
-        if file and not note:
-            # One checkpoint for both, since an upload expires before a run does.
-            ctx.checkpoint(
-                "file", lambda: sender.send_file(sender.upload(file.name, ctx.path(file)))
-            )
+        # Every channel is checked before any is posted to.
+        senders = {name: Sender(name, client, ctx) for name in names}
+        text = _text(params)
+        parts = {name: _parts(text, sender.service) for name, sender in senders.items()}
+        notes = {name: _why_not_attached(file, s.service) for name, s in senders.items() if file}
+        for place, (name, sender) in enumerate(senders.items()):
+            prefix = f"{name}:" if place else ""
+            _post(sender, parts[name], None if notes.get(name) else file, prefix, ctx)
     return {
-        "channel": params.channel,
-        "parts": len(parts),
-        "attached": bool(file and not note),
-        "note": note,
+        "channel": ", ".join(senders),
+        "parts": sum(map(len, parts.values())),
+        "attached": bool(file) and not any(notes.values()),
+        "note": " ".join(dict.fromkeys(filter(None, notes.values()))) or None,
     }
+
+
+def _post(sender: Sender, parts: list[str], file: File | None, prefix: str, ctx: Context) -> None:
+    """`prefix` keeps one channel's checkpoints and keys apart from another's."""
+    for number, part in enumerate(parts, 1):
+        if ctx.cancelled:
+            raise SkillError("The run was cancelled.", code="CANCELLED")
+        key = hashlib.sha256(f"{ctx.idempotency_key}:{prefix}{number}".encode()).hexdigest()[:32]
+        ctx.checkpoint(f"{prefix}part-{number}", partial(sender.send_text, part, key))
+        ctx.progress(number, len(parts))
+    if file:
+        # One checkpoint for both, since an upload expires before a run does.
+        ctx.checkpoint(
+            f"{prefix}file", lambda: sender.send_file(sender.upload(file.name, ctx.path(file)))
+        )
 
 
 def _http_timeout(ctx: Context) -> float:

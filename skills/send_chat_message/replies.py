@@ -10,7 +10,6 @@ from skillrail import SkillError, TransientError
 
 from .services import SERVICES, Service
 
-_TURNED_AWAY = (408, 429, 503)
 _TOO_OFTEN = re.compile(r"(?i)too many|frequen|rate.?limit|频率|频繁")
 _LONGEST_WAIT = 3600
 _CHECK_CHANNEL = "Check the channel's `kind` and `url`, and that its robot is still in the group."
@@ -28,12 +27,13 @@ def check_reply(
     status = f"code {code}" if code else f"HTTP {reply.status_code}"
     answer = f"{service.name} answered {status}: {' '.join(redact(detail).split())[:200]}"
 
-    if reply.status_code in _TURNED_AWAY:
+    if reply.status_code == httpx.codes.TOO_MANY_REQUESTS:
         raise busy(answer, _retry_after(reply))
     if code and (code in service.busy_codes or _TOO_OFTEN.search(detail)):
         # Throttling often lifts at once, so only a second refusal waits out the whole block.
         raise busy(answer, service.busy_codes.get(code, 60) if is_retry else None)
-    if reply.is_server_error:
+    # A gateway answers 503 or 408 also when the service behind it has taken the message.
+    if reply.is_server_error or reply.status_code == httpx.codes.REQUEST_TIMEOUT:
         raise outcome_unknown(answer)
     if code or not reply.is_success:
         advice = service.advice.get(code or 0, _CHECK_CHANNEL)

@@ -35,3 +35,21 @@ def test_a_long_task_is_cut_only_in_the_title():
 def test_an_item_needs_a_task():
     with pytest.raises(SkillError, match="task"):
         drafts({"owner": "Ana"})
+
+
+def owners(**choice):
+    items = [{"task": "Do", "owner": owner} for owner in ("Ana Li", "Ana Wu", "David", None)]
+    inputs = {"action_items": items, "title": "Sync", "date": "2026-03-10", "speakers": ["Eve"]}
+    return [draft["assignee"] for draft in run_skill(SKILL, inputs | choice)["drafts"]]
+
+
+def test_tickets_for_some_owners_only():
+    assert owners(only="david") == ["David"]
+    assert owners(only="Eve") == []
+    assert owners(exclude=["Li", "David"]) == ["Ana Wu", None]
+
+
+@pytest.mark.parametrize("choice", [{"only": "Dave"}, {"exclude": "Ana"}])
+def test_a_name_must_mean_one_person(choice):
+    with pytest.raises(SkillError, match="no ticket was opened"):
+        owners(**choice)

@@ -121,3 +121,12 @@ def test_a_failed_quit_is_still_a_success(mailbox, cue):
 
 def test_the_size_limit_of_the_server_is_named(start_mailbox):
     assert failure(SkillError, start_mailbox(data_size_limit=100)).code == "MAIL_TOO_LARGE"
+
+
+def test_a_password_goes_in_the_clear_to_this_machine_only(start_mailbox, monkeypatch):
+    mailbox = start_mailbox("none", auth_require_tls=False)
+    login = {"username": "bot@example.com", "password": "s3cret-word"}
+    assert run_skill(SKILL, NOTE, config=mailbox.config | login)["accepted"] == [ANA]
+    monkeypatch.setattr(socket.socket, "getpeername", lambda _: ("192.0.2.1", 25))
+    assert failure(SkillError, mailbox, **login).code == "INSECURE_LOGIN"
+    assert len(mailbox.envelopes) == 1

@@ -11,6 +11,15 @@ SPELLINGS = {
     (3, 7, 10): ["3,7,10", "10, 3, 7,", "3 7 10", "3、7、10", "3，7；10", "Pages 3, 7 and 10"],
     (11, 12): ["11-", "11-end", "11 to the last page", "last 2", "最后2页", "11-99999"],
     (1, 12): ["first and last", "首页和最后一页", "[1, 12]"],
+    tuple(range(2, 13)): [
+        "skip page 1",
+        "except the cover page",
+        "跳过第1页",
+        "除了第1页以外",
+        "after page 1",
+    ],
+    (10, 11, 12): ["page 10 onwards", "from page 10 on", "从第10页开始", "starting at page 10"],
+    (1, 2, 4): ["pages 1-4, but not page 3", "1-4 except 3"],
     tuple(range(1, 13)): ["", "all", "All pages", "全部", "前50页"],
 }
 
@@ -23,7 +32,21 @@ def test_ranges_as_people_type_them(typed, pages):
 
 
 @pytest.mark.parametrize(
-    "typed", ["0", "13", "3,13", "5-2", "-3", "1-2-3", "1.5", "intro", "last 0", "9" * 5000]
+    "typed",
+    [
+        "0",
+        "13",
+        "3,13",
+        "5-2",
+        "-3",
+        "1-2-3",
+        "1.5",
+        "intro",
+        "last 0",
+        "except 13",
+        "except all",
+        "9" * 5000,
+    ],
 )
 def test_what_names_no_page_is_refused_with_the_page_count(typed):
     with pytest.raises(SkillError, match="which has 12"):

@@ -128,12 +128,25 @@ def test_a_second_throttling_waits_out_the_block(connect):
 
 
 @pytest.mark.parametrize("kind", KINDS[1:])
-@pytest.mark.parametrize("fault", [Stall(), HangUp(), Reply("rollup_error", 500)])
+@pytest.mark.parametrize(
+    "fault", [Stall(), HangUp(), *(Reply("error", s) for s in (408, 500, 503))]
+)
 def test_an_unknown_outcome_is_not_sent_again(connect, kind, fault):
     chat, send = connect(kind, fault)
     with pytest.raises(TransientError) as raised:
         send(text="Hi")
     assert (raised.value.applied, len(chat.requests)) == (None, 1)
+
+
+def test_several_channels_each_get_the_message_once():
+    with ChatServer("slack") as team, ChatServer("wecom") as ops:
+        ops.script(Reply(status=429))
+        sandbox = Sandbox(SKILL, channels={"team": team.channel, "ops": ops.channel})
+        misspelt = failure(SkillError, sandbox.run, {"channel": ["team", "opps"], "text": "Hi"})
+        assert (misspelt.code, team.messages) == ("UNKNOWN_CHANNEL", [])
+        failure(TransientError, sandbox.run, both := {"channel": ["team", "ops"], "text": "Hi"})
+        assert sandbox.run(both)["parts"] == 2
+    assert team.messages == ops.messages == ["Hi"]
 
 
 def test_a_page_in_place_of_a_reply_is_no_success(connect):
@@ -155,7 +168,7 @@ def test_a_refused_resend_leaves_the_outcome_unknown(connect):
 
 
 def test_a_webhook_gets_the_same_key_on_each_attempt(connect):
-    chat, send = connect("webhook", Reply(status=503))
+    chat, send = connect("webhook", Reply(status=429))
     assert failure(TransientError, send, text="Hi").applied is False
     send(text="Hi")
     first, second = (request.headers["Idempotency-Key"] for request in chat.requests)
