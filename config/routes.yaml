@@ -6,8 +6,7 @@
 rules:
   - use: meeting_minutes
     patterns:
-      - (write|take|make|draft|generate|create|do)( up)?( the)?( meeting)? minutes( (of|for|from) (this|the|that|our|today's|yesterday's) (meeting|call|recording|transcript))?
-      - meeting minutes
+      - ((write|take|make|draft|generate|create|do)( up)? )?(the )?(meeting )?minutes( (of|for|from) (this|the|that|our|today's|yesterday's) (meeting|call|recording|transcript))?
       - (把|将)(这个|这段|这份|这次)?(会议)?(录音|会议|记录)(整理|生成|写|做)成(一份)?(会议)?纪要
       - ((整理|生成|写|出)(一下|一份|个)?)?(会议)?纪要
   - use: asr_transcribe
@@ -58,7 +57,9 @@ hints:
       - ^(?:tell|notify|ping|slack|message) (?:the|our) (?:\w+ )?(?:team|channel|group)\b(?!.*\be-?mail)
       - ^(?:[在跟]\w{0,6})?群里(?:说|通知)|^发群里?$
   - for: meeting_minutes
-    cues: (?-i:\bMoM\b)
+    cues:
+      - (?-i:\bMoM\b)
+      - ^(?:write|take|draft)(?:\sup)?\sthe\s(?:meeting\s)?minutes\b
 
   # Another action on the same object sounds much like the job itself.
   - for: [meeting_minutes, meeting_tickets, asr_transcribe, weekly_report, project_status, pdf_extractor, create_ticket, email_sender]
@@ -101,6 +102,7 @@ hints:
       - (?P<review>\b(?:after|once) (?:approv|review)\w*|(?:确认|审核|审批|批准|过目|看过)(?:一下|完|过|通过)?之?[后再])
   - for: project_status
     slots:
+      - '(?<![a-z0-9])(?P<project_id>(?:(?:p|prj|proj)[-_]?\d+(?:,? and |, | ?[和与、] ?))+(?:p|prj|proj)[-_]?\d+)(?![a-z0-9])'
       - (?<![a-z0-9])(?P<project_id>(?:p|prj|proj)[-_]?\d+)(?![a-z0-9])
       - '\b[Pp]roject (?-i:(?P<project_id>[A-Z][a-z]+(?: [A-Z][a-z]+)*))\b'
       - \bthe (?!(?:whole|entire|new|other|same)\b)(?P<project_id>(?:(?!the |of |on )[\w-]+ ){0,2}(?!the |of |on )[\w-]+) project\b
@@ -110,28 +112,20 @@ hints:
   - for: weekly_report
     slots:
       - \bteam ?[=:] ?(?P<team>[\w-]+)
-      - \b(?:for|of|from|only) team (?!(?:and|last|this|in|as|for|members?)\b)(?P<team>[\w-]+)
-      # One or two words before "team", unless the report is sent to it.
-      - >-
-        (?:^|[,(]\s?|\b(?:for|of|from|only|just|did|has|have|write|make|generate|create|get|show|summari[sz]e|total|week['’]?s)\s)(?:the\s|our\s)?(?P<team>(?:(?!(?:the|our|my|whole|entire|each|every|this|that|a|your|for|of|from|to|with|per|by|and|then|last|week|weekly|report|hours|logs|did|has|have|what|write|make|generate|create|get|show|summari[sz]e|total|only|just|tell|notify|ping|send|post|let|which|all)\b)[\w&-]+\s){1,2})team\b
-      - (?:^|生成|写|出|做|统计|汇总|整理|只[看要]|看看|[周月，,]|礼拜|一?下|一份)(?P<team>(?:(?![上下本这周月的生写出做统汇整一我咱各每全个到给按只看])\w){2,6}(?:组|部门?(?![署分])|(?=团队)))(?:团队)?的?(?:[上本这\d]|周报|工时|工作|$)
   - for: table_report
+    with: {keep_duplicates: true}
     slots:
-      - (?P<keep_duplicates>\b(?:keep(?:ing)?|leave|including|(?:don['’]?t|do not|without) (?:remov|dropp?|delet)\w*) (?:the |any )?dup\w+|\b(?:don['’]?t|do not|no|without) de-?dup\w*|(?:不要?|不用|别|无需)去重|保留重复)
-      - \b(?:by|per|for each) (?P<group_by>["“'][^"”']+["”'](?:(?:,| and) ["“'][^"”']+["”'])*)
-      - '\b(?:sum|total|add up)(?: up| of)? (?:the )?(?P<sum>["“''][^"”'']+["”''](?:(?:,| and) ["“''][^"”'']+["”''])*)'
-      # Names of up to three words, joined by "and", as far as the next part of the sentence.
-      - >-
-        \b(?:by|per|for\seach|for\severy)\s(?!(?:e-?mail|tomorrow|\w+day|hand)\b)(?:the\s)?(?P<group_by>\w+(?:\s(?!and\b)\w+){0,2}?(?:\sand\s(?!(?:then|make|post|send|export|give|sum|total|add|chart|plot|create|share|e-?mail|mail|save|put|drop|remove|build|dedupe?|keep|show|tell|generate|write|get|draw|output|notify|count|sort|an?|the)\b)\w+(?:\s(?!and\b)\w+)??)?)(?:\scolumns?)?(?=$|[,.;:?]|\s(?:then|in|into|as|from|with|without|after|for|to|but|using|on|of|so|and|please|pls)\b)
-      - \b(?:did|does|has) (?:each|every) (?P<group_by>\w+)
-      - \beach (?P<group_by>\w+)['’]s\b
-      - >-
-        \b(?:sum|total|add\sup)(?:\sup|\sof)?\s(?:the\s)?(?!(?:it|them|this|that|these|everything|all|up|by|per|for|and|numbers|rows|sheet|spreadsheet|table|data|values|figures|file)\b)(?P<sum>\w+(?:(?:\sand)?\s(?!(?:sheet|table|data|file|figures|numbers|it|them|up)\b)\w+)??)(?:\scolumns?)?(?=$|[,.;]|\s(?:by|per|for\seach|in\sthis)\b)
-      - 按照?(?P<group_by>[\w、]{1,16}?)列?(?:分组|分类|汇总|统计|合计|求和|来|进行|做|算|把|对|加)
-      - (?:每个|每位|各个?)(?P<group_by>地区|区域|城市|省份|门店|部门|产品|客户|渠道|类别|品类|供应商|销售员|月份|\w{2,4}?(?=的))
-      - (?:汇总|合计|统计)(?:一下)?(?:[每各]\w{2,5}的)?(?P<sum>(?:[和与、]?(?:销售额|金额|数量|销量|收入|费用|利润|成本))+)
+      - '\b(?:keep(?:ing)?|leave|including|(?:don[''’]?t|do not|without) (?:remov|dropp?|delet)\w*) (?:the |any )?dup\w+(?: rows| in)?|\b(?:don[''’]?t|do not|no|without) de-?dup\w*|(?:不要?|不用|别|无需)去重|保留重复的?[行项]?'
+  - for: table_report
+    with: {keep_duplicates: false}
+    slots:
+      - '\b(?:drop|remov|delet|strip|ignor|exclud|skip|without|get rid of|clean|take out|leave out|no)\w*(?: out| up)? (?:the |any |all )*(?:dup(?:e|licate)d?s?|repeat(?:s|ed)|identical)\b|\bde-?dup\w*'
+      - 去(?:一?下|个)?重|(?:去掉|去除|删除|删掉|剔除)重复的?(?:行|项|数据|记录|订单)?|重复的?(?:行|项|数据|记录|订单)?[,，]?都?(?:去掉|删掉|删除)后?
   - for: pdf_extractor
     number_slots:
+      - '(?P<page_range>\b(?:pages? \d+ ?(?:[-–]|to) ?\d+,? (?:but )?)?(?:skip(?:ping)?|except(?: for)?|excluding|without|but not|but|leav(?:e|ing) out|ignor(?:e|ing)|apart from) (?:the (?:1st|first|last|cover) page|the first \d+ pages|pages? \d+(?:(?: ?[-–] ?| to |,? and |, ?)\d+)*))'
+      - '(?P<page_range>\b(?:(?:from |starting (?:from|at|on) )?page \d+ (?:and )?on(?:wards?)?\b(?! \w)|(?:from )?page \d+ onwards?|(?:starting (?:from|at|on)|after) page \d+))'
+      - '(?P<page_range>(?:跳过|除了|不要|不含|去掉)第? ?\d+(?: ?[-~到至,，、和] ?第? ?\d+)* ?页(?:[以之]?外)?|从?第 ?\d+ ?页(?:起|开始|及以后|往后))'
       - (?P<page_range>\b(?:first|last) (?:\d+ pages|page)\b|(?:前|最后) ?\d+ ?页)
       - '\b(?:pages?|pp?\.) ?(?P<page_range>\d+(?:(?: ?[-–] ?| to | through |,? and |, ?)(?:pages? )?(?:\d+|the end))*)\b(?! on(?:wards?\b|$))'
       - \b(?P<page_range>\d+)(?:st|nd|rd|th) page\b
@@ -153,10 +147,11 @@ hints:
       - '^[^"“「]*["“「](?P<text>[^"”」]+)["”」][^"“「]*$'
       - \b(?:post|send|say|announce) '(?P<text>.+)' (?:to|in|on)\b
       - (?:\b(?:channel|team|group|chat|slack|dingtalk|feishu|wecom)|群里?|大家|消息|通知)[:：] ?(?P<text>.+)$
-      - (?:\bsaying|\b(?:tell|notify|let)\b.{1,40}? that) (?P<text>.+)$
+      - '^(?:post|send|say|tell|message|notify|announce|ping|slack|[在给往发告通])[^:：]{0,40}(?<!\d)[:：](?!//) ?(?P<text>.+)$'
+      - (?:\bsaying|\b(?:tell|notify|let|slack|ping|message|inform|remind|post|announce)\b.{1,40}? that) (?P<text>.+)$
       # A statement, and not "the result" of the step before.
-      - '\b(?:tell (?:the|our) \w+(?: channel| group)?|let .{1,30}? know) (?!(?:how|what|about|if|whether|when|who|on|in|via)\b)(?P<text>(?=.*(?:\b(?:is|are|was|were|has|have|will)|\w[''’](?:s|m|re|ll))\b).+)$'
-      - (?:(?:群里?|频道)[,，]?(?:说一[声下]|说|告诉大家|通知大家|提醒大家)|通知(?:团队|大家))(?:一[声下])?[,，:：]?(?!一[声下]|结果|这个|它)(?P<text>.{4,})$
+      - '\b(?:tell (?:the |our )?(?!me\b|us\b)\w+(?: channel| group| team)?|let .{1,30}? know) (?!(?:how|what|about|if|whether|when|who|on|in|via)\b)(?P<text>(?=.*(?:\b(?:is|are|was|were|has|have|will)|\w[''’](?:s|m|re|ll))\b).+)$'
+      - (?:(?:群里?|频道)[,，]?(?:说一[声下]|说|告诉大家|通知大家|提醒大家)|通知(?:团队|大家)|跟(?:团队|大家)说)(?:一[声下])?[,，:：]?(?!一[声下]|结果|这个|它)(?P<text>.{4,})$
   - for: email_sender
     slots:
       - '(?:\b(?:subject|titled)(?: line)?(?: is)?|主题[是为]?|标题[是为]?)[:：]? ?["“''「](?P<subject>[^"”''」]+)["”''」]'

@@ -195,6 +195,8 @@ def test_eval_counts_each_measure(shop):
         "top1": 0.67,
         "recall_at_5": 1,
         "decline_precision": 1,
+        "input_accuracy": 1,
+        "confirm_accuracy": 1,
         "decline_recall": 0.5,
         "execution_success": 0.67,
         "schema_conformance": 0.5,

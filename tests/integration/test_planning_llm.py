@@ -95,6 +95,45 @@ def test_each_step_gets_its_own_parameters_and_the_requests_words_stay_text(trav
     assert (second["city"], second.get("note")) == ("B", None)
 
 
+@pytest.mark.parametrize(
+    ("request_", "reply", "confirm"),
+    [
+        ("Write the minutes and post them to team", {"channel": "team"}, False),
+        ("Write the minutes and post them to team tomorrow", {"channel": "team"}, True),
+        ("Write the minutes for team and ops", {"channel": "ops"}, True),
+        ("Recap this meeting", {"channel": "team"}, True),
+        ("Write the minutes of the team meeting", {"channel": "team"}, True),
+    ],
+)
+def test_a_models_effect_waits_unless_the_request_asks_for_it(request_, reply, confirm):
+    with ScriptedLlm([step("meeting_minutes", **reply)]) as server:
+        plan = Planner(built_in_catalog(llm=server.settings())).plan(ask(request_, "call.txt"))
+    assert (plan.layer, plan.confirm) == ("llm", confirm)
+
+
+def test_a_model_that_drops_a_period_is_told_so():
+    march = {"start": "2026-03-01", "end": "2026-03-31"}
+    replies = (
+        [step("table_report", group_by="region")],
+        [step("table_report", group_by="region", **march)],
+    )
+    with ScriptedLlm(*replies) as server:
+        planner = Planner(built_in_catalog(llm=server.settings()))
+        plan = planner.plan(ask("Total by region for March 2026", "sales.csv"))
+    assert "March 2026" in server.requests[1]["messages"][-1]["content"]
+    assert (plan.inputs["start"], plan.unused) == ("2026-03-01", [])
+
+
+def test_a_replan_with_another_effect_waits(travel):
+    with ScriptedLlm(
+        [step("book_seat", city="Oslo", day=1)], [step("book_seat", city="Oslo", day=2)]
+    ) as server:
+        planner, asked = travel(server), ask("Book a seat to Oslo on day 1")
+        first = planner.plan(asked)
+        second = planner.replan(asked, first, {}, "book_seat", SOLD_OUT)
+    assert (first.confirm, second.confirm) == (False, True)
+
+
 def test_a_replan_keeps_what_finished_and_replaces_the_rest(travel):
     first = [step("find_city"), step("book_seat", day=1)]
     with ScriptedLlm(first, [step("book_seat", day=2)]) as server:
@@ -130,8 +169,8 @@ def test_a_worker_plans_again_once_and_repeats_no_finished_step(cluster):
     script = first, [step("book_seat", day=3)], first, [step("book_seat", day=2)]
     with ScriptedLlm(*script) as server:
         cluster.start_worker("-c", "1", **server.env)
-        mended = cluster.client.submit(TRIP.request).wait(timeout=300)
-        failed_twice = cluster.client.submit(TRIP.request).wait(timeout=300)
+        mended = cluster.client.submit(TRIP.request, confirmed=True).wait(timeout=300)
+        failed_twice = cluster.client.submit(TRIP.request, confirmed=True).wait(timeout=300)
     assert mended.output == {"seat": "Oslo 3"}
     assert [(s["id"], s["state"], s["attempts"]) for s in mended.steps] == [
         ("find_city", "succeeded", 1),

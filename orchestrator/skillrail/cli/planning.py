@@ -162,7 +162,10 @@ def _print_report(report: dict[str, Any]) -> None:
     )
     _print_section(
         ["FAILED REQUEST", "WHY"],
-        [(f["request"][:80], f["why"]) for f in report.get("failures", [])],
+        [
+            (f["request"][:80], f["why"])
+            for f in (*report["mismatches"], *report.get("failures", []))
+        ],
     )
     figures = [(name, f"{share:.3f}") for name, share in report.items() if isinstance(share, float)]
     _print_section(["MEASURE", f"{report['cases']} CASES"], figures)

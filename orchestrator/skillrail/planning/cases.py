@@ -18,6 +18,10 @@ class Case(BaseModel):
     expect: list[SkillName]
     #: Files among them are paths.
     inputs: Json = {}
+    #: Inputs that the plan must have; null for one that it must lack.
+    expect_inputs: Json | None = None
+    #: Whether the run should wait before its first effect.
+    expect_confirm: bool | None = None
     output_schema: Json | None = Field(
         None,
         validation_alias=AliasChoices("output_schema", "expected_output_schema", "expect_schema"),

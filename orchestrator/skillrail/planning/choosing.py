@@ -8,6 +8,7 @@ from skillrail.catalog.discovery import Skill
 from skillrail.catalog.manifest import Manifest
 from skillrail.planning.clauses import Clause
 from skillrail.planning.draft import Declined
+from skillrail.planning.excerpt import Excerpt
 from skillrail.planning.rules import bare
 from skillrail.planning.wording import QUOTED
 from skillrail.runs.plan import Candidate
@@ -48,41 +49,41 @@ class Task:
     """A skill, and the words of the request that are about it."""
 
     skill: Manifest
-    words: str
+    words: Excerpt
 
 
 def choose(whole: Scored, clauses: Sequence[Scored], skills: Mapping[str, Skill]) -> list[Task]:
     """Raises Declined when the request, or a step that it plainly asks for, has no clear skill."""
     tasks: list[Task] = []
-    preamble = ""
+    preamble = Excerpt()
     for place, scored in enumerate(clauses):
-        text, name = scored.clause.text, scored.winner or _backed(scored, whole, is_first=not place)
-        if name and scored.clause.is_object and not _is_harmless(skills[name].manifest, skills):
+        words = scored.clause.words
+        name = scored.winner or _backed(scored, whole, is_first=not place)
+        if name and scored.clause.is_object and not is_harmless(skills[name].manifest, skills):
             name = None
         stands_alone = any(
             part.clause.in_turn for part in clauses[place : place + (1 if place else 2)]
         )
         if name and (not tasks or _is_new_step(scored, name, tasks[-1].skill)):
-            _add(tasks, Task(skills[name].manifest, preamble + text), skills)
-            preamble = ""
+            _add(tasks, Task(skills[name].manifest, preamble.joined(words)), skills)
+            preamble = Excerpt()
         elif not name and stands_alone and not _is_detail(scored, whole):
-            raise Declined(f"No skill clearly fits “{text[:100]}”.", scored.candidates)
+            raise Declined(f"No skill clearly fits “{words.text[:100]}”.", scored.candidates)
         elif tasks:
-            tasks[-1].words += f", {text}"
+            tasks[-1].words = tasks[-1].words.joined(words)
         else:
-            preamble += f"{text}, "
+            preamble = preamble.joined(words)
     if len(tasks) > 1:
         return tasks
     # The whole request says more than any clause, unless its winner is only a part of the job.
     if tasks and (not whole.winner or tasks[0].skill.main_workflow):
-        return [Task(tasks[0].skill, whole.clause.text)]
+        return [Task(tasks[0].skill, whole.clause.words)]
     if not whole.winner:
         is_tie = whole.candidates[0].score >= ACCEPT and not whole.forbids
-        why = (
-            "Several skills fit this request equally." if is_tie else "No skill fits this request."
-        )
+        said = whole.clause.text[:100]
+        why = f"Several skills fit “{said}” equally." if is_tie else f"No skill fits “{said}”."
         raise Declined(why, whole.candidates)
-    return [Task(skills[whole.winner].manifest, whole.clause.text)]
+    return [Task(skills[whole.winner].manifest, whole.clause.words)]
 
 
 def _backed(scored: Scored, whole: Scored, *, is_first: bool) -> str | None:
@@ -108,20 +109,20 @@ def _add(tasks: list[Task], task: Task, skills: Mapping[str, Skill]) -> None:
     """A workflow stands for the steps that it includes, before it or after."""
     for earlier in tasks:
         if _does(earlier.skill, task, skills):
-            earlier.words += f", {task.words}"
+            earlier.words = earlier.words.joined(task.words)
             return
     while tasks and _only_prepares(tasks[-1].skill) and _does(task.skill, tasks[-1], skills):
-        task.words = f"{tasks.pop().words}, {task.words}"
+        task.words = tasks.pop().words.joined(task.words)
     tasks.append(task)
 
 
-def _is_harmless(skill: Manifest, skills: Mapping[str, Skill]) -> bool:
+def is_harmless(skill: Manifest, skills: Mapping[str, Skill]) -> bool:
     """Whether it has no side effect that an input has not asked for."""
     always = (name for step in skill.main_workflow if step.when is None for name in step.use)
     if not skill.main_workflow:
         return skill.idempotent is True
     others = {name: other for name, other in skills.items() if name != skill.name}  # ends a cycle
-    return all(name in others and _is_harmless(others[name].manifest, others) for name in always)
+    return all(name in others and is_harmless(others[name].manifest, others) for name in always)
 
 
 def _only_prepares(skill: Manifest) -> bool:
@@ -137,7 +138,7 @@ def _does(workflow: Manifest, task: Task, skills: Mapping[str, Skill]) -> bool:
     told = properties(workflow.input_schema).keys() >= set(
         task.skill.input_schema.get("required", [])
     )
-    return told and not QUOTED.search(task.words)
+    return told and not QUOTED.search(task.words.text)
 
 
 def _included(workflow: Manifest, skills: Mapping[str, Skill]) -> set[str]:

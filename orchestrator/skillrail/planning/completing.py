@@ -2,16 +2,21 @@
 
 from skillrail.catalog.discovery import Catalog
 from skillrail.catalog.manifest import Manifest
+from skillrail.planning.account import MAX_CHARS, Account
+from skillrail.planning.accounting import Accountant
 from skillrail.planning.assembling import Assembler
+from skillrail.planning.choosing import is_harmless
 from skillrail.planning.draft import Call, Draft, IncompletePlan, Value, file_name_of
-from skillrail.planning.filling import Filler
+from skillrail.planning.excerpt import Excerpt
+from skillrail.planning.filling import Reading
 from skillrail.planning.producers import sole_producer
-from skillrail.planning.routes import RouteFiles, Routes
+from skillrail.planning.routes import RouteFiles
+from skillrail.planning.rules import trimmed
+from skillrail.planning.verdict import judge
 from skillrail.runs.plan import Ask, Plan
 from skillrail.sdk.errors import Refusal
 
 MAX_PRODUCERS = 3
-_NO_ROUTES = Routes()
 
 
 class Completer:
@@ -23,28 +28,51 @@ class Completer:
         self._routes = routes
         self._assembler = Assembler(catalog)
 
-    def complete(self, draft: Draft, words: list[str], ask: Ask) -> Plan:
-        """`words` holds, for each call, the part of the request that is about it."""
-        if ask.request and self._takes_the_request(draft.calls[0].skill):
-            draft.calls[0].values["request"] = Value(ask.request, "the request")
-        unreadable, routes = None, self._routes.read() if any(words) else _NO_ROUTES
-        for place, (call, said) in enumerate(zip(draft.calls, words, strict=True)):
-            try:
-                self._fill(call, said, ask, routes, is_first=not place)
-            except Refusal as refusal:
-                unreadable = refusal
+    def complete(self, draft: Draft, ask: Ask) -> Plan:
+        """Raises IncompletePlan for an input that is lacking, or words that it cannot honour."""
+        if not (ask.request or "").strip():
+            return self._assembler.assemble(draft, ask)
+        account = Account(Excerpt.whole(ask.request or "").text)
+        accountant = Accountant(account, ask)
+        if draft.match:
+            accountant.enter_rule(draft.match)
+        unreadable = [self._read(call, draft, ask, accountant) for call in draft.calls]
         _leave_posting_to_the_last(draft.calls)
-        plan = self._with_producers(draft, ask, 0 if draft.layer == "named" else MAX_PRODUCERS)
-        if unreadable:
-            raise IncompletePlan(plan, unreadable.message, suggestion=unreadable.suggestion)
+        most = 0 if draft.layer == "named" else MAX_PRODUCERS
+        try:
+            plan = self._with_producers(draft, ask, accountant, most)
+        except IncompletePlan as incomplete:
+            incomplete.plan.unused = account.phrases(account.unused())
+            raise
+        if refusal := next(filter(None, unreadable), None):
+            raise IncompletePlan(plan, refusal.message, suggestion=refusal.suggestion)
+        judge(plan, account, ask)
         return plan
 
-    def _fill(self, call: Call, words: str, ask: Ask, routes: Routes, *, is_first: bool) -> None:
-        if words:
-            hints = routes.hints_for(call.skill.name)
-            Filler(ask, self._channels).fill(call, words, hints, is_first=is_first)
+    def _read(self, call: Call, draft: Draft, ask: Ask, accountant: Accountant) -> Refusal | None:
+        """Fills the call's inputs. Returns why a date in its words cannot be read."""
+        account, is_first, by_model = (
+            accountant.account,
+            call is draft.calls[0],
+            draft.layer == "llm",
+        )
+        words = trimmed(call.words or Excerpt.whole(account.text[:MAX_CHARS]))
+        hints = self._routes.read().hints_for(call.skill.name)
+        reading = Reading(words.text, call.skill, hints, ask, self._channels, is_first=is_first)
+        accountant.enter_inputs(call, words, reading, fills=not by_model)
+        is_traced = not by_model or accountant.enter_chosen_values(call, words, reading)
+        harmless = is_harmless(call.skill, self._skills)
+        is_named = accountant.enter_words(words, reading, is_harmless=harmless)
+        if is_first and self._takes_the_request(call.skill):
+            call.values["request"] = Value(ask.request, "the request")
+            accountant.enter_request_as_input(words)
+        if not is_traced or not (is_named or harmless or draft.layer in ("named", "rule")):
+            account.is_in_doubt = True
+        if reading.vocabulary.is_listed and draft.layer in ("rule", "recall"):
+            account.strict |= set(words.places)
+        return None if by_model else reading.unreadable
 
-    def _with_producers(self, draft: Draft, ask: Ask, most: int) -> Plan:
+    def _with_producers(self, draft: Draft, ask: Ask, accountant: Accountant, most: int) -> Plan:
         try:
             return self._assembler.assemble(draft, ask)
         except IncompletePlan as incomplete:
@@ -65,12 +93,10 @@ class Completer:
             consumer = draft.calls[place].skill.name
             draft.reason += f" {producer.name} alone supplies what {consumer} lacks."
             draft.calls.insert(place, Call(producer))
-            try:
-                self._fill(draft.calls[place], ask.request or "", ask, routes, is_first=False)
-            except Refusal as refusal:
+            if refusal := self._read(draft.calls[place], draft, ask, accountant):
                 message, suggestion = refusal.message, refusal.suggestion
                 raise IncompletePlan(incomplete.plan, message, suggestion=suggestion) from None
-        return self._with_producers(draft, ask, most - 1)
+        return self._with_producers(draft, ask, accountant, most - 1)
 
     def _takes_the_request(self, manifest: Manifest) -> bool:
         """A skill that is only a body, and declares no inputs, works on the request itself."""

@@ -39,6 +39,9 @@ _HAN = r"[\d一二两三四五六七八九十]{1,3}"
 _HAN_MONTH = rf"(?:(?:{_YEAR}|(?P<years>[去今明]))\s?年\s?)?(?P<month>{_HAN})\s?月"
 _HAN_WEEK = "(?:周|星期|礼拜)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(WORDS)}|a)"
+_AFTER_A_PREPOSITION = "|".join(
+    rf"(?<=\b{word} )" for word in ["in", "for", "of", "from", "to", "since"]
+)
 TO = r"\s?(?:-|–|—|~|\.\.|to|through|thru|until|till|到|至)\s?"
 
 
@@ -100,6 +103,14 @@ def _year_last(parts: dict[str, str], now: Now) -> Days:
 def _whole_month(parts: dict[str, str], now: Now) -> Days:
     month = _month_of(parts)
     return _around(date(_year_of(parts, month, 31, now), month, 1), "month", 0)
+
+
+def _whole_year(parts: dict[str, str], now: Now) -> Days:
+    return _months(int(parts["year"]), 1, 12)
+
+
+def _so_far(parts: dict[str, str], now: Now) -> Days:
+    return _around(now.today, parts.get("unit", "year"), 0)[0], now.today
 
 
 def _quarter(parts: dict[str, str], now: Now) -> Days:
@@ -168,10 +179,7 @@ FORMS: list[tuple[str, Callable[[dict[str, str], Now], Days]]] = [
     ),
     (rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", _calendar_days),
     (rf"{_MONTH} {_YEAR}", _whole_month),
-    (
-        rf"(?:(?<=\bin )|(?<=\bfor )|(?<=\bof )|(?<=\bfrom )|(?<=\bto )|(?<=\bsince )){_MONTH}",
-        _whole_month,
-    ),
+    (rf"(?:{_AFTER_A_PREPOSITION}|(?!may|jan\b|mar\b)|(?<=.)(?=(?-i:May))){_MONTH}", _whole_month),
     (rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])", _whole_month),
     (rf"(?:{_YEAR}[ -]?)?q(?P<count>[1-4])(?! \d{{4}})", _quarter),
     (rf"q(?P<count>[1-4]) {_YEAR}", _quarter),
@@ -186,7 +194,8 @@ FORMS: list[tuple[str, Callable[[dict[str, str], Now], Days]]] = [
     (r"(?P<shift>上上|下下|[上本这下])一?个?(?P<unit>月|季度)", _shifted),
     (rf"{_HAN_MONTH}份?", _whole_month),
     (
-        rf"(?:(?P<shift>上上|下下|[上本这下])个?)?{_HAN_WEEK}(?P<weekday>[一二三四五六日天])(?![共起下])",
+        rf"(?:(?P<shift>上上|下下|[上本这下])个?)?{_HAN_WEEK}"
+        r"(?P<weekday>[一二三四五六日天])(?![共起下])",
         _weekday,
     ),
     (
@@ -204,6 +213,8 @@ FORMS: list[tuple[str, Callable[[dict[str, str], Now], Days]]] = [
     ),
     (rf"(?P<shift>上上|下下|[上本这下])一?个?(?P<unit>{_HAN_WEEK})", _shifted),
     (r"(?P<shift>[去今明])(?P<unit>年)", _shifted),
+    (rf"(?<![-#/.]){_YEAR}(?![-/.]\d)(?: ?年度?)?", _whole_year),
+    (r"(?P<unit>year|month)[ -]to[ -]date|ytd", _so_far),
     (r"(?P<shift>[昨今明]|[前后](?=天))[天日]", _shifted),
     (
         r"(?P<shift>the day before yesterday|the day after tomorrow|yesterday|today|tomorrow)s?",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from skillrail.planning.date_forms import FORMS, TO, Now
+from skillrail.planning.wording import whole_words
 from skillrail.sdk.errors import Refusal
 
 
@@ -34,9 +35,7 @@ def find_dates(text: str, today: date, *, ahead: bool = False) -> list[Mention]:
     found: list[Mention] = []
     taken: set[int] = set()
     for pattern, resolve in FORMS:
-        # Not `\b`, which finds no boundary between Chinese and a digit.
-        bounded = rf"(?:(?<![a-z0-9])|(?![a-z0-9]))(?:{pattern})(?:(?![a-z0-9])|(?<![a-z0-9]))"
-        for match in re.finditer(bounded, text, re.IGNORECASE):
+        for match in whole_words(pattern).finditer(text):
             if taken.isdisjoint(range(*match.span())):
                 taken.update(range(*match.span()))
                 parts = {k: v.lower() for k, v in match.groupdict().items() if v}
@@ -50,6 +49,14 @@ def find_dates(text: str, today: date, *, ahead: bool = False) -> list[Mention]:
                         suggestion="Write it as YYYY-MM-DD.",
                     ) from None
     return _joined(sorted(found, key=lambda mention: mention.span), text)
+
+
+def date_spans(text: str, today: date) -> list[tuple[int, int]]:
+    """Where `text` names a date, even one that cannot be read."""
+    try:
+        return [mention.span for mention in find_dates(text, today)]
+    except Refusal:
+        return [match.span() for match in re.finditer(r"\d+[-/.]\d+", text)]
 
 
 def _joined(mentions: list[Mention], text: str) -> list[Mention]:

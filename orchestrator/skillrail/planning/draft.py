@@ -1,10 +1,13 @@
 """What a layer has chosen, before it is frozen and checked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from skillrail.catalog.manifest import Manifest
+from skillrail.planning.excerpt import Excerpt
+from skillrail.planning.wording import Span
 from skillrail.runs.plan import Ask, Candidate, Plan
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import is_file
@@ -18,6 +21,19 @@ class Value:
     source: str
 
 
+@dataclass(frozen=True)
+class Finding:
+    """A value for an input, and where the request says it."""
+
+    name: str
+    value: Any
+    said: Span
+    #: The words that lead to it, such as "except" or "post".
+    cues: Sequence[Span] = ()
+    #: Whether the words are a message or a title, which may say anything.
+    is_content: bool = False
+
+
 @dataclass
 class Call:
     skill: Manifest
@@ -26,6 +42,8 @@ class Call:
     bindings: dict[str, str] = field(default_factory=dict)
     #: Inputs that the request calls for, whether or not the schema requires them.
     needs: list[str] = field(default_factory=list)
+    #: The part of the request that is about it; None for the whole.
+    words: Excerpt | None = None
 
 
 @dataclass
@@ -35,6 +53,8 @@ class Draft:
     reason: str
     candidates: list[Candidate] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    #: How a rule matched the request.
+    match: re.Match[str] | None = None
 
 
 class Declined(Refusal):
@@ -56,9 +76,15 @@ class IncompletePlan(Refusal):
     """The chain is chosen, but cannot run on these inputs."""
 
     def __init__(
-        self, plan: Plan, message: str, *, suggestion: str, missing: Sequence[str] = ()
+        self,
+        plan: Plan,
+        message: str,
+        *,
+        suggestion: str,
+        code: str | None = None,
+        missing: Sequence[str] = (),
     ) -> None:
-        super().__init__(message, suggestion=suggestion)
+        super().__init__(message, code=code, suggestion=suggestion)
         self.plan = plan
         #: The absent inputs, when their absence is all that is wrong.
         self.missing = list(missing)

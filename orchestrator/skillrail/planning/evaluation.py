@@ -15,7 +15,7 @@ from skillrail.sdk.errors import Refusal, SkillError
 from skillrail.sdk.files import File
 from skillrail.sdk.models import Progress
 from skillrail.sdk.schemas import violation
-from skillrail.sdk.values import Json
+from skillrail.sdk.values import Json, to_json
 
 #: Runs a request with its inputs, and returns the run's last state and its output.
 Execute = Callable[[str, Json], tuple[str, Any]]
@@ -30,6 +30,8 @@ class Outcome:
     plan: Plan | None
     #: The skills from likeliest to least, before any declining.
     ranking: list[str]
+    #: Why the plan cannot run as it is.
+    refusal: str | None = None
 
     @property
     def chosen(self) -> list[str]:
@@ -38,6 +40,21 @@ class Outcome:
     @property
     def is_right(self) -> bool:
         return self.chosen == self.case.expect
+
+    @property
+    def wrong_inputs(self) -> Json:
+        """What the plan has for each input that is not as expected."""
+        inputs = self.plan.inputs if self.plan else {}
+        expected = self.case.expect_inputs or {}
+        return {
+            k: inputs.get(k) for k, v in expected.items() if _listed(inputs.get(k)) != _listed(v)
+        }
+
+    @property
+    def confirms_as_expected(self) -> bool:
+        """A request that is refused neither waits nor goes through."""
+        confirm = self.plan.confirm if self.plan and not self.refusal else None
+        return self.case.expect_confirm in (None, confirm)
 
 
 def evaluate(
@@ -50,7 +67,8 @@ def evaluate(
     asks = [_ask(case, today) for case in cases]
     planner.prepare([case.request for case in cases], progress)
     outcomes = [_outcome(case, ask, planner) for case, ask in zip(cases, asks, strict=True)]
-    return selection_report(outcomes) | (_execution_report(outcomes, execute) if execute else {})
+    report = selection_report(outcomes) | _understanding_report(outcomes)
+    return report | (_execution_report(outcomes, execute) if execute else {})
 
 
 def selection_report(outcomes: Sequence[Outcome]) -> Json:
@@ -75,6 +93,35 @@ def selection_report(outcomes: Sequence[Outcome]) -> Json:
     }
 
 
+def _understanding_report(outcomes: Sequence[Outcome]) -> Json:
+    mismatches = []
+    for outcome in outcomes:
+        case, plan = outcome.case, outcome.plan
+        whys = [
+            f"{name} is {to_json(value)}, not {to_json((case.expect_inputs or {})[name])}"
+            for name, value in outcome.wrong_inputs.items()
+        ]
+        if not outcome.confirms_as_expected:
+            goes = (
+                f"it waits on {', '.join(plan.unused)}"
+                if plan and plan.confirm
+                else "it goes ahead"
+            )
+            whys.append(f"it is refused: {outcome.refusal}" if outcome.refusal else goes)
+        mismatches += [{"request": case.request, "why": why} for why in whys]
+    with_inputs = [o for o in outcomes if o.case.expect_inputs is not None]
+    with_confirm = [o for o in outcomes if o.case.expect_confirm is not None]
+    return {
+        "input_accuracy": _share([not outcome.wrong_inputs for outcome in with_inputs]),
+        "confirm_accuracy": _share([outcome.confirms_as_expected for outcome in with_confirm]),
+        "mismatches": mismatches,
+    }
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
 def _ask(case: Case, today: date) -> Ask:
     """Choosing looks only at a file's name, so the file need not exist."""
     inputs = {
@@ -87,27 +134,27 @@ def _ask(case: Case, today: date) -> Ask:
 
 
 def _outcome(case: Case, ask: Ask, planner: Planner) -> Outcome:
+    refusal = None
     try:
         plan = planner.plan(ask)
     except IncompletePlan as incomplete:  # a missing input is not a decline
-        plan = incomplete.plan
+        plan, refusal = incomplete.plan, incomplete.message
     except Declined as declined:
-        return Outcome(case, None, [candidate.skill for candidate in declined.candidates])
+        return Outcome(case, None, [c.skill for c in declined.candidates], declined.message)
     ranking = [*plan.skills, *(candidate.skill for candidate in plan.candidates)]
     if plan.layer == "recall":  # an added producer, or a later step, was not ranked first
         ranking = ranking[len(plan.skills) :][:1] + ranking
-    return Outcome(case, plan, list(dict.fromkeys(ranking)))
+    return Outcome(case, plan, list(dict.fromkeys(ranking)), refusal)
 
 
 def _execution_report(outcomes: Sequence[Outcome], execute: Execute) -> Json:
     """A wrongly chosen chain fails unrun, since it may have side effects."""
     succeeded, conformed, failures = [], [], []
-    for outcome in (outcome for outcome in outcomes if outcome.case.expect):
-        case, state, output = outcome.case, "not run: other skills were chosen", None
+    for outcome in (o for o in outcomes if o.case.expect and not o.case.expect_confirm):
+        case, state, output = outcome.case, "not run: other skills or inputs were chosen", None
         try:
-            state, output = (
-                execute(case.request, case.inputs) if outcome.is_right else (state, None)
-            )
+            if outcome.is_right and not outcome.wrong_inputs and outcome.confirms_as_expected:
+                state, output = execute(case.request, case.inputs)
         except (Refusal, SkillError) as error:
             state = f"refused: {error.message}"
         succeeded.append(state == "succeeded")

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillrail.catalog.shapes import Shape
-from skillrail.planning.wording import EMAIL, QUOTED, URL, blanked, is_negated, mentions
+from skillrail.planning.draft import Finding
+from skillrail.planning.wording import EMAIL, QUOTED, URL, Span, blanked, is_negated, mentions
 
 _COPIES = {"cc": r"\bcc\b|\bcopy(?:ing)?\b|抄送", "bcc": r"\bbcc\b|密送", "from": r"\bfrom\b|来自"}
 _CHOICE_WORDS = {
     "xlsx": ["excel"], "excel": ["xlsx"], "md": ["markdown"], "docx": ["word"],
-    "en": ["in english", "用英文", "英文版", "英文的"],
-    "zh": ["in chinese", "用中文", "中文版", "中文的"],
+    "en": ["in english", "用英文", "英文版", "英文的", "英文"],
+    "zh": ["in chinese", "用中文", "中文版", "中文的", "中文"],
 }  # fmt: skip
 #: Choices that turn up in any sentence count only after their field's name.
 _COMMON_WORDS = frozenset(
@@ -32,7 +33,7 @@ _LISTING = re.compile(
 _SPOKEN_OF = re.compile(r"(?:\b(?:about|regarding|that|of|is|by)|关于) ?$", re.IGNORECASE)
 _ORDINARY_WORDS = ["the", "report", "Please", "PDF", "报告"]
 
-Found = Iterator[tuple[str, Any, str]]
+Found = Iterator[Finding]
 
 
 def keywords(shape: Shape, keyword: str) -> list[Any]:
@@ -42,9 +43,9 @@ def keywords(shape: Shape, keyword: str) -> list[Any]:
     return [schema[keyword] for schema in schemas if keyword in schema]
 
 
-def unshared(found: list[tuple[str, Any, str]]) -> list[tuple[str, Any, str]]:
-    said = [words.lower() for _, _, words in found]
-    return [entry for entry in found if said.count(entry[2].lower()) == 1]
+def unshared(found: list[Finding]) -> list[Finding]:
+    said = [finding.said for finding in found]
+    return [finding for finding in found if said.count(finding.said) == 1]
 
 
 def _label(name: str) -> str:
@@ -62,9 +63,9 @@ def find_choices(fields: dict[str, Shape], words: str) -> Found:
             spellings = [choice] if is_telling or is_code else [f"{name} {choice}"]
             spellings += [w for w in _CHOICE_WORDS.get(choice, []) if w not in choices]
             if match := next(filter(None, (mentions(words, word) for word in spellings)), None):
-                named[choice] = match[0]
+                named[choice] = match.span()
         if len(named) == 1:
-            yield name, *named.popitem()
+            yield Finding(name, *named.popitem())
 
 
 def find_patterned(fields: dict[str, Shape], words: str) -> Found:
@@ -76,7 +77,7 @@ def find_patterned(fields: dict[str, Shape], words: str) -> Found:
             # A small number could be a count of anything, so it must follow the field's name.
             labelled = re.compile(rf"(?:{_label(name)}s?|第)[ :=]*$", re.IGNORECASE)
             fitting = {
-                token[0]
+                token[0]: token.span()
                 for token in tokens
                 if re.fullmatch(pattern, token[0])
                 and (
@@ -84,7 +85,7 @@ def find_patterned(fields: dict[str, Shape], words: str) -> Found:
                 )
             }
             if len(fitting) == 1:
-                yield name, min(fitting), min(fitting)
+                yield Finding(name, *fitting.popitem())
 
 
 def find_addresses(fields: dict[str, Shape], words: str) -> Found:
@@ -94,7 +95,7 @@ def find_addresses(fields: dict[str, Shape], words: str) -> Found:
 
     main = [n for n, shape in fields.items() if takes_addresses(shape) and n not in _COPIES]
     main = ["to"] if "to" in main else main
-    grouped: dict[str, list[str]] = {}
+    grouped: dict[str, dict[str, Span]] = {}
     role, read_to = main[0] if len(main) == 1 else "", 0
     for address in EMAIL.finditer(words):
         lead, is_first, read_to = words[read_to : address.start()], not read_to, address.end()
@@ -109,19 +110,23 @@ def find_addresses(fields: dict[str, Shape], words: str) -> Found:
         if _SPOKEN_OF.search(lead) or not (is_first or cues or _LISTING.fullmatch(lead)):
             role = ""
         if not is_negated(words, address.start()):
-            grouped.setdefault(role, []).append(address[0].strip("'"))
-    for name, addresses in grouped.items():
+            grouped.setdefault(role, {})[address[0].strip("'")] = address.span()
+    for name, places in grouped.items():
         if name in fields:
+            addresses, (said, *others) = list(places), places.values()
+            labels = re.finditer(_COPIES.get(name, "$^"), words, re.IGNORECASE)
             is_one = len(addresses) == 1 and not fields[name].refuses(addresses[0])
-            yield name, addresses[0] if is_one else addresses, ", ".join(addresses)
+            value = addresses[0] if is_one else addresses
+            yield Finding(name, value, said, [*others, *(label.span() for label in labels)])
 
 
 def find_url(fields: dict[str, Shape], words: str) -> Found:
     takers = [
         name for name, shape in fields.items() if {"uri", "url"} & {*keywords(shape, "format")}
     ]
-    if len(takers) == 1 and len(urls := set(URL.findall(words))) == 1:
-        yield takers[0], min(urls), min(urls)
+    urls = {url[0]: url.span() for url in URL.finditer(words)}
+    if len(takers) == 1 and len(urls) == 1:
+        yield Finding(takers[0], *urls.popitem())
 
 
 def find_quote(schema: Shape, fields: dict[str, Shape], words: str, given: set[str]) -> Found:
@@ -134,6 +139,6 @@ def find_quote(schema: Shape, fields: dict[str, Shape], words: str, given: set[s
         and shape.types == {"string"}
         and not shape.schema.keys() & {"enum", "format"}
     ]
-    quotes = [match[match.lastindex or 0] for match in QUOTED.finditer(words)]
+    quotes = [match.span(match.lastindex or 0) for match in QUOTED.finditer(words)]
     if len(takers) == 1 and len(quotes) == 1:
-        yield takers[0], quotes[0], quotes[0]
+        yield Finding(takers[0], words[slice(*quotes[0])], quotes[0], is_content=True)

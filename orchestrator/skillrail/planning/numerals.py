@@ -21,11 +21,16 @@ def read_number(word: str) -> int:
     return 10 * digit(tens or "一") * bool(ten) + digit(ones)
 
 
-def in_digits(text: str) -> str:
-    """Writes "two" and 两 as 2, and "fifth" as 5th. It leaves "first": "the first 2 pages"."""
+def in_digits(text: str) -> tuple[str, list[int]]:
+    """Writes "two" and 两 as 2, and "fifth" as 5th. It leaves "first": "the first 2 pages".
 
-    def digits(match: re.Match[str]) -> str:
+    Also returns where in `text` each position of the result lies, its end included.
+    """
+    written, places, read_to = "", [], 0
+    for match in _NUMERAL.finditer(text):
         word = match[0].lower()
-        return f"{_ORDINALS.index(word) + 2}th" if word in _ORDINALS else str(read_number(word))
-
-    return _NUMERAL.sub(digits, text)
+        digits = f"{_ORDINALS.index(word) + 2}th" if word in _ORDINALS else str(read_number(word))
+        written += text[read_to : match.start()] + digits
+        places += [*range(read_to, match.start()), *[match.start()] * len(digits)]
+        read_to = match.end()
+    return written + text[read_to:], [*places, *range(read_to, len(text) + 1)]

@@ -1,6 +1,7 @@
 """Chooses the skills for what was asked: by name, by rule, by recall, or by a language model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -9,9 +10,9 @@ from skillrail.catalog.discovery import Catalog
 from skillrail.catalog.manifest import Manifest
 from skillrail.planning.choosing import Scored, choose
 from skillrail.planning.completing import Completer
-from skillrail.planning.draft import Call, Declined, Draft, file_name_of
-from skillrail.planning.routes import RULES, RouteFiles
-from skillrail.planning.rules import match_rule, rule_values
+from skillrail.planning.draft import Call, Declined, Draft, IncompletePlan, file_name_of
+from skillrail.planning.routes import RULES, VOCABULARY, RouteFiles
+from skillrail.planning.rules import bare, match_rule, rule_values
 from skillrail.runs.flow import Outputs
 from skillrail.runs.plan import Ask, Candidate, Plan
 from skillrail.sdk.errors import Refusal, SkillrailError
@@ -33,7 +34,7 @@ class Planner:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._settings = settings = catalog.settings
-        self._routes = RouteFiles([*settings.planning.routes, RULES])
+        self._routes = RouteFiles([*settings.planning.routes, RULES, VOCABULARY])
         self._offered: dict[str, Manifest] = {}
         self._follow()
 
@@ -58,10 +59,10 @@ class Planner:
             for call, values in zip(calls, rule_values(match, calls, ask.today), strict=True):
                 call.values = values
             reason = f"The request matches a rule for {', then '.join(match.rule.use)}."
-            draft = Draft(calls, "rule", reason)
+            draft = Draft(calls, "rule", reason, match=match.match)
         else:
             return None
-        return self._completer.complete(draft, [request] * len(calls), ask)
+        return self._completer.complete(draft, ask)
 
     def plan(self, ask: Ask, progress: Progress | None = None) -> Plan:
         """Raises Declined, or IncompletePlan with the flag to add. Both are Refusals."""
@@ -79,15 +80,18 @@ class Planner:
         try:
             tasks = choose(whole, clauses, self._skills)
         except Declined as declined:
+            if plan := self._in_its_own_words(ask, whole, warnings):
+                return plan
             declined.message = " ".join([declined.message, *warnings])
             declined.candidates = shortlist
             raise
         if len(tasks) > 1:
-            reason = " ".join(f"“{task.words[:80]}” fits {task.skill.name}." for task in tasks)
+            reason = " ".join(f"“{t.words.text[:80]}” fits {t.skill.name}." for t in tasks)
+            calls = [Call(task.skill, words=task.words) for task in tasks]
         else:
             reason = f"{tasks[0].skill.name} is the closest to the request in meaning and wording."
-        draft = Draft([Call(task.skill) for task in tasks], "recall", reason, shortlist, warnings)
-        return self._completer.complete(draft, [task.words for task in tasks], ask)
+            calls = [Call(tasks[0].skill)]
+        return self._completer.complete(Draft(calls, "recall", reason, shortlist, warnings), ask)
 
     def replan(
         self, ask: Ask, plan: Plan, outputs: Outputs, failed_step_id: str, error: Json
@@ -106,7 +110,7 @@ class Planner:
                     ask,
                     skills,
                     self._facts() | setback.facts(),
-                    lambda calls: setback.continued(calls, self._catalog),
+                    lambda calls: setback.continued(calls, self._catalog, ask.request or ""),
                 )
             ):
                 return new
@@ -148,12 +152,28 @@ class Planner:
             raise Declined("The catalogue has no skill that takes requests.", [])
         return self._scorer.score(ask.request or "", file_name_of(ask), self._offered, progress)
 
+    def _in_its_own_words(self, ask: Ask, whole: Scored, warnings: list[str]) -> Plan | None:
+        """A job that takes the file, is named, and uses every word fits, whatever its score."""
+        routes, text = self._routes.read(), bare(whole.clause.text)
+        for name in (candidate.skill for candidate in whole.candidates):
+            is_named = any(r.search(text) for hint in routes.hints_for(name) for r in hint.result)
+            takes_the_file = routes.suits(name, file_name_of(ask))
+            if is_named and takes_the_file and routes.calls_for(name, text) is not False:
+                reason = f"Every word of the request is one that {name} uses."
+                draft = Draft(
+                    [Call(self._offered[name])], "recall", reason, whole.candidates, warnings
+                )
+                with suppress(IncompletePlan):
+                    if not (plan := self._completer.complete(draft, ask)).unused:
+                        return plan
+        return None
+
     def _plan_by_model(self, llm: "Llm", ask: Ask, shortlist: list[Candidate]) -> Plan:
         from skillrail.planning.model_choice import ask_model
 
         def build(calls: list[Call]) -> Plan:
             draft = Draft(calls, "llm", "The language model chose among the candidates.", shortlist)
-            return self._completer.complete(draft, [""] * len(calls), ask)
+            return self._completer.complete(draft, ask)
 
         if plan := ask_model(llm, ask, self._manifests(shortlist), self._facts(), build):
             return plan

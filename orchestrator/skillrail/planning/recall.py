@@ -50,6 +50,7 @@ class Profile:
     category: str | None
     texts: list[str]
     not_for: list[str]
+    needs_channel: bool
 
     @classmethod
     def of(cls, skill: Manifest, routes: Routes) -> "Profile":
@@ -58,7 +59,8 @@ class Profile:
         texts = [skill.description, skill.when_to_use or skill.description, *skill.examples]
         texts += [skill.name.replace("_", " "), *(text for h in hints for text in h.examples)]
         not_for = [*skill.not_for, *(text for hint in hints for text in hint.not_for)]
-        return cls(skill.name, skill.category, _cut(texts), _cut(not_for))
+        needs_channel = "channel" in skill.input_schema.get("required", [])
+        return cls(skill.name, skill.category, _cut(texts), _cut(not_for), needs_channel)
 
 
 class Index:
@@ -93,8 +95,13 @@ class Index:
         ]
         self._boundaries: dict[int, Boundary] = {}
 
-    def rank(self, text: str, vectors: Vectors, file_name: str | None = None) -> list[Candidate]:
-        """The likeliest skills for `text`, whose `vectors` come from the encoder."""
+    def rank(
+        self, text: str, vectors: Vectors, file_name: str | None = None, *, is_post: bool = False
+    ) -> list[Candidate]:
+        """The likeliest skills for `text`, whose `vectors` come from the encoder.
+
+        `is_post` says that it orders a post to a channel of the settings.
+        """
         point, spelling = self._space.place(vectors[None])[0], grams([text[:MAX_CHARS]])
         meaning = self._centres @ point
         kin = np.bincount(self._category, meaning) / np.bincount(self._category)
@@ -107,6 +114,8 @@ class Index:
             + SPELLING * shared
             - TIGHTNESS * (self._usual - 2 * USUAL_LIKENESS)
         )
+        if is_post:
+            scores += [WORDING_FIT[True] * profile.needs_channel for profile in self._profiles]
         weights = self._rarity[spelling.indices]
         weights = weights / (np.linalg.norm(weights) + 1e-9)
         candidates, asked = [], bare(text)

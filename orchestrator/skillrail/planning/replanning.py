@@ -6,6 +6,7 @@ from skillrail.catalog.discovery import Catalog
 from skillrail.catalog.freezing import freeze
 from skillrail.catalog.frozen import Node, Workflow
 from skillrail.catalog.manifest import WorkflowStep
+from skillrail.planning.account import MAX_PHRASE
 from skillrail.planning.assembling import checked, deprecations, place_values
 from skillrail.planning.draft import Call
 from skillrail.planning.prompt import abridged
@@ -38,7 +39,7 @@ class Setback:
         }
         return {"first_plan": self.plan.skills, "finished": finished, "failed": failed}
 
-    def continued(self, calls: list[Call], catalog: Catalog) -> Plan:
+    def continued(self, calls: list[Call], catalog: Catalog, request: str) -> Plan:
         """Raises Refusal where `calls` repeat a finished step, or the failure as it was."""
         kept = self._kept()
         inputs, sources, bindings = place_values(calls, dict.fromkeys(self.plan.inputs), apart=True)
@@ -63,6 +64,9 @@ class Setback:
         checked(plan)
         if _next_call(plan, self.outputs) == _next_call(self.plan, self.outputs):
             raise Refusal("That is the step that failed, with the same parameters.")
+        asked_for = _effects(self.plan, self.outputs)
+        if any(effect not in asked_for for effect in _effects(plan, self.outputs)):
+            plan.unused = plan.unused or [request[:MAX_PHRASE]]  # so that a person sees it first
         return plan
 
     def _failed(self) -> Node:
@@ -102,6 +106,11 @@ class Setback:
 
 def _skill_of(node: Node) -> str:
     return str(node.workflow.name) if node.workflow else node.choices[0].name
+
+
+def _effects(plan: Plan, outputs: Outputs) -> list[tuple[str, list[Json]]]:
+    steps = (step for step in plan.upcoming(outputs) if step.is_effect)
+    return [(step.node.choices[0].name, step.known_inputs()) for step in steps]
 
 
 def _next_call(plan: Plan, outputs: Outputs) -> tuple[str, Json]:

@@ -9,11 +9,13 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from skillrail.catalog.manifest import SkillName
+from skillrail.planning.wording import EDGE
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json
 from skillrail.settings import BUNDLED
 
 RULES = BUNDLED / "config" / "routes.yaml"
+VOCABULARY = BUNDLED / "config" / "route_vocabulary.yaml"
 #: Apart, so that the submit path does not read what only recall needs.
 EXAMPLES = BUNDLED / "config" / "route_examples.yaml"
 
@@ -25,12 +27,19 @@ def _compiled(pattern: object) -> object:
         raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
 
 
+def _compiled_as_words(pattern: object) -> object:
+    return _compiled(f"{EDGE}(?:{pattern}){EDGE}" if isinstance(pattern, str) else pattern)
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 Patterns = Annotated[
     list[Annotated[re.Pattern[str], BeforeValidator(_compiled)]], BeforeValidator(_listed)
+]
+Phrases = Annotated[
+    list[Annotated[re.Pattern[str], BeforeValidator(_compiled_as_words)]], BeforeValidator(_listed)
 ]
 SkillNames = Annotated[list[SkillName], BeforeValidator(_listed), Field(min_length=1)]
 
@@ -52,6 +61,14 @@ class Hint(_Entry):
     slots: Patterns = []
     #: The same, searched for with the request's numbers written in digits.
     number_slots: Patterns = []
+    #: What a slot of this hint sets, beside its named groups.
+    inputs: Json = Field({}, alias="with")
+    #: All the words in which the job is asked for. With it, any other word is refused.
+    vocabulary: Phrases = []
+    #: What its result is called, which is what a request may have sent.
+    result: Phrases = []
+    #: Words that change nothing in the result, but might in what is sent.
+    harmless: Phrases = []
     #: A request in which one of these is found leans strongly towards the skill.
     cues: Patterns = []
     #: A request in which one of these is found never chooses the skill.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from skillrail.planning.draft import Call, Value
+from skillrail.planning.excerpt import Excerpt
 from skillrail.planning.routes import Rule
 from skillrail.planning.typed import read_input
 from skillrail.sdk.schemas import properties
@@ -23,7 +24,7 @@ _CLOSING = re.compile(r"(?:[,， ]+(?:please|pls|thanks|thank you|thx|谢谢)|[.
 @dataclass(frozen=True)
 class RuleMatch:
     rule: Rule
-    slots: dict[str, str]
+    match: re.Match[str]
 
 
 def match_rule(request: str, rules: Iterable[Rule], skills: Container[str]) -> RuleMatch | None:
@@ -36,7 +37,7 @@ def match_rule(request: str, rules: Iterable[Rule], skills: Container[str]) -> R
         if all(skill in skills for skill in rule.use):
             for pattern in rule.patterns:
                 if match := next(filter(None, map(pattern.fullmatch, spellings)), None):
-                    return RuleMatch(rule, slots_of(match))
+                    return RuleMatch(rule, match)
     return None
 
 
@@ -44,7 +45,7 @@ def rule_values(match: RuleMatch, calls: list[Call], today: date) -> list[dict[s
     """Each call's share of the rule's inputs. One that no skill declares goes to the first."""
     schemas = [call.skill.input_schema for call in calls]
     values = {name: Value(value, "the rule") for name, value in match.rule.inputs.items()}
-    for name, text in match.slots.items():
+    for name, text in slots_of(match.match).items():
         values[name] = Value(read_input(name, text, schemas, today), f"the rule's slot: “{text}”")
     shares = [{n: v for n, v in values.items() if n in properties(schema)} for schema in schemas]
     shares[0] |= {n: v for n, v in values.items() if not any(n in share for share in shares)}
@@ -54,6 +55,13 @@ def rule_values(match: RuleMatch, calls: list[Call], today: date) -> list[dict[s
 def bare(request: str) -> str:
     """Without the greeting, "please" and the closing punctuation."""
     return _CLOSING.sub("", _OPENING.sub("", " ".join(request.split())))
+
+
+def trimmed(words: Excerpt) -> Excerpt:
+    """The same for an excerpt."""
+    opening = _OPENING.match(words.text)
+    start = opening.end() if opening else 0
+    return words.cut(start, start + len(_CLOSING.sub("", words.text[start:])))
 
 
 def slots_of(match: re.Match[str]) -> dict[str, str]:

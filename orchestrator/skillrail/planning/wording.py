@@ -1,23 +1,20 @@
 """Finding words in a request, in English or Chinese."""
 
 import re
+from collections.abc import Container
 
+Span = tuple[int, int]
+
+HAN = "\u3400-\u9fff"
+#: A Chinese character counts as a word, and so does a sign such as `>`.
+WORD = re.compile(rf"[^\W_{HAN}]+|[^\s_,.;:!?'\"()\[\]*/\-–—…‘’“”「」（），。；：！？、~～]")
+
+#: Not `\b`, which finds no boundary between Chinese and a letter or a digit.
+EDGE = "(?:(?<![a-z0-9])|(?![a-z0-9]))"
 _NEGATION = re.compile(
     r"(?:\b(?:not|no|never|without|don['’]?t|do not|non|except|instead of|rather than|no need to)"
     r"[ -](?:(?!and|but|then)\w+ )?"
     r"|(?:不要|不用|不必|无需|先不|不是|不|(?<![分区识类级特])别)[用再把它]{0,2} ?)$",
-    re.IGNORECASE,
-)
-_CONDITION = re.compile(
-    r"(?<!check )(?<!see )(?<!ask )(?<!know )(?<!me )(?<!us )\b(?:if|unless)\b"
-    r"(?! (?:possible|any|you (?:can|could|would|don['’]?t mind)))"
-    r"|如果|假如|(?<![主只需])要是|若(?!干)|的话(?=[,，就再])",
-    re.IGNORECASE,
-)
-_CHECK_FIRST = re.compile(
-    r"\b(?:(?:after|once|when|until) (?:I|we)(?:['’]ve| have)?|let (?:me|us)|(?:wait for|after) my)"
-    r" (?:review|approv|check|confirm|ok|sign)|\b(?:after|once) (?:approv|review)"
-    r"|(?:确认|审核|审批|批准|过目|看过)(?:一下|完|过|通过)?之?[后再,，]",
     re.IGNORECASE,
 )
 QUOTED = re.compile(
@@ -25,6 +22,10 @@ QUOTED = re.compile(
 )
 EMAIL = re.compile(r"(?<![a-z0-9._%+-])[a-z0-9._%+'-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+", re.IGNORECASE)
 URL = re.compile(r"https?://[!#-&(-;=?-~]+(?<![.,;:!?)])", re.IGNORECASE)
+
+
+def whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"{EDGE}(?:{pattern}){EDGE}", re.IGNORECASE)
 
 
 def mentions(text: str, word: str) -> re.Match[str] | None:
@@ -39,16 +40,12 @@ def is_negated(text: str, at: int) -> bool:
     return bool(_NEGATION.search(text[max(at - 30, 0) : at]))
 
 
-def is_conditional(text: str) -> bool:
-    return bool(_CONDITION.search(text))
-
-
-def asks_to_check_first(text: str) -> bool:
-    return bool(_CHECK_FIRST.search(text))
-
-
 def blanked(text: str, *patterns: re.Pattern[str]) -> str:
     """`text` with what `patterns` match hidden, and everything else in its place."""
     for pattern in patterns:
         text = pattern.sub(lambda match: "□" * len(match[0]), text)
     return text
+
+
+def hidden(text: str, positions: Container[int], mark: str = "□") -> str:
+    return "".join(mark if at in positions else char for at, char in enumerate(text))

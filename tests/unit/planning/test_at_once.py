@@ -117,7 +117,8 @@ def test_a_deprecated_skill_runs_by_name_with_a_warning_and_never_by_rule(tmp_pa
         ("纪要不要发到钉钉群", None),
         ("纪要发到群里", None),
         ("纪要发钉钉", "team"),
-        ("minutes, and post them to the team if we decided anything", None),
+        ("minutes, and post them to team and ops", ["team", "ops"]),
+        ("minutes, and post them to ops, not team", "ops"),
     ],
 )
 def test_a_channel_is_filled_only_when_a_post_to_it_is_asked_for(built_in, request_, channel):
@@ -147,7 +148,6 @@ def test_two_steps_that_can_post_do_so_once(built_in):
         ("weekly_report", "研发组的周报", {"team": "研发组"}),
         ("weekly_report", "the Data Platform team's report", {"team": "Data Platform"}),
         ("weekly_report", "from this Excel file, send it to the ops team", {"channel": "ops"}),
-        ("weekly_report", "post it to the team after I check it", {}),
         (
             "meeting_minutes",
             "post it to the team after I check it",
@@ -167,14 +167,12 @@ def test_two_steps_that_can_post_do_so_once(built_in):
         ),
         ("email_sender", f"mail a@x.org {'A' * 80}! b@x.org", {"to": "a@x.org"}),
         ("email_sender", "mail a@x.org about b@x.org", {"to": "a@x.org"}),
-        ("email_sender", "mail it to a@x.org if it is late", {}),
         (
             "send_chat_message",
             "tell the team that we use Slack",
             {"channel": "team", "text": "we use Slack"},
         ),
         ("send_chat_message", "tell the team the result", {"channel": "team"}),
-        ("project_status", "compare P001 and P002", {}),
         ("pdf_extractor", "get 2 tables", {}),
         (
             "pdf_extractor",

@@ -1,6 +1,7 @@
 import pytest
 
 from skillrail.planning.clauses import split_clauses
+from skillrail.planning.excerpt import Excerpt
 
 
 @pytest.mark.parametrize(
@@ -22,4 +23,5 @@ from skillrail.planning.clauses import split_clauses
     ],
 )
 def test_a_request_is_split_only_between_tasks(clauses):
-    assert [clause.text for clause in split_clauses("".join(clauses))] == clauses[::2]
+    request = Excerpt.whole("".join(clauses))
+    assert [clause.text for clause in split_clauses(request)] == clauses[::2]

@@ -1,0 +1,188 @@
+"""A request sets off only what it says: each word is used, waited on, or refused."""
+
+import pytest
+
+from skillrail.planning.cases import Case
+from skillrail.planning.draft import IncompletePlan
+from skillrail.planning.evaluation import evaluate
+from skillrail.planning.planner import Planner
+from tests.planning_kit import ask, built_in_catalog, own_catalog, takes, write_skill
+
+MEETING, SALES, LOG, PDF = "call.txt", "sales.csv", "log.csv", "paper.pdf"
+BY_REGION = {"group_by": "region", "sum": "sales"}
+FEBRUARY = {"start": "2026-02-01", "end": "2026-02-28"}
+
+
+@pytest.fixture(scope="module")
+def built_in():
+    return Planner(built_in_catalog())
+
+
+@pytest.fixture
+def own(tmp_path):
+    restart = ["Restart the staging server", "Reboot the server for Ana", "重启测试服务器"]
+    write_skill(tmp_path, "restart_server", "Restarts the staging server.", examples=restart)
+    stock = ["How many lamps are in stock?", "Check the stock of desks"]
+    write_skill(tmp_path, "stock", "Says what is in stock.", examples=stock, idempotent=True)
+    write_skill(tmp_path, "refund", "Refunds an order.", input_schema=takes(order="string"))
+    rules = tmp_path / "routes.yaml"
+    rules.write_text("rules:\n- {use: refund, patterns: 'refund order (?P<order>\\d+).*'}")
+    return Planner(own_catalog(tmp_path, planning={"routes": [rules]}))
+
+
+@pytest.mark.parametrize(
+    ("request_", "file", "inputs"),
+    [
+        ("Could you do the minutes and drop them in ops? Thanks!", MEETING, {"channel": "ops"}),
+        ("Post the minutes to team and ops", MEETING, {"channel": ["team", "ops"]}),
+        ("Send the minutes to ana@example.com", MEETING, {"to": "ana@example.com"}),
+        ("Open tickets for only Bo's and Li's action items", MEETING, {"only": ["Bo", "Li"]}),
+        ("给每个行动项建工单，Li的除外", MEETING, {"exclude": "Li"}),
+        ("Total sales.csv by region", SALES, {"group_by": "region"}),
+        ("按 region 汇总销售额", SALES, {"group_by": "region", "sum": "销售额"}),
+        ("Total last month's sales by region", SALES, BY_REGION | FEBRUARY),
+        (
+            "Average sales by region, without the desks",
+            SALES,
+            BY_REGION | {"aggregate": "mean", "exclude": "desks"},
+        ),
+        (
+            "Total the sales by region, only orders over 2000",
+            SALES,
+            BY_REGION | {"where": "> 2000"},
+        ),
+        (
+            "Count the orders by product line",
+            SALES,
+            {"aggregate": "count", "group_by": "product line"},
+        ),
+        (
+            "Dedupe this and total the sales by region",
+            SALES,
+            BY_REGION | {"keep_duplicates": False},
+        ),
+        (
+            "Make the weekly report for the Web team and send it to ops",
+            LOG,
+            {"team": "Web", "channel": "ops"},
+        ),
+        ("Write the weekly report without Dana", LOG, {"exclude": "Dana"}),
+        ("Extract the text, skip page 1", PDF, {"page_range": "skip page 1"}),
+        ("Tell ops the demo is at 3", None, {"channel": "ops", "text": "the demo is at 3"}),
+        (
+            'Post "Back tomorrow, if all goes well" to ops',
+            None,
+            {"channel": "ops", "text": "Back tomorrow, if all goes well"},
+        ),
+    ],
+)
+def test_a_request_that_is_all_used_goes_ahead(built_in, request_, file, inputs):
+    plan = built_in.plan(ask(request_, file))
+    assert plan.unused == []
+    assert {name: value for name, value in plan.inputs.items() if name != "file"} == inputs
+
+
+@pytest.mark.parametrize(
+    ("request_", "file", "unused"),
+    [
+        ("Write the minutes and post them to team when Bo agrees", MEETING, "when Bo agrees"),
+        ("Write the minutes and post them to team, blorp permitting", MEETING, "blorp permitting"),
+        ("Write the minutes and post the decisions to team", MEETING, "decisions"),
+        ("Email this to bo@example.com, or maybe not", MEETING, "or maybe not"),
+        ("Create one ticket for all the action items", MEETING, "ticket"),
+        ("整理会议纪要，明天发到 team", MEETING, "明天"),
+        ("Write the weekly report and post it to ops on Friday", LOG, "Friday"),
+        ("Total the sales by region and post it to ops every Monday", SALES, "every Monday"),
+        ("Open a ticket about the crash if it happens again", None, "if it happens again"),
+        ('Post "Done" to ops' + " please" * 300 + " tomorrow", None, "please"),
+    ],
+)
+def test_an_effect_waits_on_any_other_word(built_in, request_, file, unused):
+    plan = built_in.plan(ask(request_, file))
+    assert plan.confirm
+    assert unused in " ".join(plan.unused)
+
+
+@pytest.mark.parametrize(
+    ("request_", "file", "named"),
+    [
+        ("Write the minutes, translate them and post them to team", MEETING, "translate"),
+        ("Write the minutes and post them to team and Bo", MEETING, "Bo"),
+        ("Write the minutes and send them to Bo", MEETING, "Bo"),
+        ("Write the minutes as a haiku", MEETING, "haiku"),
+        ("Total the sales by region, top 2 only", SALES, "top 2 only"),
+        ("Median sale by region", SALES, "Median"),
+        ("Extract the text from the odd pages", PDF, "odd"),
+    ],
+)
+def test_a_word_that_would_change_the_result_is_refused(built_in, request_, file, named):
+    with pytest.raises(IncompletePlan, match=named) as refused:
+        built_in.plan(ask(request_, file, confirmed=True))
+    assert refused.value.code == "UNUSED_WORDS"
+
+
+@pytest.mark.parametrize(
+    ("request_", "file"),
+    [
+        ("Write the minutes but don't post them to team yet", MEETING),
+        ("I missed the call, what did we agree?", MEETING),
+        ("Total the sales by region for my boss, she needs it by Friday", SALES),
+    ],
+)
+def test_loose_wording_does_not_stop_a_job_with_no_effect(built_in, request_, file):
+    plan = built_in.plan(ask(request_, file))
+    assert plan.unused and not plan.has_effect()
+
+
+@pytest.mark.parametrize(
+    ("request_", "unused"),
+    [
+        ("Please restart the staging server", []),
+        ("帮我重启测试服务器", []),
+        ("Restart the production server", ["production"]),
+        ("Reboot the server for Ana", ["Ana"]),
+        ("Restart the staging server tonight", ["tonight"]),
+        ("Refund order 12", []),
+        ("Refund order 12 once it comes back", ["once it comes back"]),
+    ],
+)
+def test_a_users_skill_has_the_words_that_describe_it(own, request_, unused):
+    plan = own.plan(ask(request_))
+    assert (plan.unused, plan.confirm) == (unused, bool(unused))
+
+
+def test_a_users_skill_with_no_effect_is_refused_only_for_what_changes_a_result(own):
+    assert own.plan(ask("Check the stock of lamps, old chap")).unused == ["old chap"]
+    with pytest.raises(IncompletePlan, match="last month"):
+        own.plan(ask("Check the stock of lamps last month"))
+
+
+def test_a_named_skill_with_no_request_never_waits(own):
+    assert not own.plan(ask(skills=["restart_server"])).confirm
+
+
+def test_eval_checks_inputs_and_confirmation(own):
+    cases = [
+        Case(
+            request="Refund order 1",
+            expect="refund",
+            expect_inputs={"order": "1"},
+            expect_confirm=False,
+        ),
+        Case(
+            request="Refund order 2 later",
+            expect="refund",
+            expect_inputs={"order": "3"},
+            expect_confirm=False,
+        ),
+    ]
+    report = evaluate(cases, own, ask().today, None, lambda *_: None)
+    assert (report["selection_accuracy"], report["input_accuracy"], report["confirm_accuracy"]) == (
+        1,
+        0.5,
+        0.5,
+    )
+    assert [m["why"] for m in report["mismatches"]] == [
+        'order is "2", not "3"',
+        "it waits on later",
+    ]
