@@ -6,7 +6,8 @@ import time
 import pytest
 
 from skillrail import Unavailable
-from tests.cluster import until
+from tests.cluster import PATIENCE_SECONDS, RedisServer, until
+from tests.faults.network import Network
 
 QUEUE = "skillrail:celery:default"
 
@@ -110,3 +111,68 @@ def test_a_backlog_is_not_multiplied_while_one_lost_message_is_sent_again(trio, 
     assert cluster.redis.client.llen(QUEUE) == 3
     cluster.start_worker()
     trio.assert_unharmed()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("then", ["comes back", "the worker is stopped"])
+def test_a_network_that_falls_silent(trio, cluster, receiver, then):
+    with Network(cluster.redis) as network:
+        worker = cluster.start_worker(SKILLRAIL_REDIS_URL=network.url)
+        if then == "comes back":
+            trio.submit_and_hold("after")
+        network.fall_silent()
+        if then != "comes back":
+            worker.popen.terminate()
+            assert worker.popen.wait(30) == 0
+            return
+        time.sleep(15)  # the fault itself is a length of time
+        network.come_back()
+        receiver.open_gates()
+        until(lambda: all(trio.arrivals("tail").values()), timeout=30)
+        trio.assert_unharmed()
+
+
+@pytest.mark.slow
+def test_a_long_outage_does_not_lengthen_the_way_back(trio, cluster):
+    cluster.start_worker()
+    cluster.redis.kill()
+    time.sleep(31)  # Celery by itself would try next after 42 s
+    cluster.redis.start()
+    trio.submit()
+    until(lambda: all(trio.arrivals("tail").values()), timeout=8)
+
+
+def test_a_worker_leaves_an_old_primary_for_the_new_one(trio, cluster, receiver):
+    old = cluster.redis
+    old.client.config_set("repl-diskless-sync-delay", 0)
+    new = RedisServer(cluster.folder / "new")
+    cluster.processes.append(new.process)
+    new.client.replicaof("127.0.0.1", old.port)
+    with Network(old) as network:
+        cluster.env["SKILLRAIL_REDIS_URL"] = network.url
+        cluster.configure(lease_seconds=10)
+        cluster.start_worker()
+        trio.submit_and_hold("after")
+        written = old.client.info()["master_repl_offset"]
+        until(lambda: new.client.info()["master_repl_offset"] >= max(written, 1))
+        new.client.replicaof("NO", "ONE")
+        network.redis = new
+        old.client.replicaof("127.0.0.1", new.port)
+        receiver.open_gates()
+        trio.assert_unharmed()
+        trio.submit()
+        trio.assert_unharmed()
+
+
+def test_a_new_worker_makes_room_in_a_full_redis(cluster):
+    cluster.add_skill("keeps", "def run(): pass")
+    for _ in range(100):
+        run = cluster.client.submit(skills=["keeps"], inputs={"text": "x" * 30_000})
+        cluster.client.cancel(run.id)
+    redis = cluster.redis.client
+    redis.config_set("maxmemory", redis.info()["used_memory"] - 2**20)
+    with pytest.raises(Unavailable, match="out of memory"):
+        cluster.client.submit(skills=["keeps"])
+    cluster.start_worker(SKILLRAIL_RETENTION_DAYS="0.00003")
+    until(lambda: not cluster.client.runs())
+    assert cluster.client.submit(skills=["keeps"]).wait(PATIENCE_SECONDS).state == "succeeded"

@@ -1,7 +1,6 @@
 """The backup and restore of docs/deployment.md, step by step."""
 
 import shutil
-import subprocess
 
 from tests.cluster import RedisServer, until
 from tests.operations.sample_skills import add_shout
@@ -13,8 +12,7 @@ def test_a_queued_run_finishes_on_a_restored_cluster(cluster, tmp_path):
     run = cluster.client.submit(skills=["shout"], inputs={"file": note})
     (folder := tmp_path / "restored").mkdir()
     cluster.redis.client.config_set("repl-diskless-sync-delay", 0)
-    dump = ["redis-cli", "-u", cluster.redis.url, "--rdb", folder / "dump.rdb"]
-    subprocess.run(dump, check=True, capture_output=True)
+    assert cluster.cli("backup", folder / "dump.rdb").returncode == 0
     shutil.move(tmp_path / "home/files", tmp_path / "backup")
     cluster.redis.kill()
 

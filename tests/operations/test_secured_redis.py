@@ -93,3 +93,12 @@ def test_the_broker_checks_the_certificate_too(secured, wrong):
     connect(url(host="localhost") + "&ssl_check_hostname=false")
     with pytest.raises(Exception, match="certificate verify failed"):
         connect(url(**wrong))
+
+
+def test_a_backup_is_made_with_the_password_and_the_certificate(secured, tmp_path):
+    cluster, url = secured
+    cluster.redis.client.config_set("repl-diskless-sync-delay", 0)
+    assert cluster.cli("backup", "saved.rdb").returncode == 0
+    failed = cluster.cli("backup", "saved.rdb", SKILLRAIL_REDIS_URL=url(password="wrong"))
+    assert (failed.returncode, "BACKUP_FAILED" in failed.stderr) == (1, True)
+    assert (tmp_path / "saved.rdb").read_bytes().startswith(b"REDIS")

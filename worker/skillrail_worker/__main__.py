@@ -60,7 +60,9 @@ def _check_in(store: Store) -> None:
         try:
             return check_shared_store(store)
         except Unavailable as error:
-            if not error.code.startswith("REDIS") or time.monotonic() > deadline:
+            if error.code == "REDIS_FULL":  # only a worker's sweeps can make room
+                return None
+            if error.code != "REDIS_UNAVAILABLE" or time.monotonic() > deadline:
                 raise
             time.sleep(0.5)
 

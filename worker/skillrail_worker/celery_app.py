@@ -1,34 +1,28 @@
 """Celery, set up to be only a way of waking workers. The record in Redis does the rest."""
 
 import ssl
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from celery import Celery
 from redis.connection import parse_url
 
 from skillrail.runs.connection import CONNECT_TIMEOUT_SECONDS, broker_prefix
-
-# Longer than the second for which the transport blocks on an empty queue.
-BROKER_TIMEOUT_SECONDS = 10
+from skillrail_worker.transport import SILENCE_SECONDS
 
 
-App = TypeVar("App", bound=Celery)
-
-
-def make_app(redis_url: str, key_prefix: str, kind: type[App]) -> App:
+def make_app(redis_url: str, key_prefix: str, kind: type[Celery] = Celery) -> Celery:
     app = kind("skillrail")
     app.conf.update(
         **_broker(redis_url),
         broker_transport_options={
             "global_keyprefix": broker_prefix(key_prefix),
-            "socket_timeout": BROKER_TIMEOUT_SECONDS,
+            "socket_timeout": SILENCE_SECONDS,
             "socket_connect_timeout": CONNECT_TIMEOUT_SECONDS,
             "socket_keepalive": not redis_url.startswith("unix"),
             # The reconciler sends lost messages again, so the transport need not track them.
             "ack_emulation": False,
             "priority_steps": [0],
-            # Try again every half second, not at ever longer intervals.
             "interval_start": 0,
             "interval_max": 0.5,
         },

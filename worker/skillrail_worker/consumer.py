@@ -5,10 +5,21 @@ from typing import Any
 
 from celery import Celery, bootsteps
 from celery.worker import state
+from celery.worker.consumer import Consumer
 
 CHECK_SECONDS = 0.5
 #: How long an event for Flower waits for others to go with.
 EVENT_BATCH_SECONDS = 0.05
+
+
+class Reconnecting(Consumer):
+    def ensure_connected(self, conn: Any) -> Any:
+        """Tries twice a second, where Celery would wait ever longer, up to half a minute."""
+        conn.ensure_connection(
+            interval_start=CHECK_SECONDS, interval_step=0, callback=state.maybe_shutdown
+        )
+        self.first_connection_attempt = False
+        return conn
 
 
 def tend_consumer(app: Celery, queues: Set[str]) -> None:

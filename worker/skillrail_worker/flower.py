@@ -3,7 +3,6 @@
 import os
 import sys
 
-from celery import Celery
 from flower.command import flower
 
 from skillrail.local.stack import Stack
@@ -20,7 +19,7 @@ def main() -> None:
     os.environ.setdefault("FLOWER_PERSISTENT", "true")
     os.environ.setdefault("FLOWER_DB", str(settings.home / "flower"))
     os.environ.setdefault("FLOWER_STATE_SAVE_INTERVAL", "60000")
-    app = make_app(Stack(settings).url, settings.key_prefix, Celery)
+    app = make_app(Stack(settings).url, settings.key_prefix)
     app.set_default()
     celery.add_command(flower)
     celery.main(["flower", *sys.argv[1:]], prog_name="skillrail")

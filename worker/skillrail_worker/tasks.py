@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import billiard.pool
 from billiard.exceptions import WorkerLostError
@@ -50,7 +50,9 @@ class _WorkerApp(Celery):
 def worker_app(kit: Kit, catalog: Catalog, verdicts: dict[str, str]) -> Celery:
     """`verdicts` says, by task, why the watchdog killed a child."""
     app = make_app(kit.url, kit.settings.key_prefix, _WorkerApp)
-    app.kit = kit
+    app.conf.broker_transport = "skillrail_worker.transport:Transport"
+    app.conf.worker_consumer = "skillrail_worker.consumer:Reconnecting"
+    cast(_WorkerApp, app).kit = kit
     child: _Child
 
     def start_child(**_: object) -> None:

@@ -42,6 +42,7 @@ for command in (
     operating.mcp,
     services.up,
     services.down,
+    services.backup,
     operating.doctor,
 ):
     app.command()(command)

@@ -1,7 +1,8 @@
-"""`worker`, `flower`, `up` and `down`. The services are processes of their own."""
+"""`worker`, `flower`, `up`, `down` and `backup`. The services are processes of their own."""
 
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
@@ -72,6 +73,18 @@ def down() -> None:
     """Stop the private Redis and worker. Runs are kept, and go on at the next start."""
     with reporting_errors():
         note("Stopped." if _stack().stop() else "Nothing was running.")
+
+
+def backup(file: Annotated[Path, typer.Argument(help="The RDB file to write.")]) -> None:
+    """Save all that Redis holds. Copy the file store afterwards."""
+    with reporting_errors():
+        from skillrail.local.backup import save_redis
+
+        stack = _stack()
+        stack.ensure(with_worker=False)
+        store = stack.store()
+        save_redis(store.connection, file)
+        note(f"Saved Redis to {file}. Now copy the files in {store.payloads.files.name}.")
 
 
 def _stack() -> "Stack":

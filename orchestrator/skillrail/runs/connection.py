@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,15 @@ from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import ConstantBackoff
-from redis.exceptions import NoScriptError, OutOfMemoryError, ResponseError
+from redis.exceptions import (
+    ClusterError,
+    MovedError,
+    NoPermissionError,
+    NoScriptError,
+    OutOfMemoryError,
+    ReadOnlyError,
+    ResponseError,
+)
 from redis.retry import Retry
 
 from skillrail.sdk.errors import Refusal, Unavailable
@@ -28,8 +37,14 @@ SOCKET_TIMEOUT_SECONDS = 3
 RECONNECT_PAUSE_SECONDS = 0.2
 
 _SCRIPTS = Path(__file__).with_name("scripts")
-# How Redis says "not now": a failed disk write, a replica, a slow script.
-_PASSING_REFUSALS = ("MISCONF", "READONLY", "NOREPLICAS", "MASTERDOWN", "BUSY", "read only")
+# How Redis says "not now": a failed disk write, too few replicas, a slow script.
+_PASSING_REFUSALS = ("MISCONF", "NOREPLICAS", "BUSY")
+# How a cluster, a serverless endpoint or a look-alike refuses scripts that declare no keys.
+_NO_UNDECLARED_KEYS = re.compile(
+    r"\bMOVED \d|CROSSSLOT|CLUSTERDOWN|non.?local key|undeclared key|same (hash )?slot"
+    r"|without any input keys|at least (one|1) key|(using|in) (the )?KEYS array",
+    re.IGNORECASE,
+)
 
 
 class Connection:
@@ -43,6 +58,8 @@ class Connection:
         self._prefix = prefix
         self._patient = patient
         self._links = threading.local()
+        self._is_vetted = False
+        self.uses_tls = url.startswith("rediss:")
         try:
             self.redis: Any = redis.Redis.from_url(
                 url,
@@ -77,12 +94,20 @@ class Connection:
         def await_news(seconds: float) -> object:
             return news.can_read(seconds) and news.read_response(push_request=True)
 
-        with self.reaching():
-            try:
-                news.send_command("SUBSCRIBE", channel)
+        def subscribe() -> bool:
+            news.send_command("SUBSCRIBE", channel)
+            with suppress(NoPermissionError):
                 # Whatever comes before the confirmation is left over from an earlier wait.
                 while news.read_response(push_request=True)[0] != b"subscribe":
                     pass
+                return True
+            return False
+
+        with self.reaching():
+            try:
+                if not subscribe():  # a user with no right to channels has to ask again
+                    yield lambda seconds: time.sleep(min(seconds, RECONNECT_PAUSE_SECONDS))
+                    return
                 yield await_news
                 news.send_command("UNSUBSCRIBE")
             except BaseException:
@@ -106,11 +131,28 @@ class Connection:
             raise
 
     def _evaluate(self, script: str, args: bytes) -> Any:
+        if not self._is_vetted:
+            self._refuse_cluster()
         source, sha = _assemble(script)
         try:
             return self._send("EVALSHA", sha, 0, self._prefix, FORMAT, args)
         except NoScriptError:
             return self._send("EVAL", source, 0, self._prefix, FORMAT, args)
+
+    def _refuse_cluster(self) -> None:
+        """Before any script, which a cluster would stop half way, at a key of another node."""
+        with suppress(ResponseError):
+            if "cluster_enabled:1" in str(self._send("INFO", "cluster")):
+                raise self._unsupported("it is a cluster")
+        self._is_vetted = True
+
+    def _unsupported(self, why: str) -> Refusal:
+        return Refusal(
+            f"Redis at {self._address()} cannot be used: {why}. Skillrail's scripts do not declare "
+            "their keys, which cluster and serverless endpoints require.",
+            code="REDIS_UNSUPPORTED",
+            suggestion="Use one Redis or Valkey primary, with cluster mode off.",
+        )
 
     def _send(self, *command: object) -> Any:
         link = self._link("commands")
@@ -119,7 +161,10 @@ class Connection:
             try:
                 link.send_command(*command)
                 return link.read_response()
-            except ResponseError:
+            except ResponseError as error:
+                if _is_from_replica(error):  # by now the address may lead to the new primary
+                    link.disconnect()
+                    raise redis.ConnectionError(f"it is a replica: {error}") from error
                 raise
             except BaseException:  # also Ctrl-C: the next command must not get this one's reply
                 link.disconnect()
@@ -144,6 +189,8 @@ class Connection:
                 code="FORMAT_TOO_NEW",
                 suggestion="Upgrade Skillrail here, or use another Redis or key_prefix.",
             )
+        if isinstance(error, MovedError | ClusterError) or _NO_UNDECLARED_KEYS.search(reply):
+            return self._unsupported(f"it answered {reply!r}")
         if isinstance(error, OutOfMemoryError) or "OOM " in reply:
             return Unavailable(
                 f"Redis at {self._address()} is out of memory.",
@@ -161,6 +208,10 @@ class Connection:
     def _address(self) -> str:
         parts = urlsplit(self._url)
         return parts.netloc.rpartition("@")[2] or parts.path
+
+
+def _is_from_replica(error: ResponseError) -> bool:
+    return isinstance(error, ReadOnlyError) or bool(re.search("READONLY|MASTERDOWN", str(error)))
 
 
 def broker_prefix(prefix: str) -> str:

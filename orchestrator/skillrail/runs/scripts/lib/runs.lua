@@ -27,7 +27,8 @@ local function set_state(run, state, problem, skills)
     redis.call('HDEL', name, 'finished', 'output')
     redis.call('ZREM', key.finished, run)
   end
-  if ENDED[state] or RESTING[state] then redis.call('PUBLISH', key.rested(run), state) end
+  -- pcall: a user may have no right to channels.
+  if ENDED[state] or RESTING[state] then redis.pcall('PUBLISH', key.rested(run), state) end
 end
 
 -- Carries out a move that dispatch.py worked out.
