@@ -20,7 +20,8 @@ from pathlib import Path
 
 SKILLS = Path(__file__).resolve().parents[1] / "skills"
 HEADER = ["date", "person", "team", "project", "hours", "detail"]
-MEMORY_TARGET_MB = 1000
+#: By format: the most CPU time as a multiple of pandas', and the most megabytes.
+TARGETS = {"csv": (5, 400), "xlsx": (5, 1000), "json": (7, 1000)}
 
 
 def entries(count: int) -> Iterator[tuple[str, str, str, str, float, str]]:
@@ -51,12 +52,21 @@ def write(path: Path, count: int) -> None:
             file.write(json.dumps(records, ensure_ascii=False))
 
 
-def table_report(path: Path) -> Decimal:
+def table_report(path: Path, *, keep_duplicates: bool = True) -> Decimal:
     from skillrail.testing import run_skill
 
-    inputs = {"file": path, "group_by": "project", "sum": "hours"}
+    inputs = {
+        "file": path,
+        "group_by": "project",
+        "sum": "hours",
+        "keep_duplicates": keep_duplicates,
+    }
     rows = run_skill(SKILLS / "table_report", inputs)["rows"]
     return sum((Decimal(row["hours"]) for row in rows), Decimal(0))
+
+
+def deduplicated(path: Path) -> Decimal:
+    return table_report(path, keep_duplicates=False)
 
 
 def weekly_report(path: Path) -> Decimal:
@@ -83,10 +93,10 @@ def measure(job: Callable[[Path], Decimal], path: Path) -> tuple[Decimal, float,
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (table_report, weekly_report)}
+    jobs = {job.__name__: job for job in (table_report, deduplicated, weekly_report)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--formats", nargs="+", default=["csv", "xlsx", "json"])
+    parser.add_argument("--formats", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=list(jobs))
     args = parser.parse_args()
     exact = sum(Decimal(str(entry[4])) for entry in entries(args.rows))
@@ -101,10 +111,12 @@ def main() -> None:
             path = Path(folder, f"log.{suffix}")
             fresh.submit(write, path, args.rows).result()
             peer_seconds = 0.0
+            most_times, most_mb = TARGETS[suffix]
             for job in (pandas, *(jobs[name] for name in args.jobs)):
                 total, seconds, peak = fresh.submit(measure, job, path).result()
                 peer_seconds = peer_seconds or seconds
-                missed |= job is not pandas and (total != exact or peak > MEMORY_TARGET_MB)
+                is_over = seconds > most_times * peer_seconds or peak > most_mb
+                missed |= job is not pandas and (total != exact or is_over)
                 print(
                     f"{suffix:6} {job.__name__:14}{seconds:6.1f}{seconds / peer_seconds:10.1f}"
                     f"{peak:9.0f}  {'exact' if total == exact else 'WRONG'}",

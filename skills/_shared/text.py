@@ -12,6 +12,8 @@ _ENCODINGS = [
     *("gb18030", "big5hkscs", "cp932", "cp949"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
 ]
+#: A name or two say little, so the encodings that our users meet most have a head start.
+_ODDS: dict[str | None, float] = {"Windows-1252": 2.5, "GB18030": 3, "CP949": 0.6}
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]{0,400}\0){2}[^\0]")
 _PAST_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
 _SAMPLE_WORDS = 2000
@@ -26,8 +28,9 @@ def decode(
     """
     import chardet
 
-    taken = encoding or chardet.detect(_sample(data), include_encodings=_ENCODINGS)["encoding"]
-    taken = taken or "utf-8"
+    guesses = chardet.detect_all(_sample(data), ignore_threshold=True, include_encodings=_ENCODINGS)
+    best = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))
+    taken = encoding or best["encoding"] or "utf-8"
     try:
         text = data.decode(taken)
     except LookupError:

@@ -1,11 +1,13 @@
 """Keeps the first of each set of identical rows."""
 
 import hashlib
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.tables.row_files import load_rows, save_rows
+from _shared.tables.row_files import REPEAT_MARK, load_rows, save_rows
 from skillrail import Context, File
 
 
@@ -18,14 +20,20 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
     seen: set[bytes] = set()  # digests, which stay small however wide the rows are
     removed = 0
 
-    def is_new(row: list[str]) -> bool:
-        nonlocal removed
-        digest = hashlib.blake2b(repr(row).encode(), digest_size=16).digest()
-        if digest in seen:
-            removed += 1
-            return False
+    def was_seen(row: list[str]) -> bool:
+        digest, before = hashlib.blake2b(repr(row).encode(), digest_size=16).digest(), len(seen)
         seen.add(digest)
-        return True
+        return len(seen) == before
 
-    table = save_rows(ctx, header, (row for row in rows if is_new(row)))
+    def firsts(is_repeat: Callable[[list[str]], object]) -> Iterator[list[str]]:
+        nonlocal removed
+        for row in rows:
+            if is_repeat(row):
+                removed += 1
+            else:
+                yield row
+
+    table = save_rows(
+        ctx, header, firsts(itemgetter(-1) if header[-1] == REPEAT_MARK else was_seen)
+    )
     return {"table": table, "duplicates_removed": removed}

@@ -14,7 +14,7 @@ from _shared.tables.row_files import load_rows
 from skillrail import Context, File, SkillError
 
 MAX_GROUPS = 100_000
-_BATCH_ROWS = 20_000
+_BATCH_CELLS = 40_000
 
 
 class Params(BaseModel):
@@ -80,23 +80,27 @@ def _tallies(
     params: Params, measures: list[Measure], ctx: Context
 ) -> dict[tuple[str, ...], list[_Tally]]:
     header, rows = load_rows(ctx, params.table)
-    keys = [itemgetter(header.index(name)) for name in params.group_columns]
-    cells = [itemgetter(header.index(m.column) if m.column else 0) for m in measures]
+    keys = [header.index(name) for name in params.group_columns]
+    key_of = itemgetter(*keys) if keys else lambda _: ()
+    positions = [header.index(measure.column) if measure.column else 0 for measure in measures]
     tallies: dict[tuple[str, ...], list[_Tally]] = defaultdict(
         lambda: [_Tally(measure.aggregate) for measure in measures]
     )
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        members = defaultdict(list)
-        groups = zip(*(map(key, batch) for key in keys), strict=True) if keys else [()] * len(batch)
-        for group, row in zip(groups, batch, strict=True):
-            members[group].append(row)
-        for group, own in members.items():
-            for tally, cell in zip(tallies[group], cells, strict=True):
-                tally.add(list(map(cell, own)))
+    while True:
+        # One list of cells for a group, since as many lists as rows keep the collector busy.
+        cells: dict[Any, list[str]] = defaultdict(list)
+        for row in islice(rows, _BATCH_CELLS // len(header) + 1):
+            cells[key_of(row)] += row
+        if not cells:
+            return tallies
+        for key, own in cells.items():
+            for tally, at in zip(
+                tallies[(key,) if len(keys) == 1 else key], positions, strict=True
+            ):
+                tally.add(own[at :: len(header)])
         if len(tallies) > MAX_GROUPS:
             raise SkillError(
                 f"There are more than {MAX_GROUPS:,} groups.",
                 code="TOO_MANY_GROUPS",
                 suggestion="Set `group_by` to columns with fewer different values.",
             )
-    return tallies

@@ -13,8 +13,8 @@ from _shared.tables.labels import label_reader
 from _shared.tables.language import language_of
 from _shared.tables.numbers import note_empty_numbers, number_reader
 from _shared.tables.reader import read_table
-from _shared.tables.repeats import Speller, count_repeats
-from _shared.tables.row_files import save_rows
+from _shared.tables.repeats import Speller, repeated_rows
+from _shared.tables.row_files import REPEAT_MARK, save_rows
 from _shared.tables.signs import debit_rows
 from _shared.tables.table import Table
 from skillrail import Context, DataError
@@ -41,7 +41,8 @@ def run(params: Query, ctx: Context) -> dict[str, Any]:
     rows_read = len(table)
     spellers = _select(table, asked, [c for c in measured if c not in summed])
     speller = cache(lambda column: spellers.get(column) or as_found(table, column))
-    repeats = count_repeats(table, speller)
+    is_repeat = repeated_rows(table, speller)
+    repeats = int(is_repeat.sum())
     if params.keep_duplicates and repeats:
         table.notes.append(
             f"Rows identical to an earlier one: {repeats:,}. They all count; "
@@ -49,13 +50,14 @@ def run(params: Query, ctx: Context) -> dict[str, Any]:
         )
     if summed:
         _check_currencies(table, groups, summed)
-    # The other columns only serve to tell duplicates.
-    saved = (groups + measured or table.columns[:1]) if params.keep_duplicates else table.columns
+    saved = table.columns if params.keep_duplicates is None else groups + measured
     texts = {column: column.map(speller(column)) for column in saved}
     for column in summed:
         is_total = all(m.aggregate == "sum" for m in measures if m.column == column.name)
         if is_total and (debits := _debits(table, column, groups)) is not None:
             texts[column] = _signed(texts[column], debits)
+    if params.keep_duplicates is False or not texts:
+        texts[Column(REPEAT_MARK)] = map(["", "yes"].__getitem__, is_repeat.tolist())
     language = language_of(column.name for column in groups + measured or table.columns)
     return {
         "table": save_rows(ctx, [c.name for c in texts], zip(*texts.values(), strict=True)),

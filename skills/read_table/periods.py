@@ -5,7 +5,7 @@ from datetime import date
 from functools import cache
 
 from _shared.tables.columns import Column
-from _shared.tables.dates import date_reader
+from _shared.tables.dates import date_reader, day_numbers
 from _shared.tables.table import Table
 
 from .names import column_called, in_english, not_found, the_one
@@ -38,7 +38,8 @@ def date_column(table: Table, name: str | None) -> Column:
 
 
 def period_column(table: Table, name: str, days: Column) -> Column:
-    read, spell, column = date_reader(table, days), cache(_PERIODS[in_english(name)]), Column(name)
-    column.extend(days.map(lambda cell: spell(day) if (day := read(cell)) else ""))
+    spell, column = _PERIODS[in_english(name)], Column(name)
+    text_of = cache(lambda number: spell(date.fromordinal(number)) if number else "")
+    column.extend(map(text_of, map(int, day_numbers(days, date_reader(table, days)))))
     table.notes.append(f"Took {name!r} from the column {days.name!r}.")
     return column

@@ -47,7 +47,7 @@ class Query(ReadOptions):
     only: Texts = ()
     exclude: Texts = ()
     where: Texts = ()
-    keep_duplicates: bool = False
+    keep_duplicates: bool | None = None
     fill_down: bool = False
 
     def hints(self) -> dict[str, Wanted]:

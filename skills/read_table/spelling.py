@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
-from _shared.tables.cells import Cell, as_text, is_blank
+from _shared.tables.cells import Cell, as_text, is_blank, lines
 from _shared.tables.columns import Column
 from _shared.tables.dates import date_reader, has_time, read_date
 from _shared.tables.numbers import number_reader
@@ -24,6 +25,7 @@ _WELL_SPELT = re.compile(r"-?[1-9][0-9]*(?:\.[0-9]?[1-9])?").fullmatch
 def as_numbers(table: Table, column: Column, groups: Sequence[Column] = ()) -> Speller:
     read = number_reader(table, column, groups=groups)
 
+    @lru_cache(maxsize=2**17, typed=True)
     def spell(cell: Cell) -> str:
         if type(cell) is str and _WELL_SPELT(cell):
             return cell
@@ -51,7 +53,7 @@ def as_found(table: Table, column: Column) -> Speller:
 
 
 def holds_codes(column: Column) -> bool:
-    texts = ("\n".join(["", *map(str, cells), ""]) for cells in column.value_lists())
+    texts = (f"\n{lines(cells)}\n" for cells in column.value_lists())
     return bool(_NAMED_AS_CODE.search(column.name.replace("_", " "))) or any(
         map(_CODE.search, texts)
     )

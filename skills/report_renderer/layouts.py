@@ -22,6 +22,7 @@ def as_markdown(report: Report) -> str:
     projects = [(t.project or words.unnamed, t.hours, parts(t.people)) for t in report.by_project]
     blocks = [
         f"# {escape(report.title)}",
+        *map(escape, report.coverage),
         *(f"> {escape(note)}" for note in report.notes),
         f"**{words.total}: {as_text(report.total_hours)}**",
         f"## {words.by_person}",
@@ -57,7 +58,8 @@ def as_worksheets(report: Report) -> list[Worksheet]:
         for entry in report.log_items
     ]
     columns = [words.date, words.person, words.team, words.project, words.hours, words.detail]
-    about = [(f"{words.total}: {as_text(report.total_hours)}",), *((n,) for n in report.notes)]
+    total = f"{words.total}: {as_text(report.total_hours)}"
+    about = [(line,) for line in [total, *report.coverage, *report.notes]]
     return [
         Worksheet(words.by_person, [words.person, words.hours], people, report.title),
         Worksheet(words.by_project, [words.project, words.hours], projects, report.title),

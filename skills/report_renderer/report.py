@@ -23,16 +23,19 @@ class Words(NamedTuple):
     people: str
     projects: str
     unnamed: str
+    teams: str
 
 
 _WORDS = {
     "en": Words(
         *("Weekly report", "Total hours", "Hours by person", "Hours by project", "Work done"),
         *("Date", "Person", "Team", "Project", "Hours", "Detail", "People", "Projects", "(blank)"),
+        "Teams",
     ),
     "zh": Words(
         *("周报", "总工时", "按人员", "按项目", "工作内容"),
         *("日期", "人员", "团队", "项目", "工时", "内容", "人员", "项目", "（空白）"),
+        "团队",
     ),
 }
 
@@ -67,6 +70,7 @@ class Report(BaseModel):
     end: str | None = None
     team: Texts = ()
     selection: str = ""
+    teams: list[str] = []
     notes: list[str] = []
     format: Literal["markdown", "excel", "xlsx"] = "markdown"
     language: Language | None = None
@@ -74,6 +78,10 @@ class Report(BaseModel):
     @property
     def words(self) -> Words:
         return _WORDS[self.language or language_of(total.person for total in self.by_person)]
+
+    @property
+    def coverage(self) -> list[str]:
+        return [f"{self.words.teams}: {', '.join(self.teams)}"] if self.teams else []
 
     @property
     def title(self) -> str:

@@ -1,20 +1,26 @@
 """Takes in the rows below the header, and sets aside those that hold no data."""
 
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, islice, repeat
+from operator import itemgetter
 
 import numpy as np
 
 from .cells import Cell, Row, as_text, fold, is_blank
-from .columns import BLOCK_ROWS, Column
+from .columns import BLOCK_ROWS, Column, Packer
 from .dates import read_date
 from .number_text import guess_number, is_unit
 from .ragged import Evener
 from .sheet import Sheet
 from .table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Table, too_large
 
+#: Rows of one width: their numbers, and their cells.
+_Run = tuple[Sequence[int], Sequence[list[Cell]]]
+
+_BATCH_ROWS = 250
 _BLOCK_CELLS = 400_000
 _SAMPLE_ROWS = 100
 _RULE = re.compile(r"[-=:+_ ]{3,}")
@@ -41,55 +47,79 @@ def read_body(table: Table, header: list[str], sheet: Sheet) -> None:
         for column, cell in zip(table.columns, units, strict=False):
             column.unit = as_text(cell)
     evener = Evener(header, head, sheet.separator, table.name, remarks) if sheet.separator else None
-    for numbers, cells in _blocks(chain(head, sheet.rows), header, evener, remarks):
-        _append(table, numbers, cells, has_merges=not sheet.separator)
+    runs = _data_runs(chain(head, sheet.rows), header, evener, remarks)
+    _fill(table, runs, has_merges=not sheet.separator)
     if evener:
         evener.check_numbers(table)
     for what, numbers in remarks.items():
         table.note(what, numbers)
 
 
-def _append(table: Table, numbers: list[int], cells: list[Cell], *, has_merges: bool) -> None:
-    height, width = len(table) + len(numbers), len(cells) // len(numbers)
-    if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
-        limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
-        raise too_large(table.name, limits)
-    while len(table.columns) < width:
-        table.columns.append(Column(f"Column {len(table.columns) + 1}"))
-        table.columns[-1].extend([""] * len(table))
-    for at, column in enumerate(table.columns):
-        column.extend(cells[at::width], has_merges=has_merges)
-    table.row_numbers = np.concatenate([table.row_numbers, numbers])
+def _fill(table: Table, runs: Iterator[_Run], *, has_merges: bool) -> None:
+    packers = [Packer(has_merges=has_merges) for _ in table.columns]
+    numbers = array("q")
+
+    def close_block() -> None:
+        for column, packer in zip(table.columns, packers, strict=True):
+            column.add_block(packer)
+
+    for more, rows in runs:
+        height, width = len(numbers) + len(more), max(len(packers), len(rows[0]))
+        if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
+            limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+            raise too_large(table.name, limits)
+        if len(packers[0]) + len(more) > min(BLOCK_ROWS, _BLOCK_CELLS // width):
+            close_block()
+        while len(packers) < width:
+            close_block()
+            packers.append(Packer(has_merges=has_merges))
+            table.columns.append(Column(f"Column {len(packers)}"))
+            table.columns[-1].extend(repeat("", len(numbers)))
+        columns = chain(zip(*rows, strict=True), repeat([""] * len(rows)))
+        for packer, cells in zip(packers, columns, strict=False):
+            packer.add(cells)
+        numbers.extend(more)
+    close_block()
+    table.row_numbers = np.array(numbers, np.intp)
 
 
-def _blocks(
+def _data_runs(
     rows: Iterator[Row], header: list[str], evener: Evener | None, remarks: dict[str, list[int]]
-) -> Iterator[tuple[list[int], list[Cell]]]:
-    """Stretches of data rows of one width: their numbers, and all their cells in one list."""
+) -> Iterator[_Run]:
+    """The data rows. Most need no look of their own, and pass in batches."""
     named = [(at, fold(name)) for at, name in enumerate(header) if name]
-    first_at, width = named[0][0], len(header)
-    # How the first cell opens in a full row that is no data. Most rows need no further look.
-    first_word = re.escape(header[first_at].split()[0])
+    lead_of, width = itemgetter(named[0][0]), len(header)
+    # How the first cell opens in a full row that is no data.
+    first_word = re.escape(lead_of(header).split()[0])
     odd_lead = re.compile(rf"(?i){first_word}|{_RULE.pattern}|{_CAPTION.pattern}|{_STAMPS}").match
-    numbers: list[int] = []
-    block: list[Cell] = []
-    for number, cells in rows:
-        is_usual = len(cells) == len(header) and cells.count("") < len(header) - 1
-        if not is_usual or (type(lead := cells[first_at]) is str and odd_lead(lead)):
+
+    def has_odd_lead(batch: Sequence[list[Cell]]) -> bool:
+        leads = set(map(str, map(lead_of, batch)))
+        are_figures = min(leads)[:1].isdigit() and max(leads) < ":" and not first_word[0].isdigit()
+        return not are_figures and any(map(odd_lead, leads))
+
+    def are_usual(batch: Sequence[list[Cell]]) -> bool:
+        return (
+            set(map(len, batch)) == {width}
+            and (all(map(all, batch)) or max(map(list.count, batch, repeat(""))) < width - 1)
+            and not has_odd_lead(batch)
+        )
+
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        numbers, cell_lists = zip(*batch, strict=True)
+        if are_usual(cell_lists):
+            yield numbers, cell_lists
+            continue
+        kept = []
+        for number, cells in batch:
             if (why := _why_no_data(cells, named)) is not None:
                 remarks[f"Left out as {why}"] += [number] if why else []
                 continue
             cells = evener.evened(number, cells) if evener else cells
-        if len(cells) > width or len(numbers) == BLOCK_ROWS or len(block) > _BLOCK_CELLS:
-            if numbers:
-                yield numbers, block
-            numbers, block, width = [], [], max(width, len(cells))
-        numbers.append(number)
-        block += cells
-        if len(cells) < width:
-            block += [""] * (width - len(cells))
-    if numbers:
-        yield numbers, block
+            kept.append((number, cells + [""] * (width - len(cells))))
+        for _, run in groupby(kept, lambda row: len(row[1])):
+            numbers, cell_lists = zip(*run, strict=True)
+            yield numbers, cell_lists
 
 
 def _why_no_data(cells: list[Cell], named: list[tuple[int, str]]) -> str | None:

@@ -1,6 +1,7 @@
 """A cell of a table."""
 
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 
 #: Text without surrounding space, or a number that the file stored as one. Empty is "".
@@ -46,3 +47,11 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("’", "'")
     return " ".join(text.casefold().split())
+
+
+def lines(cells: Sequence[Cell]) -> str:
+    """The cells as one text, which a pattern searches far more quickly than it would each."""
+    try:
+        return "\n".join(cells)  # type: ignore[arg-type]
+    except TypeError:
+        return "\n".join(map(str, cells))

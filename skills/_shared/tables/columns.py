@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, count, islice
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .cells import BLANKS, Cell, Spanned
+from .cells import BLANKS, Cell, Spanned, lines
 
 T = TypeVar("T")
 #: Whether something holds, for each row.
@@ -37,6 +37,33 @@ class _Block(NamedTuple):
         return values
 
 
+class Packer:
+    """Gathers up to `BLOCK_ROWS` cells, and keeps only the first of each value."""
+
+    def __init__(self, *, has_merges: bool = True) -> None:
+        self._has_merges = has_merges
+        self._first: dict[Any, int] = {}
+        #: For each cell, the position of the first with its value.
+        self._rows: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def add(self, cells: Sequence[Cell]) -> None:
+        keys: Sequence[Any] = cells
+        # A merged cell equals the one above it, and must stay apart from it.
+        if self._has_merges and Spanned in set(map(type, cells)):
+            keys = [(cell,) if isinstance(cell, Spanned) else cell for cell in cells]
+        self._rows += map(self._first.setdefault, keys, count(len(self._rows)))
+
+    def pop(self) -> _Block:
+        rows, values = np.fromiter(self._rows, np.intp, len(self)), list(self._first)
+        if self._has_merges:
+            values = [key[0] if type(key) is tuple else key for key in values]
+        self._first, self._rows = {}, []
+        return _Block.of(values, (np.cumsum(rows == np.arange(len(rows))) - 1)[rows])
+
+
 @dataclass(eq=False)
 class Column:
     name: str
@@ -46,19 +73,16 @@ class Column:
     number_format: str | None = None
     _blocks: list[_Block] = field(default_factory=list, repr=False)
 
-    def extend(self, cells: Iterable[Cell], *, has_merges: bool = True) -> None:
-        remaining = iter(cells)
+    def extend(self, cells: Iterable[Cell]) -> None:
+        remaining, packer = iter(cells), Packer()
         while part := list(islice(remaining, BLOCK_ROWS)):
-            # A merged cell equals the one above it, and must stay apart from it.
-            keys: list[Any] = part
-            if has_merges and Spanned in set(map(type, part)):
-                keys = [(cell,) if isinstance(cell, Spanned) else cell for cell in part]
-            first: dict[Any, int] = {}
-            rows = np.fromiter(map(first.setdefault, keys, count()), np.intp, len(part))
-            codes = np.cumsum(rows == np.arange(len(part))) - 1
-            values = list(first) if keys is part else [part[at] for at in first.values()]
-            self._blocks.append(_Block.of(values, codes[rows]))
-        vars(self).pop("blanks", None)
+            packer.add(part)
+            self.add_block(packer)
+
+    def add_block(self, packer: Packer) -> None:
+        if len(packer):
+            self._blocks.append(packer.pop())
+            vars(self).pop("blanks", None)
 
     def __iter__(self) -> Iterator[Cell]:
         return self.map(None)
@@ -77,7 +101,10 @@ class Column:
 
     @cached_property
     def blanks(self) -> Mask:
-        return self.mask(BLANKS.__contains__)
+        return self.holding(BLANKS)
+
+    def holding(self, cells: Set[Cell]) -> Mask:
+        return self._mask(cells.__contains__, lambda values: not cells.isdisjoint(values))
 
     def counts(self) -> Counter[Cell]:
         counts = Counter[Cell]()
@@ -103,19 +130,35 @@ class Column:
         return np.concatenate(parts) if parts else np.zeros(0, kind)
 
     def mask(self, test: Callable[[Cell], object], hints: Sequence[str] = ()) -> Mask:
-        """The rows that pass `test`. With `hints`, only text that holds one in any case can."""
+        """The rows that pass `test`. With `hints`, only text that holds one in any case can.
 
-        def passing(values: list[Cell]) -> Iterable[object]:
-            if not hints:
-                return map(bool, map(test, values))
-            text = "\n".join(map(str, values)).lower()
-            if not (held := [hint for hint in hints if hint in text]):
-                return bytes(len(values))
-            lowered = list(map(str.lower, map(str, values)))
-            likely = {at for hint in held for at, low in enumerate(lowered) if hint in low}
-            return (at in likely and bool(test(value)) for at, value in enumerate(values))
+        In a hint, a line break stands for the start or the end of the cell.
+        """
+        if not hints:
+            return self._mask(test, bool)
+        held: list[str] = []
 
-        return self.array(passing, bool)
+        def may_pass(values: list[Cell]) -> bool:
+            text = f"\n{lines(values)}\n".lower()
+            held[:] = [hint for hint in hints if hint in text]
+            return bool(held)
+
+        def passes(cell: Cell) -> object:
+            return any(map(f"\n{cell}\n".lower().__contains__, held)) and test(cell)
+
+        return self._mask(passes, may_pass)
+
+    def _mask(self, test: Callable[[Cell], object], may_pass: Callable[[list[Cell]], bool]) -> Mask:
+        """`may_pass` is a quick way to rule out a whole block."""
+        parts = [np.zeros(0, bool)]
+        for block in self._blocks:
+            if may_pass(values := block.values()):
+                parts.append(
+                    np.fromiter(map(bool, map(test, values)), bool, block.size)[block.codes]
+                )
+            else:
+                parts.append(np.zeros(len(block.codes), bool))
+        return np.concatenate(parts)
 
     def take(self, positions: Sequence[int]) -> list[Cell]:
         """The cells at these positions, which are in rising order."""

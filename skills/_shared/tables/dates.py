@@ -1,7 +1,7 @@
 """Dates as people write them. A column settles what one cell leaves open."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache, lru_cache
@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import Cell, as_text, fold, is_blank
+from .cells import Cell, as_text, fold, is_blank, lines
 from .columns import Column
 from .table import Table
 
@@ -21,7 +21,9 @@ _TIME = re.compile(
     r" ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmpbij][sd]t|ces?t)? ?(?:[-+]\d\d:?(?:\d\d)?)?"
     r"|(?<=[日 ])(?:[上下]午 ?)?\d{1,2}[时時点](?:\d{1,2}分)?(?:\d{1,2}秒)?"
 )
-_STAMP = re.compile(r"(\d+[-/.]\d+[-/.]\d+)[T ]\d\d?:\d\d(?::\d\d)?(?:\.\d+)?Z?")
+_STAMP = re.compile(
+    r"(?m)^(\d+[-/.]\d+[-/.]\d+)[T ]\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d| ?[AP]M)?$"
+)
 _WEEKDAY = re.compile(
     r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
     r"|(?:星期|周|週|礼拜)[一二三四五六日天]"
@@ -43,7 +45,23 @@ def dates(
 
 def day_numbers(column: Column, read: Callable[[Cell], date | None]) -> NDArray[np.int32]:
     """Each row's day as `date.toordinal` gives it, or 0."""
-    return column.array(lambda cells: (d.toordinal() if d else 0 for d in map(read, cells)), "i4")
+
+    @lru_cache(maxsize=2**14)
+    def number(cell: Cell) -> int:
+        return day.toordinal() if (day := read(cell)) else 0
+
+    return column.array(lambda cells: map(number, _without_times(cells)), np.int32)
+
+
+def _without_times(cells: list[Cell]) -> Sequence[Cell]:
+    """Without their times, a million stamps are a few hundred days."""
+    days = _STAMP.findall(text) if ":" in (text := lines(cells)) else []
+    return days if len(days) == len(cells) == text.count("\n") + 1 else cells
+
+
+def _samples(column: Column) -> Iterator[Cell]:
+    for cells in column.value_lists():
+        yield from dict(zip(_without_times(cells), cells, strict=True)).values()
 
 
 def date_reader(
@@ -60,7 +78,9 @@ def date_reader(
 
     order = _settle(table, column, lenient, read)
     if near:
-        yearless = column.mask(lambda cell: not read_date(cell) and read(cell))
+        yearless = column.array(
+            lambda cells: (not read_date(c) and bool(read(c)) for c in _without_times(cells)), bool
+        )
         what = f"With no year in {column.name!r}, so taken as closest to {near}"
         table.note(what, table.row_numbers[yearless])
 
@@ -79,7 +99,6 @@ def has_time(cell: Cell) -> bool:
 
 
 def read_date(cell: Cell) -> Readings:
-    # Without their times, a million stamps are a few hundred days.
     stamp = _STAMP.fullmatch(cell) if isinstance(cell, str) else None
     return _read_date(stamp[1] if stamp else cell)
 
@@ -124,7 +143,7 @@ def _settle(table: Table, column: Column, lenient: bool, read: Callable[[Cell], 
     given = table.options.date_order
     possible: set[str] = {given} if given else set(_ORDERS)
     open_cells: dict[Cell, Readings] = {}
-    for cell in column.values():
+    for cell in _samples(column):
         readings = read(cell)
         if is_blank(cell) or (lenient and not readings):
             continue

@@ -19,6 +19,7 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 # How exports keep Excel from dropping the zeros of an id: ="00123".
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 _SAMPLE_ROWS = 200
+_ODD_SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace() and c not in " \r\n")
 
 
 def delimited_sheets(text: str, name: str) -> list[Sheet]:
@@ -30,13 +31,18 @@ def delimited_sheets(text: str, name: str) -> list[Sheet]:
     else:
         separators = [separator for separator in _SEPARATORS if separator in head] or [","]
         separators.sort(key=lambda separator: -_evenness(_rows(data, separator, name)))
+    is_plain = not _has_padding(text.rstrip("\x1a\x00"), separators[0])
     return [
         Sheet(
-            islice(_rows(data, separator, name), 1 if declared else 0, None),
+            islice(
+                _rows(data, separator, name, has_padding=at > 0 or not is_plain),
+                1 if declared else 0,
+                None,
+            ),
             separator=separator,
             prefers_point=separator == ",",
         )
-        for separator in separators
+        for at, separator in enumerate(separators)
     ]
 
 
@@ -49,10 +55,18 @@ def _evenness(rows: Iterator[Row]) -> int:
     return max(widths.values(), default=0)
 
 
-def _rows(data: bytes, separator: str, name: str) -> Iterator[Row]:
+def _has_padding(text: str, separator: str) -> bool:
+    """Whether any cell may need cleaning, which takes half as long as to read it."""
+    signs = ['="', '" ', ' "', " \n", " \r", f" {separator}", *_ODD_SPACES.replace(separator, "")]
+    return text.endswith(" ") or any(
+        all(c in text for c in sign) and sign in text for sign in signs
+    )
+
+
+def _rows(data: bytes, separator: str, name: str, *, has_padding: bool = True) -> Iterator[Row]:
     lines, again = (io.TextIOWrapper(io.BytesIO(data), encoding="utf-8") for _ in range(2))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    clean = _unquoted if b'="' in data else str.strip
+    clean = _unquoted if has_padding and b'="' in data else str.strip
     number, reread = 1, 0
     try:
         for fields in reader:
@@ -60,7 +74,7 @@ def _rows(data: bytes, separator: str, name: str) -> Iterator[Row]:
             if last > number:  # a stray quote would swallow the rows after it
                 record, reread = islice(again, number - 1 - reread, last - reread), last
                 list(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
-            yield number, [*map(clean, fields)]
+            yield number, [*map(clean, fields)] if has_padding or last > number else fields  # type: ignore[misc]
             number = last + 1
     except csv.Error as error:
         raise DataError(

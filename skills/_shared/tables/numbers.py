@@ -29,7 +29,7 @@ def numbers(
 
 
 def note_empty_numbers(table: Table, column: Column) -> None:
-    empty = column.blanks | column.mask(_is_nil, hints=["-"])
+    empty = column.blanks | column.mask(_is_nil, hints=["-\n"])
     table.note(f"Empty in {column.name!r}, so nothing was added", table.row_numbers[empty])
 
 

@@ -1,33 +1,36 @@
-"""Counts the rows that are the same as an earlier one."""
+"""Finds the rows that are the same as an earlier one."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .cells import Cell, as_text
-from .columns import Column
+from .columns import Column, Mask
 from .table import Table
 
 #: Gives a cell the one spelling that its value has.
 Speller = Callable[[Cell], str]
 
-_MIXER = 1_000_003
 
-
-def count_repeats(table: Table, speller: Callable[[Column], Speller] = lambda _: as_text) -> int:
+def repeated_rows(table: Table, speller: Callable[[Column], Speller] = lambda _: as_text) -> Mask:
     """The columns with few values go first, and leave the others few rows to tell apart."""
     alike = ~table.mask([])
-    hashes, sets = np.zeros(len(table), np.int64), 1
+    sets = np.zeros(len(table), np.int64)  # the same for rows that are alike so far
     for column in sorted(table.columns, key=lambda column: column.variety):
         if not alike.any():
-            return 0
-        hashes = hashes * _MIXER + column.part(alike).array(partial(_hashes, speller(column)), "i8")
-        _, which, counts = np.unique(hashes, return_inverse=True, return_counts=True)
-        alike[alike] = is_repeated = counts[which] > 1
-        hashes, sets = hashes[is_repeated], int((counts > 1).sum())
-    return len(hashes) - sets
+            break
+        keys = sets * column.variety + _codes(column.part(alike), speller(column))
+        _, sets, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        alike[alike] = is_shared = sizes[sets] > 1
+        sets = sets[is_shared]
+    alike[np.flatnonzero(alike)[np.unique(sets, return_index=True)[1]]] = False
+    return alike
 
 
-def _hashes(spell: Speller, cells: list[Cell]) -> Iterator[int]:
-    return map(hash, map(spell, cells))
+def _codes(column: Column, spell: Speller) -> NDArray[np.int64]:
+    """For each row, a number below the column's variety that stands for its value."""
+    codes: dict[str, int] = {}
+    fresh = count()
+    return column.array(lambda cells: map(codes.setdefault, map(spell, cells), fresh), np.int64)

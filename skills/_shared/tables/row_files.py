@@ -9,8 +9,10 @@ from typing import Any
 
 from skillrail import Context, File
 
-_BATCH_ROWS = 500  # a call to `json` costs more than a row does
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+#: The name of a last column that is filled in the rows which are the same as an earlier one.
+REPEAT_MARK = "(repeats a row)"
+_BATCH_ROWS = 250  # a call to `json` costs more than a row does
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def save_rows(ctx: Context, header: Sequence[str], rows: Iterable[Sequence[str]]) -> dict[str, Any]:

@@ -72,5 +72,5 @@ def debit_rows(column: Column) -> Mask | None:
         return None
     for out, into in _SIDES:
         if held & out and held & into and held <= out | into:
-            return column.mask({cell for cell, word in words.items() if word in out}.__contains__)
+            return column.holding({cell for cell, word in words.items() if word in out})
     return None

@@ -59,7 +59,7 @@ def _patterns(
         if is_blank(cell) and not is_blank(other):
             yield column.blanks, False
         elif is_word(cell) and cell != other and column.variety <= _MOST_VALUES:
-            yield column.mask(lambda held, cell=cell: held == cell), False  # type: ignore[misc]
+            yield column.holding({cell}), False
             for name in (as_text(each) for each in neighbour if is_word(each) and each != cell):
                 before, found, after = as_text(cell).partition(name)
                 is_inside_word = (

@@ -1,4 +1,4 @@
-"""What calamine does not tell of a sheet: its size beforehand, its errors, and ods merges.
+"""What calamine does not tell of a sheet: its size beforehand, errors, currencies and ods merges.
 
 calamine gives "" for #DIV/0! and for a formula never calculated, which would be totalled as 0.
 """
@@ -14,6 +14,7 @@ from typing import IO
 from xml.etree import ElementTree
 
 from ..file_kinds import Kind, kind_of
+from .cell_formats import currency_in, xlsx_currencies
 from .cells import UNCALCULATED
 
 #: A row and a column, counted from 0.
@@ -26,8 +27,13 @@ _UNCALCULATED_CELL = re.compile(
     rb' r="([A-Z]{1,3})(\d+)"(?![^>]* t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)'
     rb"(?:<v ?/>|<v></v>)?</c>"
 )
+_FORMULA_CELL = re.compile(
+    rb' r="([A-Z]{1,3})(\d+)"[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)<v>([^<]+)</v>'
+)
+_STYLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>]*? s="(\d+)"')
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_CURRENCY = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}currency"
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 
 
@@ -38,6 +44,8 @@ class Survey:
     #: By row, then column.
     errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     merges: list[tuple[Place, Place]] = field(default_factory=list)
+    #: By column, then row: the currency that the cell's format shows.
+    currencies: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
 def survey(path: Path, title: str) -> Survey:
@@ -47,7 +55,7 @@ def survey(path: Path, title: str) -> Survey:
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" in archive.namelist():
             with archive.open(_xlsx_part(archive, title)) as xml:
-                return _survey_xlsx(xml)
+                return _survey_xlsx(xml, xlsx_currencies(archive), _was_calculated(archive))
         if "content.xml" in archive.namelist():
             with archive.open("content.xml") as xml:
                 return _survey_ods(xml, title)
@@ -62,11 +70,16 @@ def _survey_xls(path: Path, title: str) -> Survey:
     import xlrd
 
     seen = Survey()
-    with xlrd.open_workbook(path, logfile=io.StringIO(), on_demand=True) as book:
+    with xlrd.open_workbook(
+        path, logfile=io.StringIO(), on_demand=True, formatting_info=True
+    ) as book:
+        formats = {key: currency_in(each.format_str or "") for key, each in book.format_map.items()}
         for row, cells in enumerate(book.sheet_by_name(title).get_rows()):
             for column, cell in enumerate(cells):
                 if cell.ctype == xlrd.XL_CELL_ERROR:
                     seen.errors[row][column] = xlrd.error_text_from_code.get(cell.value, "#ERROR!")
+                elif currency := formats.get(book.xf_list[cell.xf_index].format_key):
+                    seen.currencies[column][row] = currency
     return seen
 
 
@@ -79,10 +92,26 @@ def _xlsx_part(archive: zipfile.ZipFile, title: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _survey_xlsx(xml: IO[bytes]) -> Survey:
+def _was_calculated(archive: zipfile.ZipFile) -> bool:
+    """Whether a spreadsheet program saved it last. A script leaves the formulas to one."""
+    book = archive.read("xl/workbook.xml")
+    has_traces = "xl/calcChain.xml" in archive.namelist() or b'appName="Calc"' in book
+    return has_traces and not re.search(rb'fullCalcOnLoad="(?:1|true)"', book)
+
+
+def _survey_xlsx(xml: IO[bytes], currencies: dict[bytes, str], was_calculated: bool) -> Survey:
     # Patterns, since parsing the XML here would take longer than the reading itself.
     seen = Survey()
+    is_mixed = len(set(currencies.values())) > 1
+    zeros: list[tuple[bytes, bytes]] = []
     for chunk in _whole_rows(xml):
+        if not was_calculated and b"<f" in chunk:
+            formulas = _FORMULA_CELL.findall(chunk)
+            was_calculated = any(value not in (b"0", b"0.0") for *_, value in formulas)
+            zeros += [(column, row) for column, row, _ in formulas]
+        for column, row, style in _STYLED_CELL.findall(chunk) if is_mixed else ():
+            if style in currencies:
+                seen.currencies[_index(column)][int(row) - 1] = currencies[style]
         if filled := _FILLED_CELL.findall(chunk):
             seen.height = max(seen.height, int(filled[-1][1]))
             seen.width = max(seen.width, *(_index(c) + 1 for c in {c for c, _ in filled}))
@@ -94,6 +123,8 @@ def _survey_xlsx(xml: IO[bytes]) -> Survey:
             ((int(top) - 1, _index(left)), (int(bottom) - 1, _index(right)))
             for left, top, right, bottom in _MERGE.findall(chunk)
         ]
+    for column, row in () if was_calculated else zeros:
+        seen.errors[int(row) - 1][_index(column)] = UNCALCULATED
     return seen
 
 
@@ -121,9 +152,12 @@ def _survey_ods(xml: IO[bytes], title: str) -> Survey:
             for cell in element:
                 if cell.get(_CALC_TYPE) == "error":
                     seen.errors[row][column] = "".join(cell.itertext())
+                repeats = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                for index in range(column, column + repeats) if cell.get(_CURRENCY) else ():
+                    seen.currencies[index][row] = cell.attrib[_CURRENCY]
                 if (spanned := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
                     seen.merges.append(((row, column), (row + spanned - 1, column)))
-                column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                column += repeats
             row += int(element.get(f"{_TABLE}number-rows-repeated", 1))
             element.clear()
     return seen

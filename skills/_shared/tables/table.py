@@ -80,7 +80,7 @@ class Table:
         self.keep(~rows)
 
     def note_empty(self, column: Column, outcome: str, among: Mask | bool = True) -> None:
-        empty = self.row_numbers[column.mask(lambda cell: cell == "") & among]
+        empty = self.row_numbers[column.holding({""}) & among]
         self.note(f"Empty in {column.name!r}, so {outcome}", empty)
         if len(empty):
             self.notes[-1] += " If that means the same as above, set `fill_down`."
@@ -89,7 +89,7 @@ class Table:
         self, column: Column, cell: Cell, problem: str, *, code: str, suggestion: str
     ) -> DataError:
         """An error about the first place where `column` holds `cell`."""
-        row = self.row_numbers[column.mask(lambda held: held == cell).argmax()]
+        row = self.row_numbers[column.holding({cell}).argmax()]
         shown = repr(as_text(cell)[:60]) if cell != "" else "an empty cell"
         return DataError(
             f"{self.name}, row {row}, column {column.name!r}: {shown} {problem}.",

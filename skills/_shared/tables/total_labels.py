@@ -22,8 +22,12 @@ _LONGEST_LABEL = 60
 
 #: Each of the words above holds one of these, which are far quicker to look for.
 HINTS = (
-    *("tota", "sum", "gesamt", "итого", "all", "average", "avg", "mean", "median", "count"),
-    *("min", "max", "row", "record", "计", "計", "总", "總", "平均", "数", "全部"),
+    *("tota", "sum", "gesamt", "итого", "计", "計", "总", "總", "平均", "数", "全部"),
+    *(
+        f"\n{start}"
+        for start in ("all", "overall", "average", "avg", "mean", "count", "min", "max")
+    ),
+    *(f"\n{start}" for start in ("median", "row", "record", "number of")),
 )
 TOTAL = re.compile(rf"(?i)\W*(?:{_WHAT})? ?(?:{_WORDS}|{_CHINESE}) ?(?:{_WHAT})?\W*")
 CERTAIN_TOTAL = re.compile(rf"(?i)\W*(?:{_WHAT})? ?(?:{_CERTAIN})\W*")

@@ -58,7 +58,9 @@ def leave_out_totals(table: Table) -> None:
     marked = np.logical_or.reduce([column.mask(mentions_total, HINTS) for column in table.columns])
     sample = table.rows(np.flatnonzero(~marked[:_SAMPLE_ROWS]).tolist())
     usual = median_high([count for cells in sample if (count := len(_words(cells)))] or [0])
-    marked[-1] = True
+    # To weigh the last row takes a pass over all the others, so in a long table it needs a cause.
+    is_ordinary = 1 < usual <= len(_words(table.rows([len(table) - 1])[0]))
+    marked[-1] |= not is_ordinary or len(table) <= _BATCH_ROWS
     if usual > 1:
         marked |= _unlabelled(table)
     numbers, totals = table.row_numbers, []

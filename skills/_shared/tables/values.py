@@ -29,7 +29,7 @@ class Match:
 
     @property
     def rows(self) -> Mask:
-        return self.column.mask(self.cells.__contains__)
+        return self.column.holding(self.cells)
 
     @property
     def text(self) -> str:

@@ -62,13 +62,17 @@ def _streamed(path: Path, title: str, width: int) -> Iterator[Sequence[Any]]:
 
 
 def _mended(rows: Iterable[Sequence[Any]], seen: Survey) -> Iterator[Row]:
-    """The rows, with errors put back and each merged cell repeated down its rows."""
+    """The rows, with errors and mixed currencies put back, and merged cells repeated down."""
     merges_from = defaultdict(list)
     for (top, left), (bottom, _) in seen.merges:
         merges_from[top].append((left, bottom))
     spans: dict[int, tuple[int, Spanned]] = {}
+    mixed = {index: own for index, own in seen.currencies.items() if len(set(own.values())) > 1}
     for at, values in enumerate(rows):
         cells = list(map(_cell, values))
+        for index, currencies in mixed.items():
+            if at in currencies and index < len(cells):
+                cells[index] = _with_currency(cells[index], currencies[at])
         for index, error in seen.errors.get(at, {}).items():
             cells += [""] * (index + 1 - len(cells))
             cells[index] = error
@@ -80,6 +84,14 @@ def _mended(rows: Iterable[Sequence[Any]], seen: Survey) -> Iterator[Row]:
             if index < len(cells):
                 spans[index] = bottom, Spanned(as_text(cells[index]))
         yield at + 1, cells
+
+
+def _with_currency(cell: Cell, currency: str) -> Cell:
+    if isinstance(cell, str):
+        return cell
+    number = as_text(cell)
+    is_like_thousands = len(number.partition(".")[2]) == 3
+    return f"{number}{'0' * is_like_thousands} {currency}"
 
 
 def _cell(value: Any) -> Cell:

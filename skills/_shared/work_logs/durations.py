@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from ..tables.cells import Cell, fold
+from ..tables.number_text import PLAIN
 
 HOUR, MINUTE, SECOND = 3600, 60, 1
 
@@ -56,8 +57,9 @@ _REWRITES = [
             lambda m: f"{_DIGITS[m[1]] or 1}{_DIGITS[m[2]]}",
         ),
         (r"[一二两三四五六七八九]", lambda m: str(_DIGITS[m[0]])),
+        (r"(\d) and a half h(?:ou)?rs?", r"\1.5h"),
         (r"(?:an? )?half(?: an |[ -])h(?:ou)?r|(?<![\d个])半个?(?:小时|钟头)", "30m"),
-        (r"(\d)个?半个?(?:小时|钟头)|(\d) and a half h(?:ou)?rs?", r"\1\2.5h"),
+        (r"(\d)个?半个?(?:小时|钟头)", r"\1.5h"),
         (
             r"(?:an? |([13]) )?quarters?(?: of)?(?: an)?[ -]hour|([13])刻钟",
             lambda m: f"{15 * int(m[1] or m[2] or 1)}m",
@@ -79,7 +81,7 @@ def duration(cell: Cell, clock: int = HOUR) -> Decimal | None:
 
     `clock` is what the 7 counts in a bare 7:30.
     """
-    if not isinstance(cell, str) or len(cell) > _LONGEST:
+    if not isinstance(cell, str) or len(cell) > _LONGEST or PLAIN.fullmatch(cell):
         return None
     text = fold("".join(f" {_FRACTIONS[c]}" if c in _FRACTIONS else c for c in cell))
     sign, text = (-1, text[1:]) if text.startswith("-") else (1, text)

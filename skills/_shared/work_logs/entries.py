@@ -19,7 +19,7 @@ from ..tables.language import Language, language_of
 from ..tables.numbers import Special, note_empty_numbers
 from ..tables.phrases import Texts, vocabulary, words_of
 from ..tables.reader import read_table
-from ..tables.repeats import count_repeats
+from ..tables.repeats import repeated_rows
 from ..tables.selection import Selection, in_period, span
 from ..tables.sources import Opened, TableInput
 from ..tables.table import Table
@@ -88,7 +88,7 @@ def select(table: Table, query: LogQuery) -> dict[str, Any]:
         details = found["detail"].map(as_text) if "detail" in found else repeat("", len(table))
         rows = zip(found["date"].map(read_day), who, spent, details, strict=True)
         listed = [Entry._make([day, *names, hours, detail]) for day, names, hours, detail in rows]
-    if repeats := count_repeats(table):
+    if repeats := repeated_rows(table).sum():
         table.notes.append(f"Entries identical to an earlier one: {repeats:,}. They all count.")
     language = query.language or language_of({entry.person for entry in listed})
     return {
@@ -96,6 +96,7 @@ def select(table: Table, query: LogQuery) -> dict[str, Any]:
         "start": query.start or period[0],
         "end": query.end or period[1],
         "selection": selection.describe(language),
+        "teams": sorted({entry.team for entry in listed} - {""}) if selection.describe() else [],
         "notes": table.notes,
     }
 

@@ -9,7 +9,7 @@ from skillrail import DataError
 
 from ..tables.cells import Cell, as_text, fold
 from ..tables.columns import Column
-from ..tables.number_text import read_number
+from ..tables.number_text import PLAIN, read_number
 from ..tables.numbers import Special, number_reader
 from ..tables.table import Table
 from ..tables.units import meanings
@@ -46,7 +46,9 @@ def hours_reader(table: Table, column: Column) -> Special:
     for cell in cells:
         if spelt(cell) is not None:
             continue
-        written = read_number(cell).unit if isinstance(cell, str) else ""
+        written = (
+            read_number(cell).unit if isinstance(cell, str) and not PLAIN.fullmatch(cell) else ""
+        )
         if written and "hours" not in meanings(written):
             raise table.error(
                 column, cell, "is not in hours", code="BAD_NUMBER", suggestion="Write it as 7.5."
@@ -60,7 +62,7 @@ def hours_reader(table: Table, column: Column) -> Special:
         number = read(cell)
         return number * size / HOUR if number and cell in scaled else number
 
-    return lru_cache(maxsize=2**14, typed=True)(hours)
+    return lru_cache(maxsize=2**17, typed=True)(hours)
 
 
 def _clock(table: Table, column: Column, cells: list[Cell]) -> int:

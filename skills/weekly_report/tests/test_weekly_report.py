@@ -117,6 +117,7 @@ def test_never_takes_another_sources_copy(under, reading):
     [
         ({"team": ["the Mobile team", "platform"]}, "Ana Ben Chen Dana", "team: Mobile, Platform"),
         ({"exclude": "Mobile team"}, "Ana Ben", "without team Mobile"),
+        ({"exclude": "Mobile团队"}, "Ana Ben", "without team Mobile"),
         ({"only": ["Ana", "chen wei"]}, "Ana Chen", "person: Ana Silva, Chen Wei"),
         ({"only": "the Search project", "exclude": "Ben's hours"}, "Ana", "project: Search"),
     ],
@@ -125,6 +126,7 @@ def test_keeps_or_leaves_out_people_teams_and_projects(inputs, people, heading):
     output = run_skill(SKILL, {"file": LOG, **WEEK, **inputs})
     assert sorted(each["person"].split()[0] for each in output["by_person"]) == people.split()
     assert heading in output["markdown"].splitlines()[0]
+    assert re.search("Teams: .*Platform", output["markdown"])
 
 
 @pytest.mark.parametrize(
