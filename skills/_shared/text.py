@@ -13,7 +13,8 @@ _ENCODINGS = [
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
 ]
 #: A name or two say little, so the encodings that our users meet most have a head start.
-_ODDS: dict[str | None, float] = {"Windows-1252": 2.5, "GB18030": 3, "CP949": 0.6}
+_ODDS: dict[str | None, float] = {"Windows-1252": 3, "GB18030": 5}
+_FEW_BYTES = 24
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]{0,400}\0){2}[^\0]")
 _PAST_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
 _SAMPLE_WORDS = 2000
@@ -28,8 +29,10 @@ def decode(
     """
     import chardet
 
-    guesses = chardet.detect_all(_sample(data), ignore_threshold=True, include_encodings=_ENCODINGS)
-    best = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))
+    sample = _sample(data)
+    weight = _FEW_BYTES / max(len(sample), _FEW_BYTES)
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
+    best = max(guesses, key=lambda g: g["confidence"] * _ODDS.get(g["encoding"], 1) ** weight)
     taken = encoding or best["encoding"] or "utf-8"
     try:
         text = data.decode(taken)

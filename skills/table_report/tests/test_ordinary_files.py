@@ -136,7 +136,7 @@ def test_generated_ids_keep_their_case(report, header, names, groups):
         ("gbk", "合肥 Web"),
         ("gbk", "王芳 李强"),
         ("cp1251", "Омск Тверь"),
-        ("cp1250", "Łódź-Gdańsk-Kraków Wrocław-Poznań-Białystok"),
+        ("cp1250", "Łódź-Gdańsk-Kraków-Częstochowa Wrocław-Poznań-Białystok-Świętochłowice"),
         ("cp932", "さいたま 横浜"),
         ("cp949", "서울특별시영업부 부산광역시지점"),
         ("big5", "台北 高雄"),
