@@ -18,6 +18,7 @@ from skillrail.runs import interventions
 from skillrail.runs.dead_letters import DeadLetter, dead_letter_view, find_dead_letters
 from skillrail.runs.idempotency import with_todays_risks
 from skillrail.runs.inputs import check_request, take_in
+from skillrail.runs.permissions import refuse_if_denied
 from skillrail.runs.plan import Ask, Plan
 from skillrail.runs.record import RunRecord, RunState, StepState
 from skillrail.runs.retrying import RetryOrder, retry
@@ -109,7 +110,9 @@ class Client:
     A call that is turned down raises `Refusal`; one that cannot reach Redis, `Unavailable`.
     """
 
-    def __init__(self, *, _settings: Settings | None = None) -> None:
+    def __init__(self, *, _settings: Settings | None = None, _caller: str = "") -> None:
+        #: The name of the token that it acts for, whose keys are its own.
+        self._caller = _caller
         self._settings = _settings or load_settings()
         self._stack = Stack(self._settings, tell=partial(print, file=sys.stderr))
         self._store = self._stack.store()
@@ -129,7 +132,7 @@ class Client:
         unless it is `confirmed`.
         """
         chain = [skills] if isinstance(skills, str) else skills
-        return self._submit(request, chain, inputs, key, confirmed=confirmed)
+        return self._submit(request, chain, inputs, key, caller=self._caller, confirmed=confirmed)
 
     def get(self, run_id: str) -> Run:
         return Run(self, run_id, self._read(run_id))
@@ -242,6 +245,7 @@ class Client:
         inputs: Mapping[str, Any] | None,
         key: str | None,
         *,
+        caller: str | None = None,
         today: date | None = None,
         is_alert: bool = False,
         confirmed: bool = False,
@@ -263,16 +267,17 @@ class Client:
         )
         try:
             plan = self._plan_at_once(ask)
+            if plan and not is_alert:  # a dry-run stand-in would swallow an alert
+                plan = with_rollouts(plan, self._catalog, run_id)
+                refuse_if_denied(plan, ask.permissions)
         except Refusal:
             if key:  # a repeat finds its run, whatever has become of the skill since
                 self._stack.ensure(with_worker=False)
-                if first := submitted_before(self._store, run_id, ask, key):
+                if first := submitted_before(self._store, run_id, ask, key, caller):
                     return Run(self, first)
             raise
-        if plan and not is_alert:  # a dry-run stand-in would swallow an alert
-            plan = with_rollouts(plan, self._catalog, run_id)
         start()
-        return Run(self, submit(self._store, run_id, ask, plan, key))
+        return Run(self, submit(self._store, run_id, ask, plan, key, caller))
 
     def _plan_at_once(self, ask: Ask) -> Plan | None:
         self._catalog.refresh(CATALOG_MAX_AGE_SECONDS)

@@ -6,9 +6,15 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from skillrail import SkillError
+from skillrail import Context, SkillError
 
 M = TypeVar("M", bound=BaseModel)
+
+
+def config_for(model: type[BaseModel], ctx: Context) -> dict[str, Any]:
+    """Without what a workflow's config holds for its other steps. A typo of its own stays in."""
+    foreign = ctx.inherited - model.model_fields.keys()
+    return {key: value for key, value in ctx.config.items() if key not in foreign}
 
 
 def read_config(model: type[M], config: Mapping[str, Any], skill: str, example: str) -> M:

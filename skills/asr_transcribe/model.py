@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from _shared.audio import SAMPLE_RATE
-from _shared.config import read_config
+from _shared.config import config_for, read_config
 from skillrail import Context, SkillError, TransientError
 
 _SIZES = {
@@ -36,7 +36,8 @@ class Config(BaseModel):
 
 
 def config_of(ctx: Context) -> Config:
-    return read_config(Config, ctx.config, "asr_transcribe", "model: small\ndevice: auto")
+    given = config_for(Config, ctx)
+    return read_config(Config, given, "asr_transcribe", "model: small\ndevice: auto")
 
 
 def model_folder(name: str, ctx: Context) -> Path:

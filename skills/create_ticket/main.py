@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from _shared.config import read_config
+from _shared.config import config_for, read_config
 from _shared.web import Reply, post_configured
 from _shared.web_errors import error_for_status
 from skillrail import Context, TransientError
@@ -28,7 +28,7 @@ class Config(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 
 def run(params: dict[str, Any], ctx: Context) -> dict[str, Any]:
-    config = read_config(Config, ctx.config, "create_ticket", EXAMPLE_CONFIG)
+    config = read_config(Config, config_for(Config, ctx), "create_ticket", EXAMPLE_CONFIG)
     headers = {"Idempotency-Key": ctx.idempotency_key, "Accept": "application/json"}
     if config.token:
         headers["Authorization"] = f"Bearer {config.token.removeprefix('Bearer ')}"

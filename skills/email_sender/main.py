@@ -5,9 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from _shared.config import config_for
 from skillrail import Context, File, SkillError
 
-from .account import read_account
+from .account import Account, read_account
 from .addresses import read_addresses, read_mailbox
 from .mail import Mail
 from .smtp import send
@@ -31,7 +32,7 @@ class Params(BaseModel):
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
-    account = read_account(ctx.config)
+    account = read_account(config_for(Account, ctx))
     mail = _compose(params, account.sender, ctx)
     refused = send(mail, account)
     accepted = [address for address in mail.recipients if address not in refused]

@@ -3,6 +3,7 @@
 import pytest
 
 from skillrail import Refusal
+from tests.cluster import until
 
 ADD = "def run(params): return {'n': params['n'] + 1}"
 NUMBER = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
@@ -199,13 +200,32 @@ def test_a_fallback_gets_the_input_and_is_marked(cluster):
     assert [line["fallback"] for line in cluster.client.logs(run.id)] == [False] * 3 + [True]
 
 
+def test_a_bad_edit_made_after_the_submit_is_told_on_the_run(cluster):
+    cluster.add_skill("edited", ADD, idempotent=True)
+    cluster.add_skill("edited_later", main_workflow=[{"use": "edited", "approval": True}])
+    run = finish(cluster, "edited_later", n=1)
+    (cluster.skills / "edited" / "main.py").write_text("def run(:")
+
+    def warnings():  # the worker sees the edit within a second
+        cluster.client.retry(run.id, from_step="edited").wait(60)
+        return cluster.client.approve(run.id).wait(60).to_dict()["warnings"]
+
+    assert "last good version" in until(warnings)[0]
+
+
 def test_permissions_are_the_submitters_and_then_the_retriers(cluster):
     cluster.add_skill("guarded", ADD, required_permissions=["tickets.write"])
     cluster.add_skill("guarded_flow", main_workflow=[{"use": "add"}], required_permissions=["x.y"])
+    steps = [{"use": "add"}, {"use": "guarded", "when": "$steps.add.n", "with": {"n": 1}}]
+    cluster.add_skill("guarded_perhaps", main_workflow=steps)
     limited = cluster.new_client(SKILLRAIL_PERMISSIONS="tickets.read")
-    for skill in ("guarded_flow", "guarded"):
-        run = limited.submit(skills=[skill], inputs={"n": 1}).wait(60)
-        assert (run.state, run.error["code"]) == ("failed", "PERMISSION_DENIED")
+    for chain in (["guarded_flow"], ["add", "guarded"]):
+        with pytest.raises(Refusal, match="needs the permission"):
+            limited.submit(skills=chain, inputs={"n": 1})
+    run = limited.submit(skills=["guarded_perhaps"], inputs={"n": 1}).wait(60)
+    assert (run.state, run.error["code"]) == ("failed", "PERMISSION_DENIED")
+    with pytest.raises(Refusal, match="needs the permission"):
+        limited.retry(run.id)
     granted = cluster.new_client(SKILLRAIL_PERMISSIONS="a,tickets.*")
     assert granted.retry(run.id).wait(60).output == {"n": 2}
 

@@ -39,7 +39,12 @@ def test_a_running_worker_follows_the_folders(folders):
     until(lambda: run("first")["output"]["n"] == 2 and time.monotonic() > stale_until)
 
     folders.write("first/main.py", "def run(:")
-    assert run("first")["output"] == {"n": 2, "worker": worker}
+    kept = run("first")
+    assert kept["output"] == {"n": 2, "worker": worker}
+    assert "last good version" in kept["warnings"][0]
+    for command in (["run", "-s", "first"], ["submit", "-s", "first"], ["status", kept["id"]]):
+        told = folders.skillrail(*command)
+        assert "main.py: line 1: SyntaxError" in told.stdout + told.stderr
     folders.write("first/main.py", "")
     assert run("first")["output"] == {"n": 2, "worker": worker}
     folders.write("first/SKILL.md", "---\nname: [")

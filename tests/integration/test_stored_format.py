@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from skillrail import Client
+
 POST = """
 from skillrail import SkillError, TransientError
 
@@ -41,8 +43,9 @@ def test_runs_stored_in_format_1_open_and_go_on(cluster):
     runs = {run["request"]: client.get(run["id"]) for run in client.runs()}
     assert {name: run.state for name, run in runs.items()} == {name: name for name in runs}
     assert [item["how"] for item in runs["succeeded"].output["items"]] == ["a", "b"]
-    again = client.submit("queued", skills=["each"], inputs={"hows": ["a"]}, key="queued")
-    assert again.id == runs["queued"].id
+    for caller in (client, Client(_settings=client._settings, _caller="token other")):
+        again = caller.submit("queued", skills=["each"], inputs={"hows": ["a"]}, key="queued")
+        assert again.id == runs["queued"].id
     [letter] = client.dead_letters()
     assert (letter["input"]["how"], letter["checkpoints"]) == ("silent", {"key": "done"})
 

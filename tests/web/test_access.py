@@ -101,6 +101,31 @@ def test_settling_needs_the_permissions_of_the_runs_steps(locked_site, action, s
     assert locked_site.ask("POST", f"/runs/{run.id}/{action}", "poster", json=body).is_success
 
 
+@pytest.mark.parametrize("condition", ["$input.post", "$steps.double.n"])
+def test_a_step_that_a_run_cannot_take_does_not_keep_its_token_out(locked_site, condition):
+    name = f"skipping_{condition[1]}"
+    post = {"use": "post", "when": condition, "with": {"text": "hi"}}
+    locked_site.cluster.add_skill(name, main_workflow=[{"use": "double", "approval": True}, post])
+    order = {"skills": [name], "inputs": {"n": 0}}
+    run_id = locked_site.settled(
+        locked_site.ask("POST", "/runs", "reader", json=order).json()["id"]
+    ).id
+    assert locked_site.ask("POST", f"/runs/{run_id}/approve", "reader").is_success
+    assert locked_site.settled(run_id).state == "succeeded"
+
+
+def test_a_key_is_its_callers_own(locked_site):
+    def submit(token):
+        order, key = {"skills": ["double"], "inputs": {"n": 1}}, {"Idempotency-Key": "night"}
+        return locked_site.ask("POST", "/runs", token, key, json=order).json()["id"]
+
+    client = locked_site.cluster.client
+    scheduled = client._submit(None, ["double"], {"n": 1}, "night").id
+    firsts = [submit(token) for token in TOKENS]
+    assert len({scheduled, *firsts}) == 4 and firsts == [submit(token) for token in TOKENS]
+    assert client.submit(skills=["double"], inputs={"n": 1}, key="night").id == submit("admin")
+
+
 def test_retrying_all_needs_those_permissions_too(locked_site):
     run = locked_site.run("post", text="hi", to="down")
     denied = locked_site.ask("POST", "/console/dead-letters/retry", "reader")

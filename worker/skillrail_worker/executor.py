@@ -11,6 +11,7 @@ from skillrail.runs.attempts import Attempt, Message, Result, lease_lost
 from skillrail.runs.connection import Connection
 from skillrail.runs.failures import Failure, Kind
 from skillrail.runs.idempotency import follow_config
+from skillrail.runs.permissions import refuse_if_denied
 from skillrail.runs.record import PLANNING
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.runs.store import Store
@@ -87,6 +88,7 @@ class Executor:
         if not step.parent and (needs_approval or attempt.run.needs_confirmation):
             return partial(_saying, "waiting for approval", attempt.park)
         if not attempt.is_fan_out:
+            attempt.warning = skill.last_good_notice
             follow_config(attempt, skill.manifest)
             return partial(_commit, attempt, perform(attempt, skill, self._hasty, self._tether))
         total = len(attempt.params["items"])
@@ -108,6 +110,7 @@ class Executor:
                     run.ask, RedisJournal(attempt, "", self._hasty, self._tether).progress
                 )
             plan = with_rollouts(plan, self._catalog, run.id)
+            refuse_if_denied(plan, run.ask.permissions, run.outputs)
         except SkillrailError as refused:
             if error:  # no other way was found, so the run fails as it would have
                 raise Failure(Kind.REJECTED, SkillError(**error), False) from refused

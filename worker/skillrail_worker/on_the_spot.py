@@ -113,6 +113,7 @@ class OnTheSpot:
             idempotency_key=self.journal.key,
             today=self.today,
             config=ready.config(contract.name, settings),
+            inherited=ready.inherited(contract.name, settings),
             visible=ready.scope.visible | self.values,
             settings=settings,
             files=settings.file_store(),

@@ -47,6 +47,7 @@ def perform(attempt: Attempt, skill: Skill, hasty: Connection, tether: Tether) -
         idempotency_key=key,
         today=run.ask.today,
         config=config,
+        inherited=run.ready.inherited(contract.name, store.settings),
         visible=run.ready.scope.visible | run.values,
         settings=store.settings,
         files=store.payloads.files,

@@ -18,6 +18,7 @@ from skillrail.settings import BUNDLED, Settings, canonical_name
 __all__ = ["BUILT_IN", "Catalog", "Skill", "read_skill"]
 
 BUILT_IN = BUNDLED / "skills"
+_OVERRIDES = ("timeout", "max_retries", "queue")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class _Entry:
     shared: Shared | None
     skill: Skill | None
     error: BrokenSkill | None
+    inner_manifests: list[str]
 
 
 class Catalog:
@@ -122,6 +124,7 @@ class Catalog:
         shared, error = self._last_good.load(
             folder, stamp, lambda files: (Shared(folder, files, digest(files)), files)
         )
+        shared = shared and replace(shared, bad_edit=error.problem if error else None)
         unchanged = before and before.shared == shared
         return _SharedEntry(trusted, before.shared if before and unchanged else shared, error)
 
@@ -137,13 +140,17 @@ class Catalog:
         skill, error = self._last_good.load(folder, stamp, make)
         if skill:
             own = self.settings.for_skill(skill.manifest.name)
-            overrides = own.model_dump(
-                include={"timeout", "max_retries", "queue"}, exclude_none=True
-            )
+            overrides = own.model_dump(include=set(_OVERRIDES), exclude_none=True)
             overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
             manifest = skill.manifest.model_copy(update=overrides)
-            skill = replace(skill, manifest=manifest, bad_edit=error.problem if error else None)
-        return _Entry(trusted, root, folder, shared, skill and skill.sharing(shared), error)
+            skill = replace(
+                skill,
+                manifest=manifest,
+                bad_edit=error.problem if error else None,
+                warnings=(*skill.warnings, *_idle_settings(skill, self.settings)),
+            )
+        inner = sorted(name for name in stamp if name.lower().endswith("/skill.md"))
+        return _Entry(trusted, root, folder, shared, skill and skill.sharing(shared), error, inner)
 
     def _sort_out(
         self, entries: dict[str, _Entry], shared: dict[Path, _SharedEntry]
@@ -164,10 +171,18 @@ class Catalog:
                 absent[name] = why
             elif name not in skills:
                 skills[name] = skill
-                problems += skill.warnings
+                problems += [*skill.warnings, *_hidden_skills(entry, entries)]
             elif entry.root != BUILT_IN or skills[name].folder.is_relative_to(BUILT_IN):
                 message = f"The name {name} is taken by {skills[name].file}, which is the one used."
                 problems.append(Problem(str(skill.file), "error", "DUPLICATE_NAME", message))
+            else:
+                message = (
+                    f"It takes the place of the built-in skill {name}, in requests and in every "
+                    "workflow that uses that. If you did not mean it to, give it another name."
+                )
+                problems.append(
+                    Problem(str(skills[name].file), "warning", "REPLACES_BUILT_IN", message)
+                )
         return skills, problems, absent
 
 
@@ -184,6 +199,28 @@ def _missing_roots(roots: list[Path]) -> Iterator[Problem]:
         if not root.is_dir() and root != Path("skills").resolve():
             message = "This entry of skills_path is not a folder."
             yield Problem(str(root), "error", "MISSING_FOLDER", message)
+
+
+def _idle_settings(skill: Skill, settings: Settings) -> Iterator[Problem]:
+    name = skill.manifest.name
+    for key in _OVERRIDES if skill.kind == "workflow" else ():
+        if getattr(settings.for_skill(name), key) is not None:
+            message = (
+                f"skills.{name}.{key} in the settings does nothing on a workflow: set it for the "
+                "skills that its steps use"
+            )
+            yield Problem(str(skill.file), "warning", "IGNORED_KEY", message)
+
+
+def _hidden_skills(entry: _Entry, entries: dict[str, _Entry]) -> Iterator[Problem]:
+    """A skill's folder is its own: a SKILL.md in there may be a template, so it is not loaded."""
+    for file in (entry.folder / name for name in entry.inner_manifests):
+        if str(file.parent) not in entries:
+            message = (
+                f"It is not loaded, since it is nested inside the skill {entry.folder.name}. Move "
+                "its folder beside that one, or add the folder to skills_path."
+            )
+            yield Problem(str(file), "warning", "NESTED_SKILL", message)
 
 
 def _reported(error: BrokenSkill, kept: object) -> Problem:

@@ -19,15 +19,16 @@ def freeze(catalog: Catalog, chain: Sequence[WorkflowStep]) -> Workflow:
 
 
 def catalog_warnings(catalog: Catalog, root: Workflow) -> list[str]:
-    """What to tell whoever runs this plan: a deprecated skill, or a bad edit passed over."""
-    warnings = []
+    """What to tell whoever runs this plan: a deprecated skill, an ignored key, a bad edit."""
+    warnings: list[str | None] = []
+    skills = catalog.skills
     for name in dict.fromkeys(str(used.name) for used in root.skills()):
-        skill = catalog.get(name)
-        if warning := deprecation(skill.manifest):
-            warnings.append(warning)
-        if edit := skill.bad_edit:
-            warnings.append(f"{name} runs as its last good version: {edit.path}: {edit.message}")
-    return warnings
+        if skill := skills.get(name):
+            warnings += [deprecation(skill.manifest), skill.last_good_notice]
+            # Another tool's prompt is full of keys that were never meant for Skillrail.
+            ignored = (p for p in skill.warnings if p.code == "IGNORED_KEY" and skill.is_ours)
+            warnings += [f"{problem.path}: {problem.message}" for problem in ignored]
+    return list(filter(None, warnings))
 
 
 class _Freezer:

@@ -19,6 +19,22 @@ _OTHER_NAMES = {
     "superseded_by": "replacement",
 }
 _KEYS = (*Manifest.model_fields, *_OTHER_NAMES)
+_ONLY_OURS = {
+    *("main_workflow", "handler", "idempotent"),
+    *("input_schema", "parameters_schema", "output_schema"),
+}
+#: The Agent Skills format's, Claude Code's, and the usual ones of skill directories.
+_OTHER_TOOLS_KEYS = {
+    *("license", "compatibility", "metadata", "allowed_tools"),
+    *("argument_hint", "disable_model_invocation", "user_invocable"),
+    *("model", "context", "agent", "hooks"),
+    *("author", "tags", "keywords", "homepage", "repository", "source", "title", "display_name"),
+}
+#: What only a step has, and a workflow has not.
+_STEP_KEYS = (
+    *("timeout", "max_retries", "queue", "cache", "keyed_if"),
+    *("fallback", "empty_output_policy", "output_aliases"),
+)
 _SENTENCES = ("description", "when_to_use", "not_for", "examples", "fallback", "owner", "category")
 #: The keys whose value may be a bare sentence: ours that hold prose, and all that are not ours.
 SENTENCE_KEYS = re.compile(f"(?!({'|'.join(k for k in _KEYS if k not in _SENTENCES)})$).*")
@@ -31,13 +47,19 @@ def spelled_our_way(key: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", key).lower()
 
 
-def our_fields(written: Json, warn: Warn) -> Json:
+def has_our_keys(written: Json) -> bool:
+    return any(spelled_our_way(key) in _ONLY_OURS for key in written)
+
+
+def our_fields(written: Json, warn: Warn, *, is_ours: bool) -> Json:
     """The fields for a `Manifest`. `warn` takes a key and what became of it."""
     fields: Json = {}
     for key, value in written.items():
         if (ours := spelled_our_way(key)) not in _KEYS:
             if meant := _near_miss(ours):
                 warn(key, f"is not a key of Skillrail's and is ignored. Did you mean {meant}?")
+            elif is_ours and ours not in _OTHER_TOOLS_KEYS and not ours.startswith("x_"):
+                warn(key, "is not a key of Skillrail's and is ignored. Your own go under metadata.")
         elif value is not None and (key == ours or ours not in written):
             fields[_OTHER_NAMES.get(ours, ours)] = value
     metadata = written.get("metadata")
@@ -58,6 +80,9 @@ def our_fields(written: Json, warn: Warn) -> Json:
         del fields["handler"]
     _keep_skill_dependencies(fields, warn)
     _keep_fallback_rules(fields, warn)
+    for key in _STEP_KEYS if "main_workflow" in fields else ():
+        if fields.get(key) not in (None, [], {}):
+            warn(key, "does nothing on a workflow: give it to the skills that its steps use")
     return fields
 
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from skillrail.catalog import folders
 from skillrail.catalog.folders import MANIFEST, Files
 from skillrail.catalog.frontmatter import Frontmatter, parse_frontmatter
-from skillrail.catalog.leniency import SENTENCE_KEYS, our_fields, spelled_our_way
+from skillrail.catalog.leniency import SENTENCE_KEYS, has_our_keys, our_fields, spelled_our_way
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.packages import pinned, unmet
 from skillrail.catalog.problems import BrokenSkill, Problem
@@ -27,6 +27,8 @@ class Shared:
     folder: Path
     files: Files
     revision: str
+    #: What is wrong with the folder now, when this is its last good version.
+    bad_edit: Problem | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Skill:
     warnings: tuple[Problem, ...] = ()
     #: What is wrong with the folder now, when this is its last good version.
     bad_edit: Problem | None = None
+    #: It was written for Skillrail, not for another tool that reads SKILL.md.
+    is_ours: bool = True
 
     @property
     def kind(self) -> Kind:
@@ -60,10 +64,20 @@ class Skill:
     def file(self) -> Path:
         return self.folder / MANIFEST
 
+    @property
+    def last_good_notice(self) -> str | None:
+        if not (edit := self.bad_edit):
+            return None
+        return f"{self.manifest.name} runs as its last good version: {edit.path}: {edit.message}"
+
     def sharing(self, shared: Shared | None) -> "Skill":
         if shared is None or self.kind != "python":
             return self
-        return replace(self, shared=shared, revision=digest(self.revision, shared.revision))
+        revision, bad_edit = (
+            digest(self.revision, shared.revision),
+            self.bad_edit or shared.bad_edit,
+        )
+        return replace(self, shared=shared, revision=revision, bad_edit=bad_edit)
 
     def with_packages_checked(self) -> "Skill":
         missing = unmet(self.requirements)
@@ -92,7 +106,8 @@ def make_skill(folder: Path, files: Files) -> Skill:
         line = f"line {front.lines[key]}: " if key in front.lines else ""
         warnings.append(Problem(str(file), "warning", code, f"{line}{key} {message}"))
 
-    fields = our_fields(front.fields, warn)
+    is_ours = "main.py" in files or has_our_keys(front.fields)
+    fields = our_fields(front.fields, warn, is_ours=is_ours)
     schema_files = {
         key: fields[key]
         for key in ("input_schema", "output_schema")
@@ -114,6 +129,7 @@ def make_skill(folder: Path, files: Files) -> Skill:
         schema_files=schema_files,
         requirements=_requirements(folder, files, warnings.append),
         warnings=tuple(warnings),
+        is_ours=is_ours,
     ).with_packages_checked()
 
 

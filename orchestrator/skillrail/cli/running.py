@@ -1,7 +1,7 @@
 """`run`, `submit` and `status`."""
 
 import glob
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,7 +20,7 @@ from skillrail.cli.output import (
     print_json,
     say,
 )
-from skillrail.cli.showing import show_result, show_run, what_next
+from skillrail.cli.showing import View, show_result, show_run, what_next
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
@@ -84,7 +84,9 @@ def submit(
             _submit_each(start, each, inputs, key, as_json)
             return
         made = start(inputs=inputs_from(file, inputs), key=key)
-        print_json(made.to_dict()) if as_json else say(made.id)
+        view = made.to_dict()
+        _warn([view])
+        print_json(view) if as_json else say(made.id)
 
 
 def status(
@@ -127,10 +129,16 @@ def _submit_each(
             results.append({"file": str(file), **made.to_dict()})
             if not as_json:
                 say(made.id)
+    _warn(results)
     if as_json:
         print_json(results)
     if not all("id" in result for result in results):
         raise typer.Exit(EXIT_REFUSED)
+
+
+def _warn(runs: Sequence[View]) -> None:
+    for warning in dict.fromkeys(one for run in runs for one in run.get("warnings", [])):
+        note(f"Warning: {warning}")
 
 
 def _follow(client: "Client", followed: "Run", out: Path | None) -> "Run":

@@ -14,6 +14,8 @@ MAX_BRIEF_CHARS = 300
 def show_run(run: View) -> None:
     say(f"Run {run['id']}: {run['state']}")
     say(f"Request: {run['request'] or ', '.join(run['skills'])}\n")
+    for warning in run["warnings"]:
+        say(f"Warning: {warning}\n")
     if run["steps"]:
         rows = [(s["id"], s["state"], s["attempts"] or "", remark(s)) for s in run["steps"]]
         print_table(("STEP", "STATE", "ATTEMPTS", ""), rows)

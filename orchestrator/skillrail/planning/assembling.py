@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from skillrail.catalog.contracts import check_bindings
 from skillrail.catalog.discovery import Catalog
-from skillrail.catalog.freezing import freeze
+from skillrail.catalog.freezing import catalog_warnings, freeze
 from skillrail.catalog.frozen import Workflow
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.planning.draft import Call, Draft, IncompletePlan
@@ -50,7 +50,7 @@ class Assembler:
                 WorkflowStep(use=[n], bindings=b) for n, b in zip(names, bindings, strict=True)
             ]
             root = freeze(self._catalog, chain)
-            frozen = self._frozen[key] = root, deprecations(root, self._catalog)
+            frozen = self._frozen[key] = root, catalog_warnings(self._catalog, root)
         return frozen
 
     def _unmet_needs(self, calls: list[Call], plan: Plan) -> Iterator[tuple[str, str]]:
@@ -108,19 +108,6 @@ def checked(plan: Plan, unmet: Sequence[tuple[str, str]] = ()) -> Plan:
         suggestion=f"Add {flags}; {lookup}" if flags else f"Correct the input; {lookup}",
         missing=[] if others else list(absent),
     )
-
-
-def deprecations(root: Workflow, catalog: Catalog) -> list[str]:
-    names = [workflow.name for workflow in root.workflows() if workflow.name]
-    names += [choice.name for step in root.steps() for choice in step.choices]
-    manifests = (
-        catalog.skills[name].manifest for name in dict.fromkeys(names) if name in catalog.skills
-    )
-    return [
-        f"{m.name} is deprecated" + (f": use {m.replacement}." if m.replacement else ".")
-        for m in manifests
-        if m.status == "deprecated"
-    ]
 
 
 def _is_contested(name: str, value: object, calls: Sequence[Call]) -> bool:

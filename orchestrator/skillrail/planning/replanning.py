@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from skillrail.catalog.discovery import Catalog
-from skillrail.catalog.freezing import freeze
+from skillrail.catalog.freezing import catalog_warnings, freeze
 from skillrail.catalog.frozen import Node, Workflow
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.planning.account import MAX_PHRASE
-from skillrail.planning.assembling import checked, deprecations, place_values
+from skillrail.planning.assembling import checked, place_values
 from skillrail.planning.draft import Call
 from skillrail.planning.prompt import abridged
 from skillrail.runs.flow import Outputs, Ready, advance
@@ -58,7 +58,7 @@ class Setback:
                 "sources": self.plan.sources | sources,
                 "reason": f"The language model planned again after {self.failed_step_id} "
                 f"failed with {self.error.get('code')}.",
-                "warnings": deprecations(root, catalog),
+                "warnings": catalog_warnings(catalog, root),
             }
         )
         checked(plan)

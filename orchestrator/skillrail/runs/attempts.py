@@ -53,6 +53,8 @@ class Attempt:
     token: str
     #: For the log; set once the input is built.
     params: Json | None = None
+    #: For the run's warnings, such as that the skill's last good version is the one called.
+    warning: str | None = None
     began: float = field(default_factory=time.monotonic)
     #: The attempt's line in the log, once it has ended.
     line: str | None = None
@@ -221,6 +223,8 @@ class Attempt:
             "duration_ms": round((time.monotonic() - self.began) * 1000),
             "degraded": self.step.fallback_for is not None,
         }
+        if self.warning:
+            meta["warning"] = self.store.redact(self.warning)
         if self.step.fallback_for:
             meta["fallback"] = self.step.skill
         if self._plan and (rollout := self._plan.rollout_at(self.step.parent or self.step.id)):

@@ -33,6 +33,10 @@ class Ready:
         """The skill's config, over its workflows' and, for a fallback, the failed skill's."""
         return layered_config(settings, [*(w.name for w in self.within), self.contract.name, skill])
 
+    def inherited(self, skill: str, settings: Settings) -> set[str]:
+        """The keys of that config which are not written under the skill's own name."""
+        return self.config(skill, settings).keys() - settings.for_skill(skill).config.keys()
+
     def params(self, item: int | None = None) -> Json:
         value = MISSING if item is None or self.items is None else self.items[item]
         return self.scope.input_for(self.node.bindings, self.contract.input_schema, value)

@@ -4,7 +4,23 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from skillrail.catalog.frozen import Contract, Workflow
-from skillrail.sdk.errors import SkillError
+from skillrail.runs.plan import Plan
+from skillrail.runs.scope import Outputs
+from skillrail.sdk.errors import Refusal, SkillError
+
+
+def refuse_if_denied(plan: Plan, granted: Sequence[str], outputs: Outputs | None = None) -> None:
+    """Stops a run that is sure to meet a denial before it takes any effect on the way there."""
+    if not denial(plan.root.skills(), granted):
+        return
+    for step in plan.upcoming(outputs):
+        ways = [denial([*step.within, choice], granted) for choice in step.node.choices]
+        if step.is_sure and ways[0] and all(ways):
+            raise Refusal(
+                ways[0].message,
+                code=ways[0].code,
+                suggestion="Add it to SKILLRAIL_PERMISSIONS; over HTTP, use a token that has it.",
+            )
 
 
 def denial(needers: Iterable[Contract | Workflow], granted: Sequence[str]) -> SkillError | None:

@@ -7,6 +7,7 @@ from skillrail.runs.dispatch import first_move, planning_move
 from skillrail.runs.flow import Outputs
 from skillrail.runs.interventions import change, wrong_state
 from skillrail.runs.outdating import changes
+from skillrail.runs.permissions import refuse_if_denied
 from skillrail.runs.plan import Plan
 from skillrail.runs.record import RunRecord, RunState, StepRecord, StepState
 from skillrail.runs.repeats import refuse_repeats, refuse_shifted_steps
@@ -60,6 +61,7 @@ def retry(store: Store, run: RunRecord, order: RetryOrder) -> None:
         refuse_shifted_steps(was, plan, kept)
         plan, kept, resets = _edited(run, plan, kept, order)
         _check_item_goes_alone(run, order)
+        refuse_if_denied(plan, order.permissions, kept)
         way["forget"] = [step_id for step_id in run.outputs if step_id not in kept]
         way["move"] = first_move(run.id, plan, kept, store.payloads)
     if plan and not order.force:

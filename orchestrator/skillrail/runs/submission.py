@@ -16,14 +16,21 @@ def new_run_id() -> str:
     return secrets.token_hex(8)
 
 
-def submit(store: Store, run_id: str, ask: Ask, plan: Plan | None, key: str | None) -> str:
-    """Returns the run's id, which is an earlier run's if that was submitted with `key`.
+def submit(
+    store: Store,
+    run_id: str,
+    ask: Ask,
+    plan: Plan | None,
+    key: str | None,
+    caller: str | None = None,
+) -> str:
+    """Returns the run's id, which is an earlier run's if `caller` submitted that with `key`.
 
-    With no plan, a worker makes one.
+    With no plan, a worker makes one. With no caller, the key is one of Skillrail's own.
     """
     move = first_move(run_id, plan, {}, store.payloads) if plan else planning_move()
     try:
-        return str(_create(store, run_id, ask, move, key))
+        return str(_create(store, run_id, ask, move, key, caller))
     except Unavailable as outage:
         if outage.code == "REDIS_UNAVAILABLE" and not key:
             outage.suggestion += (
@@ -33,8 +40,10 @@ def submit(store: Store, run_id: str, ask: Ask, plan: Plan | None, key: str | No
         raise
 
 
-def submitted_before(store: Store, run_id: str, ask: Ask, key: str) -> str | None:
-    return _create(store, run_id, ask, None, key) or None
+def submitted_before(
+    store: Store, run_id: str, ask: Ask, key: str, caller: str | None
+) -> str | None:
+    return _create(store, run_id, ask, None, key, caller) or None
 
 
 def submit_refused(store: Store, run_id: str, ask: Ask, refusal: Refusal, key: str) -> None:
@@ -43,13 +52,21 @@ def submit_refused(store: Store, run_id: str, ask: Ask, refusal: Refusal, key: s
         _create(store, run_id, ask, {"error": to_json(refusal.as_dict()), "skills": ""}, key)
 
 
-def _create(store: Store, run_id: str, ask: Ask, move: Json | None, key: str | None) -> str | None:
+def _create(
+    store: Store,
+    run_id: str,
+    ask: Ask,
+    move: Json | None,
+    key: str | None,
+    caller: str | None = None,
+) -> str | None:
     answer: str | None = store.call(
         "submit",
         run=run_id,
         ask=pack_ask(store, run_id, ask),
         move=move,
         key=digest(key) if key else None,
+        callers_key=digest(key, caller) if key and caller is not None else None,
         fingerprint=_fingerprint(ask) if key else None,
     )
     if answer == "key_reused":

@@ -33,9 +33,13 @@ def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> 
         _step_view(run, step, title, workers, with_results) for step, title in _steps_in_order(run)
     ]
     planning = run.steps.get(PLANNING) if run.state is RunState.PLANNING else None
+    warnings = [
+        *(run.plan.warnings if run.plan else []),
+        *(s["meta"].get("warning") for s in steps),
+    ]
     return summary_view(run, workers) | {
         "inputs": run.masked(run.plan.inputs if run.plan else run.ask.inputs | run.ask.typed),
-        "warnings": run.plan.warnings if run.plan else [],
+        "warnings": list(dict.fromkeys(filter(None, warnings))),
         "unused": run.plan.unused if run.plan else [],
         "confirmation": confirmation_view(run),
         # While a worker plans, such as a model's download; steps have their own.

@@ -3,7 +3,7 @@
 import copy
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
@@ -83,6 +83,7 @@ class Context:
         settings: Settings,
         files: FileStore,
         journal: Journal,
+        inherited: Set[str] = frozenset(),
     ) -> None:
         self.run_id = run_id
         self.attempt = attempt
@@ -92,6 +93,8 @@ class Context:
         self.today = today
         #: `skills.<name>.config` from the settings.
         self.config = copy.deepcopy(config)
+        #: The keys of `config` that come from its workflows, and may be meant for other steps.
+        self.inherited = inherited
         #: Hosts that the settings let a URL reach although they are private.
         self.allowed_hosts: Sequence[str] = settings.allowed_hosts
         self.log = Log(journal)

@@ -10,7 +10,7 @@ from skillrail.sdk.errors import Refusal
 
 
 def run_to_settle(client: Client, run_id: str) -> RunRecord:
-    """Raises a Refusal unless the client has every permission that the run's steps require."""
+    """Raises a Refusal unless the client has every permission that the run has used or may use."""
     run = client._read(run_id)
     if error := denial(_needers(run), client._settings.permissions):
         raise Refusal(error.message, code=error.code, suggestion="Use a token that has it.")
@@ -18,16 +18,17 @@ def run_to_settle(client: Client, run_id: str) -> RunRecord:
 
 
 def _needers(run: RunRecord) -> Iterator[Contract | Workflow]:
+    granted = run.ask.permissions
     if not run.plan:  # it may yet need all that its submitter was granted
-        yield Workflow(
-            name="A run with no plan", nodes=[], required_permissions=run.ask.permissions
-        )
+        yield Workflow(name="A run with no plan", nodes=[], required_permissions=granted)
         return
     stand_ins = {step.skill for step in run.steps.values() if step.fallback_for}
-    for workflow in run.plan.root.workflows():
-        if not all(run.is_skipped(step.id) for step in workflow.steps()):
-            yield workflow
+    has_applied = {step.parent or step.id for step in run.steps.values() if step.applied}
+    to_come = {step.node.id for step in run.plan.upcoming(run.outputs)}
     for step in run.plan.root.steps():
-        for choice in [] if run.is_skipped(step.id) else step.choices:
-            yield choice
-            yield from (rule.then for rule in choice.fallbacks if rule.then.name in stand_ins)
+        fallbacks = (rule.then for choice in step.choices for rule in choice.fallbacks)
+        needers: list[Contract | Workflow] = [*run.plan.workflows_around(step.id), *step.choices]
+        needers += [skill for skill in fallbacks if skill.name in stand_ins]
+        if step.id in to_come or step.id in has_applied:
+            # What the run was not granted it cannot do, whoever lets it go on.
+            yield from (needer for needer in needers if not denial([needer], granted))

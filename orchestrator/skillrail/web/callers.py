@@ -39,14 +39,15 @@ class Callers:
     def __init__(self, settings: Settings) -> None:
         #: Has the settings' own permissions, which anyone gets while no token is set.
         self.own = Client(_settings=settings)
-        grants = [(settings.api_token, settings.permissions)] if settings.api_token else []
-        grants += [(named.token, named.permissions) for named in settings.api_tokens.values()]
+        # The main token is the owner's, and shares its keys with the command line.
+        grants = [("", settings.api_token, settings.permissions)] if settings.api_token else []
+        grants += [(f"token {n}", t.token, t.permissions) for n, t in settings.api_tokens.items()]
         self._callers = [
             Caller(
                 token.get_secret_value().strip().encode(),
-                Client(_settings=settings.model_copy(update={"permissions": permissions})),
+                Client(_settings=settings.model_copy(update={"permissions": given}), _caller=name),
             )
-            for token, permissions in grants
+            for name, token, given in grants
         ]
         tokens = {caller.token for caller in self._callers}
         if b"" in tokens or len(tokens) < len(self._callers):

@@ -130,3 +130,11 @@ def test_a_password_goes_in_the_clear_to_this_machine_only(start_mailbox, monkey
     monkeypatch.setattr(socket.socket, "getpeername", lambda _: ("192.0.2.1", 25))
     assert failure(SkillError, mailbox, **login).code == "INSECURE_LOGIN"
     assert len(mailbox.envelopes) == 1
+
+
+def test_a_workflow_s_config_may_hold_keys_for_its_other_steps(mailbox, tmp_path):
+    steps = "main_workflow: [{use: email_sender}]"
+    (tmp_path / "SKILL.md").write_text(f"---\nname: mailing\ndescription: Mails.\n{steps}\n---\n")
+    config = mailbox.config | {"source": "/data/sales.csv"}
+    assert run_skill(tmp_path, NOTE, config=config)["accepted"] == [ANA]
+    assert failure(SkillError, mailbox, source="its own typo").code == "INVALID_CONFIG"

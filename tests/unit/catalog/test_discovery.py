@@ -123,7 +123,10 @@ def test_roots_may_nest_repeat_or_be_one_skill(folders):
     folders.add("hidden", at=".git/hidden")
     (folders.root / "loop").symlink_to(folders.root / "loop")
     catalog = folders.catalog(skills_path=[deep, folders.root, folders.root])
-    assert (list(catalog.skills), catalog.problems) == (["deep"], [])
+    assert (list(catalog.skills), [p.code for p in catalog.problems]) == (
+        ["deep"],
+        ["NESTED_SKILL"],
+    )
 
 
 def test_only_the_default_root_may_be_missing(folders, monkeypatch):

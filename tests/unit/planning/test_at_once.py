@@ -95,7 +95,7 @@ def test_a_deprecated_skill_runs_by_name_with_a_warning_and_never_by_rule(tmp_pa
     planner._catalog.refresh()
     assert planner.plan_at_once(ask("wave")) is None
     assert planner.plan_at_once(ask(skills=["greet"])).warnings == [
-        "greet is deprecated: use salute."
+        "greet is deprecated; use salute instead."
     ]
 
 

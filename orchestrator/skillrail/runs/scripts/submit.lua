@@ -1,12 +1,19 @@
 -- uses: steps runs
 -- Creates a run, unless its id or its idempotency key has one.
--- In: run, ask, move; key and fingerprint if it has a key. Out: the run's id, or "key_reused".
+-- In: run, ask, move; key and fingerprint if it has a key, and callers_key unless that is a
+--   schedule's or an alert's. Out: the run's id, or "key_reused".
 -- With no move, it only looks the key up.
 
 local run = args.run
 if redis.call('EXISTS', key.run(run)) == 1 then return answer(run) end
 
-local first = args.key and redis.call('GET', key.submitted(args.key))
+local submit_key = args.callers_key or args.key
+local first = submit_key and redis.call('GET', key.submitted(submit_key))
+if args.callers_key and not first then
+  -- A key that was stored before keys had owners is everyone's until its run is forgotten.
+  first = redis.call('GET', key.submitted(args.key))
+  if first and redis.call('HEXISTS', key.run(first), 'owns_key') == 1 then first = nil end
+end
 if first then
   local same = redis.call('HGET', key.run(first), 'fingerprint') == args.fingerprint
   return answer(same and first or 'key_reused')
@@ -17,9 +24,9 @@ if not args.move then return answer(false) end
 local created = string.format('%s%03d.%03d', clock[1], math.floor(clock[2] / 1000), clock[2] % 1000)
 redis.call('HSET', key.run(run), 'ask', args.ask, 'created', created)
 if not stored_format then redis.call('SET', key.format, FORMAT) end
-if args.key then
-  redis.call('SET', key.submitted(args.key), run)
-  redis.call('HSET', key.run(run), 'key', args.key, 'fingerprint', args.fingerprint)
+if submit_key then
+  redis.call('SET', key.submitted(submit_key), run)
+  redis.call('HSET', key.run(run), 'key', submit_key, 'owns_key', 1, 'fingerprint', args.fingerprint)
 end
 move_on(run, args.move)
 return answer(run)
