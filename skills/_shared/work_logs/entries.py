@@ -104,6 +104,8 @@ def select(table: Table, query: LogQuery) -> dict[str, Any]:
 def _selection(table: Table, query: LogQuery, days: NDArray[np.int32]) -> Selection:
     selection = Selection(table)
     selection.rows &= in_period(days, query.start, query.end)
+    if not len(table):
+        return selection
     titles = {
         column: words | {words_of(column.name)}
         for field, words in _TITLES.items()

@@ -138,7 +138,7 @@ def test_generated_ids_keep_their_case(report, header, names, groups):
         ("cp1251", "Омск Тверь"),
         ("cp1250", "Łódź-Gdańsk-Kraków-Częstochowa Wrocław-Poznań-Białystok-Świętochłowice"),
         ("cp932", "さいたま 横浜"),
-        ("cp949", "서울특별시영업부 부산광역시지점"),
+        ("cp949", "서울-김민수-이영희-책상-의자 부산-대구-인천-박지훈-합계"),
         ("big5", "台北 高雄"),
         *((unicode, "Zoë 宁波") for unicode in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
         ("utf-8", "Zoë Web"),
