@@ -65,8 +65,8 @@ class Request:
 
 
 class ChatServer:
-    def __init__(self, kind="webhook", secret=SECRET):
-        self.kind = kind
+    def __init__(self, kind="webhook", secret=SECRET, keyword=""):
+        self.kind, self.keyword = kind, keyword
         self.secret = None if kind in ("wecom", "slack") else secret
         #: Everything that arrived; the texts that the group saw; the files, as (name, bytes).
         self.requests, self.messages, self.files = [], [], []
@@ -121,6 +121,10 @@ class ChatServer:
             return Reply({"errcode": 310000, "errmsg": "sign not match"})
         if len(request.raw) > 20_000:
             return Reply({"errcode": 460101, "errmsg": "message too long"})
+        if request.json.get("msgtype") != "text":
+            return Reply({"errcode": 40035, "errmsg": "缺少参数 json"})
+        if self.keyword not in request.json["text"]["content"]:
+            return Reply({"errcode": 310000, "errmsg": "错误描述:关键词不匹配"})
         key = request.json.get("msgUuid")
         if key is None or key not in self._seen_keys:
             self.messages.append(request.json["text"]["content"])
@@ -136,8 +140,10 @@ class ChatServer:
             or abs(int(stamp) - time.time()) > _HOUR
         ):
             return Reply({"code": 19021, "msg": "sign match fail"})
-        if len(request.raw) > 20_000:
+        if len(request.raw) > 20_000 or "msg_type" not in body:
             return Reply({"code": 9499, "msg": "Bad Request"})
+        if self.keyword not in body["content"]["text"]:
+            return Reply({"code": 19024, "msg": "Key Words Not Found"})
         self.messages.append(body["content"]["text"])
         return Reply({"code": 0, "msg": "success", "data": {}})
 
@@ -153,6 +159,8 @@ class ChatServer:
             self._uploads.append((part.get_filename(), part.get_payload(decode=True)))
             return Reply({"errcode": 0, "errmsg": "ok", "media_id": str(len(self._uploads) - 1)})
         body = request.json
+        if "msgtype" not in body:
+            return Reply({"errcode": 40008, "errmsg": "invalid message type"})
         if body["msgtype"] == "file":
             self.files.append(self._uploads[int(body["file"]["media_id"])])
         elif len(body["text"]["content"].encode()) > 2048:

@@ -50,6 +50,7 @@ class Channel(_Section):
     kind: Literal["dingtalk", "feishu", "wecom", "slack", "webhook"] = "webhook"
     url: SecretStr
     secret: SecretStr | None = None
+    keyword: str | None = Field(None, max_length=50)
 
 
 class ApiToken(_Section):

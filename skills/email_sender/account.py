@@ -1,5 +1,6 @@
 """The mail account in the settings."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -22,12 +23,29 @@ _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _ASCII = r"^[ -~]*$"
 
 
+class OAuth(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    token_url: str
+    client_id: str
+    client_secret: str | None = Field(None, repr=False)
+    #: Without one, the application signs in as itself.
+    refresh_token: str | None = Field(None, repr=False)
+    scope: str | None = None
+
+    @field_validator("token_url")
+    @classmethod
+    def _keeps_secrets(cls, url: str) -> str:
+        if not re.match(r"https://|http://(?:localhost|127\.0\.0\.1)(?::\d+)?/", url):
+            raise ValueError("it must be an https address")
+        return url
+
+
 class Account(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     host: str
     port: int = Field(gt=0, lt=2**16)
     security: Literal["starttls", "tls", "none"]
     username: str = Field("", pattern=_ASCII)
     password: str = Field("", pattern=_ASCII, repr=False)
+    oauth: OAuth | None = None
     sender: str
     smtp_timeout: float = Field(60, gt=0)
 

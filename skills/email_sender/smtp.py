@@ -12,6 +12,7 @@ from skillrail import SkillError, TransientError
 from .account import Account
 from .addresses import read_mailbox
 from .mail import Mail
+from .oauth import access_token
 
 Reply = tuple[int, bytes | str]
 
@@ -19,7 +20,8 @@ _QUIT_SECONDS = 5
 _CHUNK_BYTES = 2**16
 _ADVICE = {
     "TLS_FAILED": "Check host, port and security. For a private authority, set SSL_CERT_FILE.",
-    "LOGIN_FAILED": "Check username and password. Many providers need an app password.",
+    "LOGIN_FAILED": "Check username and password. Many providers need an app password, and "
+    "Microsoft 365 needs `oauth`.",
     "SENDER_REFUSED": "Check that the account is logged in and may send as `sender`.",
     "RECIPIENTS_REFUSED": "Check the addresses, and that the account may send to them.",
     "MAIL_REFUSED": "Mend what the server's reply names, then retry the run.",
@@ -61,7 +63,7 @@ def _secure(server: smtplib.SMTP, account: Account) -> None:
 
 
 def _log_in(server: smtplib.SMTP, account: Account) -> None:
-    if not (account.username or account.password):
+    if not (account.username or account.password or account.oauth):
         return
     if account.security == "none" and not _is_on_this_machine(server):
         raise SkillError(
@@ -70,11 +72,21 @@ def _log_in(server: smtplib.SMTP, account: Account) -> None:
             suggestion="Set `security` to starttls or tls, or leave out `username` and `password`.",
         )
     try:
-        server.login(account.username or read_mailbox(account.sender)[1], account.password)
+        user = account.username or read_mailbox(account.sender)[1]
+        if account.oauth:
+            token = access_token(account.oauth, account.smtp_timeout)
+            # A challenge carries the server's error, and takes an empty answer.
+            proof = f"user={user}\1auth=Bearer {token}\1\1"
+            server.auth("XOAUTH2", lambda challenge=None: proof if challenge is None else "")
+        else:
+            server.login(user, account.password)
     except smtplib.SMTPResponseException as error:
         raise _refusal((error.smtp_code, error.smtp_error), "the login", "LOGIN_FAILED") from None
-    except smtplib.SMTPServerDisconnected:
-        raise
+    except smtplib.SMTPServerDisconnected as error:
+        if isinstance(error.__context__, TimeoutError):
+            raise
+        # QQ Mail's answer to a wrong password. More tries would get the account locked.
+        raise _permanent("The mail server hung up on the login.", "LOGIN_FAILED") from None
     except smtplib.SMTPException as error:  # it offers no way to log in that we know
         raise _permanent(f"Could not log in: {error}", "LOGIN_FAILED") from None
 

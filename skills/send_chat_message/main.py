@@ -16,6 +16,8 @@ from .services import Service
 _TIMEOUT_SECONDS = 10
 _MOST_PARTS = 100
 _MOST_CHARACTERS = 1_000_000
+#: These fit in the room that a part leaves below its service's limit.
+_HEADING_CHARACTERS = 50
 _FILE_BYTES = range(6, 20 * 2**20)
 
 
@@ -50,11 +52,13 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
 
 def _post(sender: Sender, parts: list[str], file: File | None, prefix: str, ctx: Context) -> None:
     """`prefix` keeps one channel's checkpoints and keys apart from another's."""
+    heading = parts[0].partition("\n")[2].partition("\n")[0][:_HEADING_CHARACTERS]
     for number, part in enumerate(parts, 1):
         if ctx.cancelled:
             raise SkillError("The run was cancelled.", code="CANCELLED")
         key = hashlib.sha256(f"{ctx.idempotency_key}:{prefix}{number}".encode()).hexdigest()[:32]
-        ctx.checkpoint(f"{prefix}part-{number}", partial(sender.send_text, part, key))
+        send = partial(sender.send_text, part, key, heading if number > 1 else None)
+        ctx.checkpoint(f"{prefix}part-{number}", send)
         ctx.progress(number, len(parts))
     if file:
         # One checkpoint for both, since an upload expires before a run does.

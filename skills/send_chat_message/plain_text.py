@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 _TAG_OPENING = re.compile(r"<(?=[@!#/A-Za-z]|\s+at\s+(?:user_)?id\b)")
-_MENTION = re.compile(
-    r"@(?=\S)(?:(?<![A-Za-z0-9]@)|(?![A-Za-z0-9-]+\.[A-Za-z]))"
-)  # not in an address
+# The @ of a link or a mail address mentions nobody.
+_LINK_OR_MENTION = re.compile(
+    r"(?P<link>https?://[A-Za-z0-9.:-]+/[!-~]*)"
+    r"|@(?=\S)(?:(?<![A-Za-z0-9]@)|(?![A-Za-z0-9-]+\.[A-Za-z]))"
+)
 _PIECES = (re.compile(r"(?<=\n)"), re.compile(r"(?<=[ ，。；])"), re.compile(r"(?<=.)"))
 
 
@@ -15,7 +17,8 @@ def defuse(text: str) -> str:
 
     Only Slack has a way to escape these.
     """
-    return _MENTION.sub("＠", _TAG_OPENING.sub("＜", text)).replace("](", "] (")
+    text = _TAG_OPENING.sub("＜", text).replace("](", "] (")
+    return _LINK_OR_MENTION.sub(lambda found: found["link"] or "＠", text)
 
 
 def escape_for_slack(text: str) -> str:

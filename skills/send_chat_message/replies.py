@@ -13,6 +13,13 @@ from .services import SERVICES, Service
 _TOO_OFTEN = re.compile(r"(?i)too many|frequen|rate.?limit|频率|频繁")
 _LONGEST_WAIT = 3600
 _CHECK_CHANNEL = "Check the channel's `kind` and `url`, and that its robot is still in the group."
+_NO_KEYWORD = re.compile(r"(?i)key ?words?|关键[词字]")
+_SET_KEYWORD = "The robot takes only messages with its keyword: set the channel's `keyword`."
+_FEISHUS_LOWEST_CODE = 9000
+
+
+class KeywordMissing(SkillError):
+    """The robot refused a text for lack of its keyword."""
 
 
 def check_reply(
@@ -20,9 +27,7 @@ def check_reply(
 ) -> None:
     """Returns if the message was posted, and raises otherwise."""
     body = json_of(reply)
-    code = body.get(service.code_field or "", body.get("StatusCode"))  # Feishu's older name
-    if service.code_field is None or not isinstance(code, int):
-        code = None
+    code = _code_in(body, service)
     detail = str(body.get("errmsg") or body.get("msg") or reply.text)
     status = f"code {code}" if code else f"HTTP {reply.status_code}"
     answer = f"{service.name} answered {status}: {' '.join(redact(detail).split())[:200]}"
@@ -35,12 +40,27 @@ def check_reply(
     # A gateway answers 503 or 408 also when the service behind it has taken the message.
     if reply.is_server_error or reply.status_code == httpx.codes.REQUEST_TIMEOUT:
         raise outcome_unknown(answer)
-    if code or not reply.is_success:
+    if code and _NO_KEYWORD.search(detail):
+        raise KeywordMissing(answer, code="CHANNEL_REFUSED", suggestion=_SET_KEYWORD)
+    if code or body.get("ok") is False or not reply.is_success:
         advice = service.advice.get(code or 0, _CHECK_CHANNEL)
         raise SkillError(answer, code="CHANNEL_REFUSED", suggestion=advice)
-    is_slack = service is SERVICES["slack"]
-    if (service.code_field and code is None) or (is_slack and reply.text.strip() != "ok"):
+    # Slack's incoming webhooks answer in text, and those of its Workflow Builder in JSON.
+    is_ok = reply.text.strip() == "ok" or body.get("ok") is True
+    if (service.code_field and code is None) or (service is SERVICES["slack"] and not is_ok):
         raise outcome_unknown(f"{answer} (which is no reply of {service.name}'s)")
+
+
+def _code_in(body: dict[str, Any], service: Service) -> int | None:
+    """A channel with no `kind` may be any robot, so each one's way to refuse is looked for."""
+    if service.code_field:
+        code = body.get(service.code_field, body.get("StatusCode"))  # Feishu's older name
+    elif "errcode" in body:
+        code = body["errcode"]
+    else:  # other servers put an HTTP status, or 1 for success, where Feishu has its long codes
+        code = body.get("code") if "msg" in body else None
+        code = code if isinstance(code, int) and code >= _FEISHUS_LOWEST_CODE else None
+    return code if isinstance(code, int) else None
 
 
 def json_of(reply: httpx.Response) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import httpx
 
 from skillrail import Context, SkillError, TransientError
 
-from .replies import check_reply, json_of, outcome_unknown
+from .replies import KeywordMissing, check_reply, json_of, outcome_unknown
 from .services import SERVICES, Post, to_bytes
 
 # At INFO, httpx logs each request's URL, token and all.
@@ -31,10 +31,22 @@ class Sender:
         self.service = SERVICES[channel.kind]
         self._url = _web_address(channel.url.get_secret_value(), channel_name)
         self._secret = channel.secret.get_secret_value().strip() if channel.secret else None
+        self._keyword = channel.keyword
         self._client = client
         self._ctx = ctx
 
-    def send_text(self, text: str, key: str) -> None:
+    def send_text(self, text: str, key: str, heading: str | None) -> None:
+        """`heading` is how the first part began, which is where a robot's keyword usually is."""
+        if self._keyword and self._keyword not in text:
+            text = f"{self._keyword}\n{text}"
+        try:
+            self._send_text(text, key)
+        except KeywordMissing:
+            if not heading:
+                raise
+            self._send_text(f"{heading}\n{text}", key[::-1])
+
+    def _send_text(self, text: str, key: str) -> None:
         make_post = partial(self.service.post, text, key, self._secret)
         try:
             self._send(make_post)

@@ -1,6 +1,7 @@
 """A real SMTP server on loopback, with TLS and a login, that misbehaves on cue."""
 
 import asyncio
+import base64
 import email
 import email.policy
 import socket
@@ -10,9 +11,9 @@ from contextlib import ExitStack
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import SMTP, AuthResult
+from aiosmtpd.smtp import MISSING, SMTP, AuthResult
 
-USERNAME, PASSWORD = "bot@example.com", "s3cret-word"
+USERNAME, PASSWORD, TOKEN = "bot@example.com", "s3cret-word", "access-t0ken"
 
 
 class Mailbox:
@@ -38,6 +39,18 @@ class Mailbox:
         is_right = (given.login, given.password) == (USERNAME.encode(), PASSWORD.encode())
         cue = self.cues.get("AUTH")
         return AuthResult(success=is_right and not cue, handled=False, message=cue)
+
+    async def auth_XOAUTH2(self, server, arguments):
+        proof = base64.b64decode(arguments[1]).decode()
+        if proof == f"user={USERNAME}\1auth=Bearer {TOKEN}\1\1":
+            return AuthResult(success=True)
+        await server.challenge_auth('{"status": "401"}')
+        return AuthResult(success=False, handled=False)
+
+    async def handle_AUTH(self, server, session, envelope, arguments):
+        if self.cues.get("LOGIN"):
+            await self.cue(server, "LOGIN")
+        return MISSING
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         if self.config["security"] != "none" and not session.authenticated:

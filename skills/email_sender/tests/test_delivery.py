@@ -1,7 +1,11 @@
 """Each way that an SMTP conversation can end, and whether the mail may have gone."""
 
+import json
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -138,3 +142,48 @@ def test_a_workflow_s_config_may_hold_keys_for_its_other_steps(mailbox, tmp_path
     config = mailbox.config | {"source": "/data/sales.csv"}
     assert run_skill(tmp_path, NOTE, config=config)["accepted"] == [ANA]
     assert failure(SkillError, mailbox, source="its own typo").code == "INVALID_CONFIG"
+
+
+def test_a_hang_up_on_the_login_is_a_wrong_password_and_silence_is_not(mailbox):
+    mailbox.cues["LOGIN"] = "drop"
+    assert failure(SkillError, mailbox).code == "LOGIN_FAILED"
+    mailbox.cues["LOGIN"] = "stall"
+    assert failure(TransientError, mailbox, smtp_timeout=1).applied is False
+
+
+class SignIn(BaseHTTPRequestHandler):
+    """A token endpoint, as RFC 6749 describes it."""
+
+    def do_POST(self):
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        is_whole = ("refresh_token" if form["grant_type"] == "refresh_token" else "scope") in form
+        token = {"right": "access-t0ken", "another's": "other"}.get(form["client_secret"])
+        self.send_response(200 if token and is_whole else 401)
+        self.end_headers()
+        answer = {"access_token": token} if token and is_whole else {"error": "invalid_client"}
+        self.wfile.write(json.dumps(answer).encode())
+
+
+@pytest.fixture
+def oauth():
+    with HTTPServer(("127.0.0.1", 0), SignIn) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/token"
+        yield lambda **more: {
+            "password": None,
+            "oauth": {"token_url": url, "client_id": "a", **more},
+        }
+        server.shutdown()
+
+
+@pytest.mark.parametrize("grant", [{}, {"refresh_token": "kept"}])
+def test_a_login_by_oauth_delivers(mailbox, oauth, grant):
+    config = mailbox.config | oauth(client_secret="right", **grant)
+    assert run_skill(SKILL, NOTE, config=config)["accepted"] == [ANA]
+
+
+@pytest.mark.parametrize(("secret", "cause"), [("wrong", "invalid_client"), ("another's", "535")])
+def test_a_refused_oauth_login_says_who_refused(mailbox, oauth, secret, cause):
+    error = failure(SkillError, mailbox, **oauth(client_secret=secret))
+    assert (error.code, mailbox.envelopes) == ("LOGIN_FAILED", [])
+    assert cause in error.message

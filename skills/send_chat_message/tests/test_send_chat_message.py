@@ -149,6 +149,49 @@ def test_several_channels_each_get_the_message_once():
     assert team.messages == ops.messages == ["Hi"]
 
 
+@pytest.mark.parametrize("kind", KINDS[:3])
+def test_a_robots_refusal_is_seen_on_a_channel_with_no_kind(kind):
+    with ChatServer(kind, secret=None) as chat:
+        sandbox = Sandbox(SKILL, channels={"team": {"url": chat.url}})
+        error = failure(SkillError, sandbox.run, {"channel": "team", "text": "Hi"})
+    assert (error.code, chat.messages) == ("CHANNEL_REFUSED", [])
+    assert "`kind`" in error.suggestion
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"), [("slack", {"ok": True}), ("webhook", {"code": 200, "msg": "queued"})]
+)
+def test_other_ways_to_say_yes(connect, kind, body):
+    _, send = connect(kind, Reply(body))
+    assert send(text="Hi")["parts"] == 1
+    _, send = connect(kind, Reply({"ok": False, "error": "workflow_not_published"}))
+    assert failure(SkillError, send, text="Hi").code == "CHANNEL_REFUSED"
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+def test_every_part_gets_past_a_robot_that_demands_a_keyword(connect, kind):
+    chat, send = connect(kind)
+    chat.keyword = "纪要"
+    assert send(text=lines(1500), title="会议纪要" * 20)["parts"] == len(chat.messages) > 1
+    assert all(f"\n{line}" in "".join(chat.messages) for line in lines(1500).splitlines())
+
+
+def test_a_channels_keyword_is_added_where_it_is_missing(connect):
+    chat, send = connect("feishu")
+    chat.keyword = "Bot"
+    assert "`keyword`" in failure(SkillError, send, text="Hi").suggestion
+    chat, send = connect("feishu", keyword="Bot")
+    chat.keyword = "Bot"
+    send(text="Hi")
+    assert chat.messages == ["Bot\nHi"]
+
+
+def test_a_link_keeps_its_at_sign(connect):
+    chat, send = connect("wecom")
+    send(text="See https://blog.example/@ana/post，@all")
+    assert chat.messages == ["See https://blog.example/@ana/post，＠all"]
+
+
 def test_a_page_in_place_of_a_reply_is_no_success(connect):
     _, send = connect("wecom", Reply("<html>Sign in</html>"))
     assert failure(TransientError, send, text="Hi").applied is None
