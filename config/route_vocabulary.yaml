@@ -12,30 +12,33 @@ hints:
       - (?:早|晨|例|周|评审|电话|项目|部门|团队|客户|复盘|站|启动|需求|产品)*会议?[上里中]?|开会|录音|音频|语音|视频|电话|通话|讨论|采访|访谈|讲座|对话|记录|速记稿?|文字稿?|转写稿?|内容|今天的?|刚才的?|这通
     harmless:
       - (?:yesterday|last week|this week|\w+day)['’]?s|this (?:morning|afternoon)s?|(?P<any>[a-z]+) (?:call|meeting|planning)|hour[ -]long|long|with the \w+|[上下]午的|昨天的?|早上的
-      - (?P<any>[^\0-~]{2})(?:会议|电话|录音|语音)|just the (?:raw |plain )?(?:minutes|transcript|text)|>
+      - (?P<any>[^\0-~]{2})(?:会议|电话|录音|语音)|>|after (?:the|this)(?= (?:\w+ )?(?:meeting|call|session))
 
   - for: meeting_minutes
     result:
       - (?:meeting )?(?:minutes|mins|notes)|summary|recap|write-?up|mom|summari[sz]e|纪要|会议记录|总结|摘要
     vocabulary:
-      - minute|recap|sum(?= (?:\w+ ){0,2}up)|boil|down|gist|digest|overview|rundown|tl;?dr|outline|document|note|record|capture|transcribe
+      - minute|sum(?= (?:\w+ ){0,2}up)|boil|down|gist|digest|overview|rundown|tl;?dr|outline|document|note|record|capture|transcribe
+      - (?:with|including|and) (?:(?:the |any |all |key )*(?:decisions|action items|actions|to-?dos|next steps|points|owners|deadlines|due dates)(?:,? and |, )?)+(?! from)
+      - '(?:as an? |in |an? )(?:word|docx|markdown)(?: doc(?:ument)?| file)?|doc'
+      - 提炼|梳理|概括|归纳|理一理|捋|记|转写?|(?:包[括含]|和|列出)(?:[和与、]?(?:待办(?:事项)?|行动项|决[定议]|结论|负责人))+
+    harmless:
+      # Whoever asks for a part gets it with the rest, but may not want the rest sent.
       - (?:key|main) (?:point|takeaway|outcome|decision)s?|takeaways?|highlights|outcomes?|conclusions?|decisions?|decided?|deciding|agreed?|agreements?
       - 'actions?(?: items?| points?)?|to-?dos?|tasks?|next steps|follow[ -]?ups?|owners?|deadlines?|due dates?|attendees|including|include'
-      - '(?:as an? |in |an? )(?:word|docx|markdown)(?: doc(?:ument)?| file)?|doc'
-      - 提炼|梳理|概括|归纳|理一理|记|要点|重点|结论|决[定议]|决策|共识|待办(?:事项)?|行动项|任务|分工|负责人|截止(?:日期|时间)|转写?|包[括含]
-    harmless:
-      - '(?:fill|catch) me (?:in|up)|what (?:happened|came out)|who(?: \w+){1,4} (?:what|which \w+)(?: by when)?|by when|end(?:ed)? up|after (?:the|this)|someone who missed it|we each|need to do|have to do'
-      # The minutes are the answer to any question about the meeting.
-      - ^(?:so )?(?:what|who|which|did|how)\b(?P<any>[^,.;]*)
+      - 要点|重点|结论|决[定议]|决策|共识|待办(?:事项)?|行动项|任务|分工|负责人|截止(?:日期|时间)|包[括含]
+      # The minutes are the answer to any question about the meeting as a whole.
+      - ^(?:so )?(?:what|who|which|did|how)\b(?P<any>(?-i:[^,.;A-Z]|I\b)*)
+      - ^(?P<any>[^,，。a-z]*(?:啥|什么|哪些|谁)[^,，。a-z]*)
+      - (?:fill|catch) me (?:in|up)|by when|end(?:ed)? up|after (?:the|this)|someone who missed it|need to do|have to do
       - discussed|said|talked|covered|happened|brief|short|concise|formal|official|structured|important|main|key|assigned|everyone|people|came
-      - ^(?P<any>[^,，。]*(?:啥|什么|哪些|谁)[^,，。]*)
-      - 捋|讲|说|聊|定|事情?|负责|跟进|达成|最后|主要|那些|正式|简[要短]
+      - 讲|说|聊|定|事情?|负责|跟进|达成|最后|主要|那些|正式|简[要短]
 
   - for: meeting_tickets
     result:
       - (?:ticket|issue)s|(?:ticket|issue)(?= (?:per|each|(?:for|from|out of) (?:each|every)))|(?<=(?:item|task| one) into a )(?:ticket|issue)|jira|(?:issue )?tracker|(?<!成一[个张])工单|(?<=[建开提])单
     vocabulary:
-      - create|open|file|raise|log|make|turn|put|push|convert|add|enter|get|generate|one|each|every|per|everything|everyone|everybody|out of|separate
+      - create|open|file|raise|log|make|turn|put|push|convert|add|enter|generate|one|each|every|per|everything|everyone|everybody|out of|separate
       - 'actions?(?: items?| points?)?|items?|to-?dos?|tasks?|next steps|follow[ -]?ups?|(?:that )?we (?:agreed(?: on| to do)?|discussed)|agreed|raised|assign(?:ed)?(?= (?:\w+ ){0,3}owners?)|owners?'
       - (?:write|make|take|do|read|extract|find|pull|go through)(?= (?:up |out )?(?:the|this) )|minutes|notes
       - 创建|新建|[建开提转变]|提交|生成|录入|每一?[条个项]|各个?|分别|待办(?:事项)?|行动项|任务|事项|整理(?=会议|纪要)|纪要|[一到上]|出来
@@ -44,7 +47,7 @@ hints:
     result:
       - transcript(?:ion)?|transcribe|text|逐字稿|文字稿?|文本
     vocabulary:
-      - word[ -]for[ -]word|verbatim|exact(?:ly)?|words|writing|written|type|down|out|said|says|spoken|captions|subtitles|time(?:stamp)?s|timed|plain|>|he|she|they
+      - ^just(?= the (?:raw )?(?:transcript|text))|raw|word[ -]for[ -]word|verbatim|exact(?:ly)?|words|writing|written|type|down|out|said|says|spoken|captions|subtitles|time(?:stamp)?s|timed|plain|>|he|she|they
       - 转[写录换]?|识别|听写|变|打|字幕?|时间戳
 
   - for: diarize_speakers
@@ -67,13 +70,13 @@ hints:
 
   - for: table_report
     result:
-      - totals?|tables?|report|breakdown|summary|workbook|excel|spreadsheet|chart|numbers|figures|sums?|averages?|counts?|(?<=\w )(?:by|per)|汇总|统计|表格?|报表
+      - totals?|tables?|report|breakdown|summary|workbook|excel|spreadsheet|numbers|figures|sums?|averages?|counts?|(?<=\w )(?:by|per)|汇总|统计|表格?|报表
     vocabulary:
       - (?:this|these|attached) (?P<any>\w+ )(?:(?:spread)?sheet|table|csv|file|data|export|list)|(?:sales|orders?|expenses?|invoices?) (?:(?:spread)?sheet|table|csv|file|data|export|list)
-      - '(?:order|row|record|transaction|line|one|purchase|deal|value)s?|entries|pivot|(?:bar )?(?:chart|graph)|plot|group(?:ed)?|aggregate|roll(?: ?up)?|tally|tot|crunch|columns?|analy[sz]e|break|broken|down|split|wise|sell|sold|spend(?= (?:on|in|by|per)\b)(?<=we spend)|bring|brought|make|made'
+      - '(?:order|row|record|transaction|line|one|purchase|deal|value)s?|entries|pivot|(?<!the )(?:bar )?(?:chart|graph)|plot|group(?:ed)?|aggregate|roll(?: ?up)?|tally|tot|crunch|columns?|so far|analy[sz]e|break|broken|down|split|wise|sell|sold|spend(?= (?:on|in|by|per)\b)(?<=we spend)|bring|brought|make|made'
       - (?:销售|订单|费用|明细|流水)(?:表格?|数据|记录|明细)|流水|订单|记录|交易|分组|分类|分别|透视表?|图表?|柱状图|[卖画]|[笔单](?=[的平金销])
     harmless:
-      - 'clean(?:ed)?(?: (?:it|this))?(?: up)?|compare(?= \w+ (?:by|across))|looking|doing|清洗|清理'
+      - 'clean(?:ed)?(?: (?:it|this))?(?: up)?|chart|compare(?= \w+ (?:by|across))|looking|doing|清洗|清理'
 
   - for: weekly_report
     result:
@@ -90,8 +93,10 @@ hints:
       - status|progress|update|进[度展]|状态
     vocabulary:
       - projects?|how(?:['’]?s)?|is|are|summary|摘要|block(?:ing|ers?)|doing|going|coming along|progressing|getting on|along|look up|latest|current|news|state|health|stands?|far|where (?:are we|does|is)|what(?:['’]?s| is)|about|tell
-      - 'on (?:track|schedule|time)|behind|schedule|late|delayed|at risk|risks?|problems?|issues?|blocked|finished|complete|owns?|owner|responsible|in charge|leads?|due(?: date)?|deadline|these days|happening|shape'
-      - 项目|最新|怎么样了?|咋样了?|如何|顺利|风险|延期|到哪(?:一步|儿)?|负责人?|截止(?:日期|时间)?|完成?|多久|能|问|了解|什么时候|当前|问题
+      - 'on (?:track|schedule|time)|behind|schedule|late|delayed|at risk|risks?|problems?|issues?|blocked|finished|complete|check(?: on)?|these days|happening|shape'
+      - 项目|最新|怎么样了?|咋样了?|如何|顺利|风险|延期|到哪(?:一步|儿)?|完成?|多久|能|问|了解|看|当前|问题
+    harmless:
+      - 'owns?|owner|responsible|in charge|leads?|due(?: date)?|deadline|负责人?|截止(?:日期|时间)?|什么时候'
 
   - for: pdf_extractor
     result:

@@ -134,12 +134,12 @@ hints:
     slots:
       - '(?:\bassign(?:ed)?(?: it)? to |(?:指派|分配)给 ?)(?!(?:the|me|someone)\b)(?P<assignee>[\w.@-]*\w)'
       - \b(?P<priority>low|medium|high|urgent)[ -]priority\b
-      - '\b(?:ticket|issue|bug|request|jira|help ?desk)\b[^:：,"“]{0,30}?(?<!\d)[:：](?!//) ?(?P<title>.+?)(?:,? (?:and )?(?:then |assign|post it|e-?mail it|due ).*)?$'
+      - '\b(?:ticket|issue|bug|request|jira|help ?desk)\b[^:：,"“]{0,30}?(?<!\d)[:：](?!//) ?(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due ).*)?$'
       - >-
-        \b(?:ticket|issue|bug|request|report|jira),?\s(?:(?:with|to|for|in)\s(?:the\s)?\w+\s(?=about|regarding|saying|because))?(?:about|regarding|saying|titled|called|because|for|that\ssays|to(?=\s(?!IT\b|the\b|support\b|ops\b)\w+\s\w))\s["“]?(?!(?:this|that|it|me|us|(?-i:[A-Z][a-z]+))(?:$|,|\sand\b|\splease))(?P<title>.+?)["”]?(?:,?\s(?:and\s)?(?:then\s|assign|post\sit|e-?mail\sit|due\s(?!to\b)).*)?$
+        \b(?:ticket|issue|bug|request|report|jira),?\s(?:(?:with|to|for|in)\s(?:the\s)?\w+\s(?=about|regarding|saying|because))?(?:about|regarding|saying|titled|called|because|for|that\ssays|to(?=\s(?!IT\b|the\b|support\b|ops\b)\w+\s\w))\s["“]?(?!(?:this|that|it|me|us|(?-i:[A-Z][a-z]+))(?:$|,|\sand\b|\splease))(?P<title>.+?)["”]?(?:,?\s(?:and\s)?(?:then\s|(?:with\s)?□|assign|post\sit|e-?mail\sit|due\s(?!to\b)).*)?$
       - (?:工单|[个张]单|缺陷|bug)(?:[:：]|[,，] ?(?:标题|内容)[是为]?[:：]?|[,，](?!然后|并|指派|分配|谢)) ?(?P<title>.+?)(?:[,，] ?(?:然后|并?指派|并?分配).*)?$
       - 关于(?P<title>.+)的(?:工单|单|缺陷|bug)
-      - \b(?:an?|new) (?:ticket|issue|bug)(?:,| [-–—]) (?!and|then|assign|please|thanks|due)(?P<title>.+?)(?:,? (?:and )?(?:then |assign|post it|e-?mail it|due (?!to\b)).*)?$
+      - \b(?:an?|new) (?:ticket|issue|bug)(?:,| [-–—]) (?!and|then|assign|please|thanks|due)(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due (?!to\b)).*)?$
       - ^(?P<title>[^,，]{4,})[,，](?:请|麻烦|帮我|帮忙)*(?:提|建|开|创建|提交|报)一?个?(?:工单|单|bug|缺陷)
       - '^(?P<title>\S+(?: \S+){2,}?)[,.;] (?:please |(?:can|could) you |so )*(?:open|file|raise|create|log|make) an? (?:ticket|issue|bug)(?: for (?:it|this|that))?$'
   - for: send_chat_message
@@ -150,7 +150,7 @@ hints:
       - '^(?:post|send|say|tell|message|notify|announce|ping|slack|[在给往发告通])[^:：]{0,40}(?<!\d)[:：](?!//) ?(?P<text>.+)$'
       - (?:\bsaying|\b(?:tell|notify|let|slack|ping|message|inform|remind|post|announce)\b.{1,40}? that) (?P<text>.+)$
       # A statement, and not "the result" of the step before.
-      - '\b(?:tell (?:the |our )?(?!me\b|us\b)\w+(?: channel| group| team)?|let .{1,30}? know) (?!(?:how|what|about|if|whether|when|who|on|in|via)\b)(?P<text>(?=.*(?:\b(?:is|are|was|were|has|have|will)|\w[''’](?:s|m|re|ll))\b).+)$'
+      - '\b(?:tell (?:the |our )?(?!(?:me|us|the|our)\b)\w+(?: channel| group| team)?|let .{1,30}? know) (?!(?:how|what|about|if|whether|when|who|on|in|via)\b)(?P<text>(?=.*(?:\b(?:is|are|was|were|has|have|will)|\w[''’](?:s|m|re|ll))\b).+)$'
       - (?:(?:群里?|频道)[,，]?(?:说一[声下]|说|告诉大家|通知大家|提醒大家)|通知(?:团队|大家)|跟(?:团队|大家)说)(?:一[声下])?[,，:：]?(?!一[声下]|结果|这个|它)(?P<text>.{4,})$
   - for: email_sender
     slots:

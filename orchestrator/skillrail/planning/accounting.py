@@ -17,6 +17,7 @@ _RECIPIENTS = ("channel", "to", "cc", "bcc")
 _ANOTHER = re.compile(
     r"(?:,? (?:and|&)(?: to)?(?: the| my| our)? | ?[和与及跟、] ?)(\w+)(?! \w+ \w)"
 )
+_REST_OF_CLAUSE = re.compile(r"(?: (?!and\b|then\b|with\b|as\b|in\b)[\w'’-]+)*")
 
 
 class Accountant:
@@ -91,13 +92,15 @@ class Accountant:
         own = vocabulary.own(text)
         used = own | reading.file | matched(text, *self._results)
         used |= matched(text, lexicon.MAKING) if is_harmless else self._about_the_file(text)
-        account.used |= words.in_request(used)
+        # After the place, "for review" is about the post, though a review may be a meeting.
+        tails = (_REST_OF_CLAUSE.match(text, post.place[1]) for post in reading.posts)
+        account.used |= words.in_request(used - positions(tail.span() for tail in tails if tail))
         account.harmless |= words.in_request(vocabulary.harmless(text) | reading.asides)
         account.conditions |= words.in_request(reading.conditions)
         account.doubtful |= words.in_request(reading.asides | reading.conditions)
         # What is posted is the job's whole result, so no other word may stand for it.
         whole = matched(text, lexicon.GRAMMAR, lexicon.COURTESY, lexicon.A_RESULT)
-        for start, end in reading.posted if vocabulary.results else []:
+        for start, end in (post.thing for post in reading.posts if vocabulary.results):
             if not matched(text[start:end], *self._results):
                 account.doubtful |= words.in_request(set(range(start, end)) - whole)
         if vocabulary.results:

@@ -183,6 +183,7 @@ FORMS: list[tuple[str, Callable[[dict[str, str], Now], Days]]] = [
     (rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])", _whole_month),
     (rf"(?:{_YEAR}[ -]?)?q(?P<count>[1-4])(?! \d{{4}})", _quarter),
     (rf"q(?P<count>[1-4]) {_YEAR}", _quarter),
+    (rf"(?P<count>first|second|third|fourth) quarter(?:(?: of)? {_YEAR})?", _quarter),
     (rf"(?:(?:{_YEAR}|(?P<years>[去今明]))年)?第?(?P<count>[1-4一二三四])季度", _quarter),
     (rf"{_YEAR}-?w(?P<count>\d\d)", _numbered_week),
     (rf"week (?P<count>\d\d?)(?:(?:,| of)? {_YEAR})?", _numbered_week),

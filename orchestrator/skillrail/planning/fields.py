@@ -17,7 +17,7 @@ _CHOICE_WORDS = {
 #: Choices that turn up in any sentence count only after their field's name.
 _COMMON_WORDS = frozenset(
     "all and any new off one the yes none open last this next list text send get set add "  # noqa: SIM905
-    "for from file other now out".split()
+    "for from file other now out days hours minutes seconds".split()
 )
 #: "From this Excel file" says what is given, and not what is wanted.
 _WHAT_IS_GIVEN = re.compile(

@@ -9,7 +9,7 @@ from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.shapes import ANYTHING, Shape
 from skillrail.planning import lexicon
 from skillrail.planning.account import positions
-from skillrail.planning.channels import asks_to_post, find_posts
+from skillrail.planning.channels import Post, asks_to_post, find_posts
 from skillrail.planning.dates import date_spans
 from skillrail.planning.draft import Finding, file_name_of
 from skillrail.planning.fields import (
@@ -26,7 +26,7 @@ from skillrail.planning.routes import Hint
 from skillrail.planning.selections import Selection
 from skillrail.planning.slots import find_slots
 from skillrail.planning.vocabulary import Vocabulary
-from skillrail.planning.wording import EMAIL, QUOTED, URL, Span, blanked, hidden, mentions
+from skillrail.planning.wording import EMAIL, QUOTED, URL, blanked, hidden, mentions
 from skillrail.runs.plan import Ask
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import Channel
@@ -47,8 +47,7 @@ class Reading:
     ) -> None:
         self.vocabulary = Vocabulary(skill, hints)
         self.findings: list[Finding] = []
-        #: Where the words say what is to be posted.
-        self.posted: list[Span] = []
+        self.posts: list[Post] = []
         self.asks_to_post = False
         #: Why a date cannot be read.
         self.unreadable: Refusal | None = None
@@ -65,7 +64,7 @@ class Reading:
         self.conditions = lexicon.conditions(blanked(self._left, QUOTED))
         self._find_destinations(channels)
         self._left = hidden(blanked(self._left, EMAIL, URL), self.conditions)
-        self._find_the_rest(ask)
+        self._find_the_rest(ask, acts=skill.idempotent is not True)
 
     def _find_destinations(self, channels: Mapping[str, Channel]) -> None:
         plain = blanked(self._left, QUOTED)
@@ -76,10 +75,10 @@ class Reading:
             names = list(dict.fromkeys(name for post in posts for name in post.channels))
             cues = [span for post in posts for span in (post.place, *post.cues)]
             self._take([Finding("channel", names if names[1:] else names[0], posts[0].place, cues)])
-            self.posted = [post.thing for post in posts]
+            self.posts = posts
         self.asks_to_post = bool(posts) or asks_to_post(plain)
 
-    def _find_the_rest(self, ask: Ask) -> None:
+    def _find_the_rest(self, ask: Ask, *, acts: bool) -> None:
         # Only a job that lists its words can tell that any other word is a name.
         fields = self.fields if self.vocabulary.is_listed else {}
         known = self.vocabulary.own(self._said) if fields else set()
@@ -88,7 +87,8 @@ class Reading:
         sending = lexicon.SENDING.search(blanked(self._said, QUOTED))
         sent_at = sending.start() if sending else None
         try:
-            self._take(find_days(self.fields, blanked(self._left, QUOTED), ask.today, sent_at))
+            acts_at = 0 if acts and sent_at is None else sent_at
+            self._take(find_days(self.fields, blanked(self._left, QUOTED), ask.today, acts_at))
         except Refusal as refusal:
             dates = (name for name, s in self.fields.items() if "date" in keywords(s, "format"))
             self.unreadable = None if {*dates} <= {*ask.inputs, *ask.typed} else refusal
@@ -98,7 +98,7 @@ class Reading:
         if fields.keys() & {"only", "exclude", "group_by"}:
             taken = {at for at, char in enumerate(self._left) if char == "□"}
             selection.leave_out(taken | positions(date_spans(plain, ask.today)))
-            ends = [end for _, end in self.posted] or [sent_at or len(plain)]
+            ends = [post.thing[1] for post in self.posts] or [sent_at or len(plain)]
             self._take(selection.names(until=ends[0]))
 
     def _take(self, findings: Iterable[Finding]) -> None:

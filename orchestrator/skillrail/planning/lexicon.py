@@ -53,31 +53,30 @@ GRAMMAR = _any_of(
 DOING = _any_of("^(?:please )?(?:do(?! not| you| we| i )|run|perform|make|create)|执行")
 #: Verbs that ask for a result, and so for no effect.
 MAKING = _any_of(
-    "(?:write|draw|type|work|whip|knock|put|pull|throw|run|sort|bang|churn|rustle|cook|look|go|jot"
-    "|figure|find|print|spit|read|take|get|set|crank|dig)(?:s|ing)?(?: (?:me|us|it|this|them))?"
-    " (?:together|through|over|down)",
+    "(?:write|draw|type|work|whip|knock|put|pull|throw|run|sort|bang|churn|rustle|cook|go|jot"
+    "|figure|find|read|take|get)(?:s|ing)?(?: (?:it|this|them))? (?:together|through|over|down)",
     "(?:whip|knock|bang|churn|rustle|cook|draw|type|pull|work|figure|crank|dig|spit) (?:up|out)",
-    "(?:give|get|show|tell|make|write|send|find|bring|build) (?:me|us)|let me (?:have|see|know)",
-    "(?:take|have) a look at|look at|take care of|sort out|come up with|write out|find out",
-    "writ(?:e|ing)|mak(?:e|ing)|creat(?:e|ing)|generat(?:e|ing)|produce|prepare|draft|compile"
-    "|build",
-    "get|give|show|take|do|run|turn|convert|extract|pull|grab|fetch|read|list|find|check|provide",
-    "put|process|handle|use|output|save|export|see|look",
-    "results?|answer|file|document|copy",
-    "整理|生成|制作|输出|导出|撰写|准备|处理|提取|读取|查询|查看|看看|列出|告诉我|结果|文件|文档",
-    "[写做出弄搞查看读列来]",
+    "take care of|sort out|come up with|write out|find out|results?|answer|file|document",
+    "writ(?:e|ing)|mak(?:e|ing)|creat(?:e|ing)|generat(?:e|ing)|produce|prepare|draft|compile",
+    "build|get|take|do|run|turn|convert|extract|pull|grab|fetch|read|list|find|provide|put",
+    "process|handle|use|output|save|export",
+    "整理|生成|制作|输出|导出|撰写|准备|处理|提取|读取|查询|列出|结果|文件|文档"
+    "|[写做出弄搞查读列来]",
 )
 #: They ask for nothing by themselves, but they may hide a doubt about an effect.
 SMALL_TALK = _any_of(
+    # Whoever asks to see a result may mean to do so before it is sent.
+    "(?:give|get|show|tell|send|bring) (?:me|us)(?: a copy)?|let me (?:have|see|know)",
+    "(?:take|have) a look|give|show|check|see|look|查?看一?[看下]?|告诉我|发给?我",
     "(?:what|who|how|where|which|why|when)(?:'s)?|is|are|was|were|be|been|did|does|has|have|had",
-    "can|will|going|got|i|we|you|me|us|my|your|there|so|well|really|actually|basically|maybe|bit",
-    "nice|neat|good|clean|tidy|clear|proper|decent|simple|handy|little|usual|standard|lovely|some",
+    "can|will|going|got|(?<!did )(?<!have )i|we|you|me|us|your|there|so|well|really|actually",
+    "basically|maybe|bit|nice|neat|tidy|proper|decent|simple|handy|lovely",
+    "(?:(?<=a )|(?<=nice ))(?:good|clean|clear|little|standard|new)|the usual|some",
     "any|anything|everything|stuff|things?|again|urgent(?:ly)?|fast|nicely|properly|neatly|ready",
-    "done|out|about|at|just|today|currently|yo|um+|hmm+|lol|dear|friend|buddy|folks|guys|new|w/",
+    "done|out|about|at|just|today|currently|yo|um+|hmm+|lol|dear|friend|buddy|folks|guys|w/",
     "no (?:rush|hurry|pressure)|in a (?:rush|hurry)|nothing fancy|by the way|btw|like|help",
-    "什么|怎么样?|如何|哪些|多少|是不是|有没有|一共|到底|大家|简单|快速|认真|仔细|好好|今天|目前"
-    "|有空|不急|着急",
-    "[我你是有了吗啥谁要在到还点儿得嘛么这]|[\U0001f300-\U0001faff☀-➿]",
+    "什么|怎么样?|如何|哪些|多少|是不是|有没有|一共|到底|大家|简单|快速|认真|仔细|好好|今天|目前",
+    "有空|不急|着急|我(?!的)|[你是有了吗啥谁要在到还点儿得嘛么这]|[\U0001f300-\U0001faff☀-➿]",
 )
 #: Each opens a condition, or puts something off. It reaches to the end of its clause.
 CONDITION = _any_of(
@@ -178,9 +177,10 @@ A_RESULT = _any_of("results?|output|report|summary|copy|everything|over|out|结�
 _A_TIME = rf"(?:(?:at|on|by|in|this|around|{TIME.pattern})[ ,]*)+"
 #: In a message that no quotation mark ends, these may be said to the planner.
 ORDER_IN_A_MESSAGE = re.compile(
-    rf"{CONDITION.pattern}|\b(?:after|before) \S+ \S+|\b(?:but|myself)\b|{RECURRENCE.pattern}"
+    rf"{CONDITION.pattern}|\b(?:after|before|but|myself)\b|{RECURRENCE.pattern}"
     rf"|(?:[,;.，；。(（]| and| then| [-–—]) ?(?:\S+ ){{0,3}}"
     rf"(?:{SENDING.pattern}|{STEP.pattern}|{NEGATION.pattern})"
+    r"|\band (?:tell|ping|let|message|inform|open|assign)\b"
     r"|[,，；。(（][^,，]*[发建]|[,;，；] ?(?:and |then |然后|并|再)"
     # A time is the message's own after its verb: "the demo is at 3".
     r"|\b(?!(?:is|are|be|starts?|closes?|opens?|ends?|moved|to|for|at|on|by|in|this|due)\b"

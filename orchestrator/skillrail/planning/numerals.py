@@ -14,8 +14,9 @@ def read_number(word: str) -> int:
     """A small count in digits, English or Chinese. Raises ValueError for anything else."""
     if word.isdecimal():
         return int(word)
-    if word in WORDS or word == "a":
-        return WORDS.index(word) + 1 if word != "a" else 1
+    for spellings in (WORDS, ["first", *_ORDINALS], ["a"]):
+        if word in spellings:
+            return spellings.index(word) + 1
     tens, ten, ones = word.replace("两", "二").rpartition("十")
     digit = ["", *_DIGITS].index
     return 10 * digit(tens or "一") * bool(ten) + digit(ones)

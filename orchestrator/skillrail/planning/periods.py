@@ -36,7 +36,8 @@ _BOUNDS = {
 }
 _RECURS = re.compile(r"(?:\b(?:every|each)(?: other)? |每个?)$", re.IGNORECASE)
 _TIED_BEFORE = re.compile(
-    r"\w (?:for|of|from|since|between|covering|during|dated|held on|(?:meeting|call) on)"
+    r"\w (?:(?:minutes|report|hours|totals?|sales|by \w+|team) for|of|from|since|between|covering"
+    r"|during|dated|held on|(?:meeting|call) on)"
     r"(?: the)? $",
     re.IGNORECASE,
 )

@@ -91,7 +91,16 @@ class Planner:
         else:
             reason = f"{tasks[0].skill.name} is the closest to the request in meaning and wording."
             calls = [Call(tasks[0].skill)]
-        return self._completer.complete(Draft(calls, "recall", reason, shortlist, warnings), ask)
+        try:
+            return self._completer.complete(
+                Draft(calls, "recall", reason, shortlist, warnings), ask
+            )
+        except IncompletePlan as refusal:
+            if refusal.code == "UNUSED_WORDS" and (
+                plan := self._in_its_own_words(ask, whole, warnings)
+            ):
+                return plan
+            raise
 
     def replan(
         self, ask: Ask, plan: Plan, outputs: Outputs, failed_step_id: str, error: Json

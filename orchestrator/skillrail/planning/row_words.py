@@ -56,7 +56,7 @@ TEAM_LABEL = re.compile(rf" ?(?:{_TEAM})$|^team ", re.IGNORECASE)
 _CUES = whole_words(
     "|".join([*AGGREGATES.values(), *OPERATORS.values(), *TRAILING_OPERATORS.values()])
     + f"|{WITHOUT}|{ONLY}|{'|'.join(PERIODS.values())}|{EACH}|{RANKING}|add|down|alone|equals"
-    "|where|whose|worth|between|include|(?:owned|assigned)(?= by| to)|excluded|columns?"
+    "|where|whose|worth|between|include|(?:owned|assigned)(?= by| to)|excluded|columns?|i|my|我的?"
     r"|[$€£¥]?\d[\d,.]*(?:k| ?[万千])?(?: ?(?:dollars|euros|pounds|元|块钱?))?"
     "|哪一?[个位种些]|除外?|[以之]?外|之间|不[用要]?建"
 )

@@ -26,6 +26,11 @@ _ITEM = (
 _JOINT = r",? (?:and|or|&) |, | ?[和与及或跟、] ?|以及"
 # An item that "it" or "the" follows is a verb: "by region and shred it".
 _NAMES = rf"(?P<names>{_ITEM}(?:(?:{_JOINT})(?>{_ITEM})(?! (?:it|them|the|this|an?|to)\b))*)"
+# A comma may also start the next phrase: "by region, lamps excluded".
+_COLUMNS = (
+    rf"(?P<names>{_ITEM}(?:(?:(?:, {_ITEM})*,? (?:and|&) | ?[和与及、] ?|以及)(?>{_ITEM})"
+    r"(?! (?:it|them|the|this|an?|to|only|excluded)\b))*)"
+)
 _NUMBER = (
     r"[$€£¥]?(?P<{}>\d[\d,]*(?:\.\d+)?(?:k| ?[万千])?)(?: ?(?:dollars|euros|pounds|元|块钱?))?"
 )
@@ -54,9 +59,9 @@ class Selection:
         """From `until` on, the words are about sending, and only "only" and its kin select."""
         self._until = until
         finders: dict[str, Callable[[], Iterable[Said]]] = {
-            "exclude": self._excluded,
             "aggregate": self._aggregates,
             "group_by": self._groups,
+            "exclude": self._excluded,
             "only": self._kept,
             "sum": self._measures,
         }
@@ -88,7 +93,9 @@ class Selection:
                 ):
                     continue
                 # "Totals over 500" is about the groups, which no input selects.
-                if is_aggregated and not (column or re.search(words.ROWS, match[0], re.I)):
+                is_of_rows = re.search(words.ROWS, match[0], re.IGNORECASE)
+                is_grouped = re.search(r"\b(?:by|per) (?:\w+ )?$", self._said[: match.start()])
+                if not is_of_rows and (is_grouped or (is_aggregated and not column)):
                     continue
                 # In "the average price over 5", the column is also what is measured.
                 kept = positions([match.span("column")]) if is_aggregated else set()
@@ -135,9 +142,13 @@ class Selection:
         return iter([("" if is_default else name, span) for name, span in found])
 
     def _groups(self) -> Iterator[Said]:
+        is_mean = whole_words(words.AGGREGATES["mean"]).search(self._said)
         for period, cue in words.PERIODS.items():
-            yield from ((period, match.span()) for match in self._take(cue))
-        yield from self._listed(rf"(?:{words.EACH})[ -]?{_NAMES}(?: ?(?:columns?|列))?")
+            for match in self._take(cue):
+                # "The average per month" is a mean of the months' totals, which no input gives.
+                if not is_mean or match[0].lower().startswith(("by", "for", "按")):
+                    yield period, match.span()
+        yield from self._listed(rf"(?:{words.EACH})[ -]?{_COLUMNS}(?: ?(?:columns?|列))?")
         if re.search(words.RANKING, self._said, re.IGNORECASE):
             for group in self._listed(r"(?:which |what |哪一?[个位种些])(?P<names>§+)"):
                 yield group
@@ -146,7 +157,8 @@ class Selection:
     def _kept(self) -> Iterator[Said]:
         forms = [
             rf"(?:{words.ONLY}) ?(?:(?:for|in|from|include|count|the|{words.ROWS}) )*{_NAMES}",
-            rf"(?:for|in|from|on|of|about|did|has|owned by|assigned to|[给为]) ?{_NAMES}(?: only)?",
+            rf"(?<!and )(?:for|in|from|on|of|about|did|has|owned by|assigned to|[给为]) ?{_NAMES}"
+            r"(?: only)?",
             rf"{_NAMES} (?:only|alone)",
             rf"{_NAMES}(?:(?<=['’]s)|(?= ?的.*§))" if "sum" in self._fields else _NAMES,
         ]
@@ -160,9 +172,10 @@ class Selection:
         if "sum" in self._fields:
             is_of = self._said[match.start() :].lower().startswith("of ")
             return not is_of or "§" in self._left[: match.start()]
-        is_plain = match.span() == match.span("names") and text.isascii()
-        is_proper = match.start() > 0 and re.search(r"\b[A-Z]", text)
-        return not is_plain or bool(is_proper or re.search(rf"['’]s|{words.KIND}", text, re.I))
+        has_cue = match.span() != match.span("names") or self._said.startswith("的", match.end())
+        is_proper = match.start() > 0 and re.search("[A-Z]", text)
+        is_marked = re.search(rf"['’]s|{words.KIND}", text, re.I) or words.A_TEAM.search(text)
+        return bool(has_cue or is_proper or is_marked)
 
     def _measures(self) -> Iterator[Said]:
         """The first names that are left, unless they open a clause as a verb would."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from skillrail.catalog.manifest import Manifest
 from skillrail.planning import lexicon
-from skillrail.planning.account import matched, positions, touches
+from skillrail.planning.account import matched, positions
 from skillrail.planning.routes import Hint
 from skillrail.planning.wording import EMAIL, HAN, QUOTED, URL, Span, blanked
 from skillrail.sdk.schemas import properties
@@ -86,9 +86,8 @@ def _found(text: str, known: set[str]) -> set[int]:
 def _matched_whole(text: str, patterns: Iterable[re.Pattern[str]]) -> set[int]:
     """A group named `any` stands for words of the user's, and never takes one that qualifies."""
     qualifiers = matched(text, *_QUALIFIERS, lexicon.STEP, lexicon.SENDING)
-    found = (match for pattern in patterns for match in pattern.finditer(text))
-    return positions(
-        match.span()
-        for match in found
-        if not (match.groupdict().get("any") and touches(qualifiers, match.span("any")))
-    )
+    found: set[int] = set()
+    for match in (match for pattern in patterns for match in pattern.finditer(text)):
+        free = [match.span("any")] if match.groupdict().get("any") else []
+        found |= positions([match.span()]) - (qualifiers & positions(free))
+    return found
