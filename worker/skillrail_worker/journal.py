@@ -2,8 +2,9 @@
 
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar
 
 from skillrail.runs import logs
 from skillrail.runs.attempts import Attempt
@@ -17,6 +18,8 @@ NOTE_EVERY_SECONDS = 0.2
 #: After Redis fails to take a note, the skill goes on without notes for this long.
 QUIET_SECONDS = 5.0
 MAX_LOG_LINES = 1000
+
+T = TypeVar("T")
 
 
 class Stopped(BaseException):
@@ -66,12 +69,19 @@ class RedisJournal:
         with self.off_the_clock():
             self._store.payloads.hold(self._attempt.run.id, sha256)
 
+    def store(self, write: Callable[[], T]) -> T:
+        if self._attempt.step.idempotent is True:
+            return write()
+        with self.off_the_clock():  # its effect may be behind it, and must not go unrecorded
+            return self._attempt.patiently(write)
+
     def begin_checkpoint(self, name: str) -> str | None:
         packed = self._checkpoint(name, begin=True).get("result")
         return self._store.payloads.text(packed) if packed else None
 
     def end_checkpoint(self, name: str, result: str | None) -> None:
-        packed = result and self._store.payloads.pack(self._attempt.run.id, result)
+        with self.off_the_clock():
+            packed = result and self._attempt.pack(result)
         self._checkpoint(name, result=packed)
         self._attempt.step.checkpointed |= bool(packed)
 

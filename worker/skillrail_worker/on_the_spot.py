@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from skillrail.catalog.discovery import Catalog, Skill
 from skillrail.catalog.frozen import Contract
@@ -21,6 +21,8 @@ from skillrail.sdk.errors import SkillError
 from skillrail.sdk.values import Json, digest
 from skillrail_worker.calling import admit, call
 from skillrail_worker.handlers import Handler, handler_for
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -46,6 +48,9 @@ class MemoryJournal:
 
     def hold_file(self, sha256: str) -> None:
         """Retention knows only the files of runs."""
+
+    def store(self, write: Callable[[], T]) -> T:
+        return write()
 
     def begin_checkpoint(self, name: str) -> str | None:
         return self.checkpoints.get((self.key, name))

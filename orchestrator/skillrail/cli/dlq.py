@@ -111,11 +111,13 @@ def _settle_each(
     is_single: bool,
 ) -> None:
     """One that is refused stops no other."""
+    from skillrail.runs.payloads import Unreadable
+
     results, refused = [], False
     for run_id, step in dict.fromkeys(targets):
         try:
             run = settle(run_id, step)
-        except Refusal as refusal:
+        except (Refusal, Unreadable) as refusal:
             if is_single:
                 raise
             note(f"Run {run_id}: {describe_error(refusal.as_dict())}")

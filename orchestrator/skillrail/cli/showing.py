@@ -21,7 +21,8 @@ def show_run(run: View) -> None:
         print_table(("STEP", "STATE", "ATTEMPTS", ""), rows)
         say()
     if run["state"] == "succeeded":
-        show_result(run["output"] or {})
+        if run["output"] is not None:
+            show_result(run["output"])
     else:
         say(what_next(run))
 
@@ -74,9 +75,10 @@ def what_next(run: View) -> str:
 
 def what_waits(run: View) -> str:
     """What a person who approves the run agrees to."""
-    step = next(step for step in run["steps"] if step["state"] == "waiting")
+    if not (step := next((step for step in run["steps"] if step["state"] == "waiting"), None)):
+        return "The record of the step that waits is damaged."
     lines = [f"{step['id']} waits for approval, with this input:", ""]
-    lines += [f"{name}: {_readable(value)}" for name, value in step["input"].items()]
+    lines += [f"{name}: {_readable(value)}" for name, value in (step["input"] or {}).items()]
     if confirmation := run["confirmation"]:
         for effect in confirmation["later_effects"]:
             lines += ["", f"Approval also lets {effect['id']} run later."]

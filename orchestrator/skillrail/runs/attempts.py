@@ -2,7 +2,10 @@
 
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
 from skillrail.catalog.frozen import Contract
 from skillrail.runs import logs
@@ -13,12 +16,15 @@ from skillrail.runs.payloads import if_readable
 from skillrail.runs.plan import Plan
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord
 from skillrail.runs.store import Store
-from skillrail.sdk.errors import SkillError
+from skillrail.sdk.errors import SkillError, Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json, to_json
 
 MAX_ERROR_CHARS = 2000
+STORAGE_PAUSE_SECONDS = 1.0
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,8 @@ class Attempt:
     @classmethod
     def abandoned(cls, store: Store, run_id: str, step_id: str, token: str) -> "Attempt | None":
         """Another process's attempt, to fail on its behalf."""
-        run = store.find(run_id)
-        if not run or (step := run.steps[step_id]).token != token:
+        run = store.find_whole(run_id)
+        if not run or not (step := run.steps.get(step_id)) or step.token != token:
             return None
         elapsed = max(0.0, time.time() - (step.started_at or 0) / 1000)
         return cls(store, run, step, token, began=time.monotonic() - elapsed)
@@ -125,8 +131,8 @@ class Attempt:
         run, payloads = self.run, self.store.payloads
         assert run.plan
         stored: Json = {
-            "output": payloads.pack(run.id, to_json(result.output)),
-            "values": payloads.pack(run.id, to_json(result.values)) if result.values else None,
+            "output": self.pack(to_json(result.output)),
+            "values": self.pack(to_json(result.values)) if result.values else None,
         }
         cache = None
         if result.cache_key and self.contract.cache:
@@ -134,8 +140,23 @@ class Attempt:
             cache = {"key": result.cache_key, "entry": to_json(stored), "ms": ms}
         if not self.step.parent:
             outputs = run.outputs | {self.step.id: result.output}
-            stored["move"] = next_move(run.id, run.plan, outputs, payloads)
+            stored["move"] = self.patiently(partial(next_move, run.id, run.plan, outputs, payloads))
         return self._commit(stored, result, cache)
+
+    def pack(self, written: str) -> str:
+        return self.patiently(lambda: self.store.payloads.pack(self.run.id, written))
+
+    def patiently(self, write: Callable[[], T]) -> T:
+        """Waits out a failing file store, rather than lose finished work. A cancel ends it."""
+        while True:
+            try:
+                return write()
+            except Unavailable as outage:
+                label = self.store.redact(f"Waiting for the file store. {outage.message}")
+                progress = to_json({"done": 0, "total": None, "label": label})
+                if not self.store.call("note", **self.lease, progress=progress):
+                    raise
+            time.sleep(STORAGE_PAUSE_SECONDS)
 
     def commit_plan(self, plan: Plan) -> bool:
         move = first_move(self.run.id, plan, self.run.outputs, self.store.payloads)

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillrail.catalog.discovery import Catalog
 from skillrail.runs.idempotency import with_todays_risks
-from skillrail.runs.payloads import if_readable
+from skillrail.runs.payloads import Unreadable, if_readable
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord, StepState
 from skillrail.runs.store import Store
 from skillrail.runs.views import timestamp
@@ -45,14 +45,15 @@ def find_dead_letters(
 
     @lru_cache(maxsize=16)
     def find(run_id: str) -> RunRecord | None:
-        run = store.find(run_id)
+        run = store.find_whole(run_id)
         return run and with_todays_risks(run, catalog)
 
     for ref, since in zip(listed[::2], listed[1::2], strict=True):
         owner, _, step_id = ref.partition(" ")
         if run_id not in (None, owner) or not (run := find(owner)):
             continue
-        step = run.steps[step_id]
+        if not (step := run.steps.get(step_id)):
+            continue
         skills = (step.skill, step.fallback_for, *run.skills)
         is_wanted = reason in (None, step.reason) and (not skill or canonical_name(skill) in skills)
         if is_wanted and step.state is StepState.DEAD_LETTERED:
@@ -68,7 +69,7 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         "step": step.id,
         "skill": step.skill,
         "reason": step.reason,
-        "explanation": EXPLANATIONS[str(step.reason)],
+        "explanation": EXPLANATIONS.get(str(step.reason), ""),
         "since": timestamp(letter.since),
         "request": if_readable(lambda: run.ask.request),
         "input": run.masked(
@@ -76,7 +77,7 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         ),
         "attempts": step.attempts,
         "history": history,
-        "error": store.payloads.unpack(step.error or "null"),
+        "error": error_of(run, step),
         "checkpoints": {
             name.partition(" ")[2]: "done" if done else "started"
             for name, done in sorted(checkpoints.items())
@@ -84,6 +85,11 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         "needs_force": step.needs_force,
         "commands": _commands(run, step),
     }
+
+
+def error_of(run: RunRecord, step: StepRecord) -> Json:
+    error = if_readable(lambda: run.payloads.unpack(step.error or "null"))
+    return error or Unreadable(f"The record of step {step.id} is damaged.").as_dict()
 
 
 def _commands(run: RunRecord, step: StepRecord) -> dict[str, str]:

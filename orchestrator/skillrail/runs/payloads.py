@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -19,8 +20,23 @@ _STORED = "@"
 T = TypeVar("T")
 
 
+class Unreadable(Unavailable):
+    """A part of one run is missing or damaged, though Redis and the file store answer."""
+
+    default_code = "RUN_DAMAGED"
+    default_suggestion = "Restore a backup, or cancel the run and submit it again."
+
+
+@contextmanager
+def parsing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError) as error:
+        raise Unreadable(f"{what} is damaged.") from error
+
+
 def if_readable(read: Callable[[], T]) -> T | None:
-    """None when it needs a file that is out of reach: one such run must not hold up the others."""
+    """None when it is damaged or out of reach: one such run must not hold up the others."""
     try:
         return read()
     except Unavailable:
@@ -43,7 +59,8 @@ class Payloads:
         return self._read(packed[1:]) if packed.startswith(_STORED) else packed
 
     def unpack(self, packed: str) -> Any:
-        return json.loads(self.text(packed))
+        with parsing("A stored value of the run"):
+            return json.loads(self.text(packed))
 
     def put(self, run_id: str, name: str, content: bytes | Path | IO[bytes]) -> File:
         return self.files.put(name, content, lambda sha256: self.hold(run_id, sha256))
@@ -67,6 +84,6 @@ class Payloads:
         try:
             return self.files.local_path(file).read_text(encoding="utf-8")
         except DataError as error:
-            raise Unavailable(
+            raise Unreadable(
                 error.message, code="STORAGE_UNAVAILABLE", suggestion=error.suggestion
             ) from error

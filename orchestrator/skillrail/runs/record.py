@@ -1,16 +1,17 @@
 """A run as Redis holds it."""
 
-import json
+from collections.abc import Callable
 from enum import StrEnum
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from skillrail.catalog.manifest import Idempotency
 from skillrail.runs.flow import Position, Ready, advance
-from skillrail.runs.payloads import Payloads, if_readable
+from skillrail.runs.payloads import Payloads, Unreadable, if_readable, parsing
 from skillrail.runs.plan import Ask, Plan
+from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
@@ -115,6 +116,16 @@ class StepRecord(BaseModel):
     meta: str | None = None
 
 
+def _read_step(stored: Json) -> StepRecord:
+    try:
+        return StepRecord.model_validate(stored)
+    except ValidationError:  # what it did is not known, so it must not go again unasked
+        known = {"id": stored["id"], "revision": stored.get("revision", 0)}
+        return StepRecord.model_construct(
+            **known, state=StepState.FAILED, applied=True, needs_force=True
+        )
+
+
 class RunRecord:
     """One reading of a run. Payloads are unpacked when they are first needed."""
 
@@ -124,25 +135,35 @@ class RunRecord:
         self._fields: dict[str, str] = stored["fields"]
         self._item_fields: dict[str, str] = stored.get("items", {})
         self._steps: list[Json] = stored["steps"]
-        self.state = RunState(self._fields["state"])
-        self.created_at = float(self._fields["created"])
-        self.finished_at = float(self._fields.get("finished", 0)) or None
-        self.error: Json | None = json.loads(self._fields.get("error") or "null")
+        with parsing(f"The record of run {self.id}"):
+            self.state = RunState(self._fields["state"])
+            self.created_at = float(self._fields.get("created", 0))
+            self.finished_at = float(self._fields.get("finished", 0)) or None
+        #: Why the parts that `shown` left out could not be read.
+        self.damage: list[str] = []
+        self.error: Json | None = self.shown(lambda: self._unpack(self._fields.get("error")))
         #: The step after whose business error the model was asked for a new plan.
         self.replanned = self._fields.get("replanned")
 
     @lazy
     def steps(self) -> dict[str, StepRecord]:
-        return {step["id"]: StepRecord.model_validate(step) for step in self._steps}
+        return {step["id"]: _read_step(step) for step in self._steps}
 
     @lazy
     def ask(self) -> Ask:
-        return Ask.model_validate_json(self.payloads.text(self._fields["ask"]))
+        with parsing(f"The request of run {self.id}"):
+            return Ask.model_validate_json(self.payloads.text(self._fields["ask"]))
 
     @lazy
     def plan(self) -> Plan | None:
         packed = self._fields.get("plan")
-        return Plan.read(self.payloads.text(packed)) if packed else None
+        with parsing(f"The plan of run {self.id}"):
+            return Plan.read(self.payloads.text(packed)) if packed else None
+
+    @property
+    def inputs(self) -> Json:
+        """As retries have edited them."""
+        return self.plan.inputs if self.plan else self.ask.inputs | self.ask.typed
 
     @property
     def skills(self) -> list[str]:
@@ -155,11 +176,29 @@ class RunRecord:
         output: Json | None = self._unpack(self._fields.get("output"))
         return output
 
+    @property
+    def settled(self) -> list[str]:
+        """The steps that have succeeded or been skipped."""
+        return [name.removeprefix("output:") for name in self._fields if name.startswith("output:")]
+
     @lazy
     def outputs(self) -> dict[str, Json | None]:
         """Each settled step's output; None for a skipped one."""
-        names = (name for name in self._fields if name.startswith("output:"))
-        return {name.removeprefix("output:"): self._unpack(self._fields[name]) for name in names}
+        return {step_id: self.result_of(step_id) for step_id in self.settled}
+
+    def overlook_lost_outputs(self, from_step: str) -> None:
+        """For a retry that makes them again: the run reads as if it had stopped at the first."""
+        ids = [step.id for step in self.plan.root.steps()] if self.plan else []
+        outputs = {}
+        for place, step_id in enumerate(ids):
+            try:
+                if f"output:{step_id}" in self._fields:
+                    outputs[step_id] = self.result_of(step_id)
+            except Unreadable:
+                if from_step not in ids[: place + 1]:
+                    raise
+                self.outputs = outputs
+                return
 
     @lazy
     def values(self) -> Json:
@@ -204,14 +243,12 @@ class RunRecord:
         return self._fields.get(f"output:{step_id}") == ""
 
     def result_of(self, step_id: str) -> Json | None:
-        name = f"output:{step_id}"
-        result: Json | None = self._unpack(self._fields.get(name) or self._item_fields.get(name))
+        result: Json | None = self._made_by(step_id, f"output:{step_id}")
         return result
 
     def values_of(self, step_id: str) -> Json:
         """What the step named with `ctx.set`."""
-        name = f"values:{step_id}"
-        return self._unpack(self._fields.get(name) or self._item_fields.get(name)) or {}
+        return self._made_by(step_id, f"values:{step_id}") or {}
 
     def edits_of(self, step: StepRecord) -> Json:
         return self._unpack(step.edits) or {}
@@ -239,6 +276,25 @@ class RunRecord:
         """Inputs as they may be shown. A secret may have reached a step under another name."""
         ask = if_readable(lambda: self.ask)
         return Redactor().including(inputs, ask and [ask.inputs, ask.typed])(inputs)
+
+    def shown(self, read: Callable[[], T]) -> T | None:
+        """For showing what is left of a run: None where it cannot be read, noted in `damage`."""
+        try:
+            return read()
+        except Unavailable as error:
+            self.damage.append(f"{error.message} {error.suggestion}")
+            return None
+
+    def _made_by(self, step_id: str, name: str) -> Any:
+        try:
+            return self._unpack(self._fields.get(name) or self._item_fields.get(name))
+        except Unreadable as error:
+            raise Unreadable(
+                f"The result of step {step_id} is missing from the file store, or damaged.",
+                code=error.code,
+                suggestion="Check storage_url. If it is lost, make it again with `skillrail retry "
+                f"{self.id} --from {step_id.partition('[')[0]}`.",
+            ) from error
 
     def _unpack(self, packed: str | None) -> Any:
         return self.payloads.unpack(packed) if packed else None

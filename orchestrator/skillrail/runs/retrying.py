@@ -44,6 +44,8 @@ class RetryOrder:
 
 def retry(store: Store, run: RunRecord, order: RetryOrder) -> None:
     _check_state(run, order)
+    if order.from_step:
+        run.overlook_lost_outputs(order.from_step)
     ask = run.ask.model_copy(update={"permissions": order.permissions})
     resets: list[Reset] = []
     way: Json = {"forget": []}
@@ -62,7 +64,7 @@ def retry(store: Store, run: RunRecord, order: RetryOrder) -> None:
         plan, kept, resets = _edited(run, plan, kept, order)
         _check_item_goes_alone(run, order)
         refuse_if_denied(plan, order.permissions, kept)
-        way["forget"] = [step_id for step_id in run.outputs if step_id not in kept]
+        way["forget"] = [step_id for step_id in run.settled if step_id not in kept]
         way["move"] = first_move(run.id, plan, kept, store.payloads)
     if plan and not order.force:
         refuse_repeats(run, plan, resets, goes_back=bool(order.from_step))

@@ -1,10 +1,11 @@
 """The record of runs: one connection, one file store, and the ways to read them."""
 
-import json
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from skillrail.runs.connection import Connection
-from skillrail.runs.payloads import Payloads
+from skillrail.runs.payloads import Payloads, Unreadable, if_readable
 from skillrail.runs.record import RunRecord, RunState
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.secrets import Redactor
@@ -26,6 +27,12 @@ class Store:
         stored = run_id.isalnum() and self.call("read/run", run=run_id)
         return RunRecord(stored, self.payloads) if stored else None
 
+    def find_whole(self, run_id: str) -> RunRecord | None:
+        """For lists, which a run that is damaged past reading must not break."""
+        with suppress(Unreadable):
+            return self.find(run_id)
+        return None
+
     def run(self, run_id: str) -> RunRecord:
         if record := self.find(run_id):
             return record
@@ -41,7 +48,8 @@ class Store:
         ids = self.call(
             "read/runs", states=list(states), skill=skill or "*", limit=limit, before=before
         )
-        return [record for run_id in ids if (record := self.find(run_id))]
+        return [record for run_id in ids if (record := self.find_whole(run_id))]
 
     def log(self, run_id: str) -> list[Json]:
-        return [json.loads(line) for line in self.call("read/log", run=run_id)]
+        lines = (partial(self.payloads.unpack, line) for line in self.call("read/log", run=run_id))
+        return [line for line in map(if_readable, lines) if line]

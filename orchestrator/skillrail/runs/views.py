@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
+from math import inf
 
 from skillrail.catalog.frozen import Node
 from skillrail.runs.payloads import if_readable
+from skillrail.runs.plan import Plan
 from skillrail.runs.record import PLANNING, RunRecord, RunState, StepRecord, StepState
 from skillrail.runs.workers import Advert, blocked_reason
 from skillrail.sdk.values import Json
@@ -19,7 +22,7 @@ def summary_view(run: RunRecord, workers: Workers) -> Json:
     return {
         "id": run.id,
         "state": run.state.value,
-        "request": if_readable(lambda: run.ask.request),
+        "request": run.shown(lambda: run.ask.request),
         "skills": run.skills,
         "created_at": timestamp(run.created_at),
         "finished_at": timestamp(run.finished_at),
@@ -29,24 +32,22 @@ def summary_view(run: RunRecord, workers: Workers) -> Json:
 
 
 def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> Json:
-    steps = [
-        _step_view(run, step, title, workers, with_results) for step, title in _steps_in_order(run)
-    ]
+    """A part that cannot be read is null, and a warning says why."""
+    plan = run.shown(lambda: run.plan)
+    in_order = _steps_in_order(run, plan)
+    steps = [_step_view(run, step, title, workers, with_results) for step, title in in_order]
     planning = run.steps.get(PLANNING) if run.state is RunState.PLANNING else None
-    warnings = [
-        *(run.plan.warnings if run.plan else []),
-        *(s["meta"].get("warning") for s in steps),
-    ]
-    return summary_view(run, workers) | {
-        "inputs": run.masked(run.plan.inputs if run.plan else run.ask.inputs | run.ask.typed),
-        "warnings": list(dict.fromkeys(filter(None, warnings))),
-        "unused": run.plan.unused if run.plan else [],
-        "confirmation": confirmation_view(run),
+    view = summary_view(run, workers) | {
+        "inputs": run.masked(run.shown(lambda: run.inputs) or {}),
+        "unused": plan.unused if plan else [],
+        "confirmation": run.shown(lambda: confirmation_view(run)),
         # While a worker plans, such as a model's download; steps have their own.
         "progress": _decoded(planning and planning.progress),
-        "output": run.output if with_results else None,
-        "steps": steps,
+        "output": run.shown(lambda: run.output) if with_results else None,
     }
+    of_steps = (step["meta"].get("warning") for step in steps)
+    warnings = filter(None, [*(plan.warnings if plan else []), *of_steps, *run.damage])
+    return view | {"warnings": list(dict.fromkeys(warnings)), "steps": steps}
 
 
 def confirmation_view(run: RunRecord) -> Json | None:
@@ -73,9 +74,12 @@ def timestamp(milliseconds: float | None) -> str | None:
     return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
 
 
-def _steps_in_order(run: RunRecord) -> list[tuple[StepRecord, str | None]]:
+def _steps_in_order(run: RunRecord, plan: Plan | None) -> list[tuple[StepRecord, str | None]]:
+    if not plan:  # there are steps only if it cannot be read
+        begun = sorted(run.steps.values(), key=lambda step: step.started_at or inf)
+        return [(step, None) for step in begun if step.id != PLANNING]
     ordered: list[tuple[StepRecord, str | None]] = []
-    for node in run.plan.root.steps() if run.plan else []:
+    for node in plan.root.steps():
         step = _as_planned(run.steps.get(node.id) or StepRecord(id=node.id), node)
         ordered.append((step, node.title))
         ordered += [(_as_planned(item, node), None) for item in run.items_of(step)]
@@ -106,16 +110,18 @@ def _step_view(
         "title": title,
         "state": state.value,
         "attempts": step.attempts,
-        "result": run.result_of(step.id) if with_results else None,
+        "result": run.shown(lambda: run.result_of(step.id)) if with_results else None,
         "error": _decoded(step.error),
         "meta": _decoded(step.meta) or unmeasured,
         "progress": _decoded(step.progress),
         "blocked_reason": blocked_reason(step, workers()) if state is StepState.QUEUED else None,
     }
     if state is StepState.WAITING:
-        view["input"] = run.masked(run.input_of(step))
+        view["input"] = run.masked(run.shown(lambda: run.input_of(step)))
     return view
 
 
 def _decoded(written: object) -> Json | None:
-    return json.loads(written) if isinstance(written, str) else None
+    with suppress(ValueError):
+        return json.loads(written) if isinstance(written, str) else None
+    return None

@@ -29,6 +29,9 @@ class Journal(Protocol):
     def progress(self, done: float, total: float | None, label: str | None) -> None: ...
     def log(self, level: str, message: str, fields: dict[str, Any]) -> None: ...
     def hold_file(self, sha256: str) -> None: ...
+    def store(self, write: Callable[[], T]) -> T:
+        """Writes to the file store. A step that is not safe to repeat waits out an outage."""
+
     def begin_checkpoint(self, name: str) -> str | None:
         """Returns the remembered JSON, or marks the checkpoint as started and returns None."""
 
@@ -158,11 +161,12 @@ class Context:
     def save(self, name: str, content: str | bytes | Path) -> dict[str, Any]:
         """Stores a file, and returns the reference to put in the output."""
         stored = content.encode() if isinstance(content, str) else content
-        return self._files.put(name, stored, self._journal.hold_file).model_dump()
+        file = self._journal.store(lambda: self._files.put(name, stored, self._journal.hold_file))
+        return file.model_dump()
 
     def keep(self, name: str, content: bytes) -> None:
         """Keeps bytes beyond this run, for any skill on any worker, until they are replaced."""
-        self._files.keep(name, content)
+        self._journal.store(lambda: self._files.keep(name, content))
 
     def kept(self, name: str) -> bytes | None:
         return self._files.kept(name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skillrail.catalog.frozen import Contract, Workflow
 from skillrail.client import Client
+from skillrail.runs.payloads import Unreadable, if_readable
 from skillrail.runs.permissions import denial
 from skillrail.runs.record import RunRecord
 from skillrail.sdk.errors import Refusal
@@ -12,15 +13,24 @@ from skillrail.sdk.errors import Refusal
 def run_to_settle(client: Client, run_id: str) -> RunRecord:
     """Raises a Refusal unless the client has every permission that the run has used or may use."""
     run = client._read(run_id)
-    if error := denial(_needers(run), client._settings.permissions):
+    try:
+        needers = list(_needers(run))
+    except Unreadable:  # it can still be cancelled, or made again with `from`
+        granted = if_readable(lambda: run.ask.permissions)
+        needers = [_anything("A damaged run", ["*"] if granted is None else granted)]
+    if error := denial(needers, client._settings.permissions):
         raise Refusal(error.message, code=error.code, suggestion="Use a token that has it.")
     return run
+
+
+def _anything(name: str, granted: list[str]) -> Workflow:
+    return Workflow(name=name, nodes=[], required_permissions=granted)
 
 
 def _needers(run: RunRecord) -> Iterator[Contract | Workflow]:
     granted = run.ask.permissions
     if not run.plan:  # it may yet need all that its submitter was granted
-        yield Workflow(name="A run with no plan", nodes=[], required_permissions=granted)
+        yield _anything("A run with no plan", granted)
         return
     stand_ins = {step.skill for step in run.steps.values() if step.fallback_for}
     has_applied = {step.parent or step.id for step in run.steps.values() if step.applied}

@@ -1,9 +1,11 @@
 """A run's files, served so that a browser saves them and never runs them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from fastapi.responses import FileResponse
 
+from skillrail.runs.payloads import if_readable
 from skillrail.runs.record import RunRecord
 from skillrail.sdk.errors import DataError, Refusal
 from skillrail.sdk.files import File, files_in
@@ -32,7 +34,8 @@ def download(run: RunRecord, wanted: str) -> FileResponse:
 
 
 def _files_of(run: RunRecord) -> Iterator[File]:
-    yield from files_in(run.output)
+    yield from files_in(if_readable(lambda: run.output))
     for step in run.steps.values():
-        yield from files_in([run.result_of(step.id), run.edits_of(step)])
-    yield from files_in([run.plan and run.plan.inputs, run.ask.inputs])
+        yield from files_in(if_readable(partial(run.result_of, step.id)))
+        yield from files_in(if_readable(partial(run.edits_of, step)))
+    yield from files_in(if_readable(lambda: [run.inputs, run.ask.inputs]))

@@ -1,4 +1,4 @@
--- uses: steps
+-- uses: steps runs sweeps
 -- Finds the leases that have run out. After a gap in sweeps none has, for one lease: Redis was
 -- down, stalled or full, so workers could not renew.
 -- In: lease_ms, batch. Out: [{run, step, token}].
@@ -9,9 +9,9 @@ redis.call('HSET', key.sweeps, 'last', now, 'truce', truce)
 
 local expired = {}
 if now >= tonumber(truce) then
-  for i, ref in ipairs(redis.call('ZRANGEBYSCORE', key.leases, 0, now, 'LIMIT', 0, args.batch)) do
-    local run, step = follow_ref(ref)
-    expired[i] = {run = run, step = step.id, token = step.token}
-  end
+  local due = redis.call('ZRANGEBYSCORE', key.leases, 0, now, 'LIMIT', 0, args.batch)
+  sweep(key.leases, due, 'running', function(run, step)
+    table.insert(expired, {run = run, step = step.id, token = step.token})
+  end)
 end
 return answer(expired)

@@ -1,4 +1,4 @@
--- uses: steps
+-- uses: steps runs sweeps
 -- Sends lost messages again, and never one that still waits in its queue.
 --
 -- A queue is first in, first out, and its messages are numbered. So every message below the
@@ -19,7 +19,7 @@ for queue, newest in pairs(hash(key.sent)) do
   if now - tonumber(since) >= args.grace_ms then
     local next_horizon = horizon_of(queue, tonumber(newest))
     local lost = redis.call('ZRANGEBYSCORE', key.queued(queue), 0, '(' .. horizon, 'LIMIT', 0, args.batch)
-    for _, ref in ipairs(lost) do send(follow_ref(ref)) end
+    sweep(key.queued(queue), lost, 'queued', send)
     if #lost < args.batch then
       redis.call('HSET', key.horizons, queue, string.format('%.0f %.0f', next_horizon, now))
     end

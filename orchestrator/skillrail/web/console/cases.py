@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillrail.catalog.discovery import Catalog
-from skillrail.runs.dead_letters import EXPLANATIONS, _outline
+from skillrail.runs.dead_letters import EXPLANATIONS, _outline, error_of
 from skillrail.runs.interventions import steps_in
+from skillrail.runs.payloads import if_readable
 from skillrail.runs.record import PLANNING, RunRecord, RunState, StepRecord, StepState
 from skillrail.runs.views import confirmation_view, timestamp
+from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import Json
 from skillrail.web.console.editing import Editor
 from skillrail.web.console.timeline import title_of
@@ -26,15 +28,25 @@ class Case:
 
     @property
     def title(self) -> str:
-        if not (self.step and self.run.plan) or self.step.id == PLANNING:
+        plan = if_readable(lambda: self.run.plan)
+        if not (self.step and plan) or self.step.id == PLANNING:
             return title_of(self.run)
-        title = self.run.plan.step(self.step.parent or self.step.id).title
+        title = plan.step(self.step.parent or self.step.id).title
         item = f", item {self.step.index + 1}" if self.step.index is not None else ""
         return f"{title}{item}" if title else self.step.id
 
     @cached_property
     def editor(self) -> Editor:
         return Editor.of(self.run, self.step)
+
+    @cached_property
+    def damage(self) -> Json | None:
+        """Why its forms cannot be made."""
+        try:
+            _ = self.editor, self.confirmation, self.outline
+        except Unavailable as error:
+            return error.as_dict()
+        return None
 
     @property
     def confirmation(self) -> Json | None:
@@ -43,7 +55,7 @@ class Case:
     @property
     def error(self) -> Json | None:
         if self.step and self.step.state is StepState.DEAD_LETTERED:
-            return dict(self.run.payloads.unpack(self.step.error or "{}"))
+            return error_of(self.run, self.step)
         return self.run.error
 
     @property

@@ -56,6 +56,7 @@ def runs(
 @router.get("/console/runs/{run_id}")
 def run(request: Request, client: CallersClient, run_id: str) -> HTMLResponse:
     record = client._read(run_id)
+    result, plan = record.shown(lambda: result_so_far(record)), record.shown(lambda: record.plan)
     view, log = run_view(record, client._workers(), with_results=False), client._store.log(run_id)
     return page(
         request,
@@ -64,7 +65,8 @@ def run(request: Request, client: CallersClient, run_id: str) -> HTMLResponse:
         view=view,
         rows=rows_of(record, view["steps"], log),
         cases=cases_of(record, client._catalog),
-        result=result_so_far(record),
+        result=result,
+        plan=plan,
         log=log[-MAX_LOG_LINES:],
         log_length=len(log),
     )

@@ -4,8 +4,9 @@ from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 
 from skillrail.runs.interventions import pick_step, steps_in, wrong_state
+from skillrail.runs.payloads import Unreadable
 from skillrail.runs.record import StepState
-from skillrail.sdk.errors import Refusal
+from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.web.authority import run_to_settle
 from skillrail.web.bodies import Form, FormBody, read_json
 from skillrail.web.callers import CallersClient
@@ -45,13 +46,13 @@ def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectRespons
 def retry_all(client: CallersClient) -> RedirectResponse:
     """Never forced, so the engine keeps back each run with a step that could apply twice."""
     run_ids = dict.fromkeys(letter.run.id for letter in client._dead_letters())
-    kept: list[Refusal] = []
+    kept: list[SkillrailError] = []
     for run_id in reversed(run_ids):
         try:
             # A run that someone has discarded meanwhile would be taken up again.
             if steps_in(run_to_settle(client, run_id), StepState.DEAD_LETTERED):
                 client.retry(run_id)
-        except Refusal as refusal:
+        except (Refusal, Unreadable) as refusal:
             kept.append(refusal)
     if kept and len(kept) == len(run_ids):
         raise Refusal(

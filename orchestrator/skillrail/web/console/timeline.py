@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from skillrail.runs.flow import Ready, advance
+from skillrail.runs.payloads import if_readable
 from skillrail.runs.record import RunRecord, StepRecord
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
@@ -52,14 +53,15 @@ def rows_of(run: RunRecord, steps: list[Json], log: list[Json]) -> list[Row]:
 
 
 def title_of(run: RunRecord) -> str:
-    if run.ask.is_alert:
-        return f"Alert to {run.ask.inputs['channel']}"
-    return run.ask.request or " → ".join(run.plan.skills if run.plan else run.ask.skills)
+    if not (ask := if_readable(lambda: run.ask)):
+        return " → ".join(run.skills) or f"Run {run.id}"
+    if ask.is_alert:
+        return f"Alert to {ask.inputs['channel']}"
+    return ask.request or " → ".join(run.skills or ask.skills)
 
 
 def file_name_of(run: RunRecord) -> str:
-    inputs = run.plan.inputs if run.plan else run.ask.inputs
-    return next((file.name for file in files_in(inputs)), "")
+    return next((file.name for file in files_in(if_readable(lambda: run.inputs))), "")
 
 
 def result_so_far(run: RunRecord) -> Json | None:

@@ -15,6 +15,7 @@ end
 local function set_state(run, state, problem, skills)
   local name = key.run(run)
   local was, created, indexed = unpack(redis.call('HMGET', name, 'state', 'created', 'skills'))
+  created, indexed = created or now, indexed or ''
   if was then unindex(run, was, indexed) end
   for skill in string.gmatch('* ' .. (skills or indexed), '%S+') do
     redis.call('ZADD', key.index(state, skill), created, run)

@@ -4,14 +4,28 @@ local PLANNING = '(plan)'
 -- The states in which a step will move without a person.
 local LIVE = {queued = true, running = true, retrying = true}
 
+-- Stands in for a record that cannot be read. Nobody knows what that step did.
+local function damaged_step(id)
+  local parent, index = string.match(id, '^(.*)%[(%d+)%]$')
+  return {
+    id = id, parent = parent, index = tonumber(index), skill = '', revision = 0, attempts = 0,
+    state = 'dead_lettered', reason = 'outcome_unknown', applied = true, needs_force = true,
+  }
+end
+
+local function decode_step(id, stored)
+  local is_json, step = pcall(cjson.decode, stored)
+  return is_json and type(step) == 'table' and step.state and step or damaged_step(id)
+end
+
 local function load_step(run, id)
   local stored = redis.call('HGET', key.steps(run), id)
-  return stored and cjson.decode(stored) or nil
+  return stored and decode_step(id, stored) or nil
 end
 
 local function all_steps(run)
-  local steps = redis.call('HVALS', key.steps(run))
-  for i, stored in ipairs(steps) do steps[i] = cjson.decode(stored) end
+  local flat, steps = redis.call('HGETALL', key.steps(run)), {}
+  for i = 1, #flat, 2 do table.insert(steps, decode_step(flat[i], flat[i + 1])) end
   return steps
 end
 

@@ -1,0 +1,32 @@
+-- Going through an index, in which one damaged run must not stop a sweep for all the others.
+
+local function give_up(run, step)
+  local state = run_state(run)
+  if not state or ENDED[state] then return end
+  step.error = cjson.encode({
+    code = 'RUN_DAMAGED',
+    message = 'The record of step ' .. step.id .. ' is missing or damaged.',
+    suggestion = 'Check whether it took effect, then resolve the run or retry it with --force.',
+  })
+  save(run, step)
+  redis.call('ZADD', key.dead, now, ref_of(run, step))
+  set_state(run, 'dead_lettered', step.error)
+end
+
+-- Calls `act` with the run and step of each ref that is in `state`. Any other leaves the index.
+local function sweep(index, refs, state, act)
+  for _, ref in ipairs(refs) do
+    local run, step = follow_ref(ref)
+    if step and step.state == state then
+      act(run, step)
+    else
+      redis.call('ZREM', index, ref)
+      if not step or step.skill == '' then give_up(run, damaged_step(ref:sub(#run + 2))) end
+    end
+  end
+end
+
+local function send_again(run, step)
+  release(run, step)
+  send(run, step)
+end
