@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from math import inf
 
 from skillrail.catalog.frozen import Node
-from skillrail.runs.payloads import if_readable
 from skillrail.runs.plan import Plan
 from skillrail.runs.record import PLANNING, RunRecord, RunState, StepRecord, StepState
 from skillrail.runs.workers import Advert, blocked_reason
