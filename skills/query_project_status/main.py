@@ -10,7 +10,6 @@ from typing import Any
 from _shared.tables.cells import as_text, fold
 from _shared.tables.dates import dates
 from _shared.tables.phrases import FILLERS, Texts, cores, holds, readings, vocabulary, words_of
-from _shared.tables.reader import read_table
 from _shared.tables.sources import TableInput, open_table
 from _shared.tables.table import Table
 from _shared.tables.total_labels import TOTAL
@@ -30,7 +29,7 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
     with open_table(params, ctx, "query_project_status") as opened:
         wanted = wanted_columns(opened.options.columns)
         # Nothing is added up here, and a project's budget may equal the others' by chance.
-        table = read_table(opened.path, opened.name, wanted, opened.options, keep_totals=True)
+        table = opened.read(wanted, keep_totals=True)
     table.notes.clear()  # they tell of other rows
     found = [rows for asked in params.project_id for rows in _projects(table, asked.strip())]
     positions = dict.fromkeys(_newest(table, rows, is_alone=len(found) == 1) for rows in found)

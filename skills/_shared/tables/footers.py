@@ -11,14 +11,15 @@ from .dates import read_date
 from .ledger import is_word
 from .table import Table
 
-_PAGE_WORDS = ("page", "seite", "página", "pagina", "pág", "стр", "页", "頁")
+_PAGE_WORDS = ("page", "pg", "seite", "página", "pagina", "pág", "стр", "页", "頁")
 _PAGE = re.compile(
-    rf"(?:^|\t)(?:(?:{'|'.join(_PAGE_WORDS)}|页[码次数]|頁[碼次])(?: no| number)?[.:：#]?\s*\d+"
+    rf"(?:^|\t)(?:(?:{'|'.join(_PAGE_WORDS)}|p\.|页[码次数]|頁[碼次])(?: no| number)?[.:：#]?\s*\d+"
     r"(?P<of>\s*(?:of|/|von|de|sur|van|из)\s*\d+)?|(?P<zh>第\s*\d+\s*[页頁]))(?:$|\W)"
 )
 _ISSUE = re.compile(
     r"\b(?:print|generat|export|run |creat|gedruckt|erstellt|imprim|impres)|打印|导出"
 )
+_ISSUED = re.compile(r"(?:printed|generated|exported|created|run) (?:on|by|at|date)\b")
 _LAST_ROWS = 5
 _SAMPLE_ROWS = 200
 _MOST_FOOTERS = 50_000
@@ -61,7 +62,10 @@ def leave_out_footers(table: Table) -> None:
 def _signs_in_words(cells: Sequence[Cell]) -> int:
     texts = [fold(as_text(cell)) for cell in cells if cell != ""]
     page = _PAGE.search("\t".join(texts))
-    is_stamped = any(STAMP.fullmatch(text) or (page and _ISSUE.search(text)) for text in texts)
+    is_stamped = any(
+        STAMP.fullmatch(text) or _ISSUED.match(text) or (page and _ISSUE.search(text))
+        for text in texts
+    )
     return is_stamped + bool(page) + bool(page and (page["of"] or page["zh"]))
 
 

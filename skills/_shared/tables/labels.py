@@ -52,8 +52,17 @@ def minds_case(column: Column) -> bool:
     }
     if not texts or not all(map(_TOKEN.fullmatch, texts)):
         return False
+    # Someone who types a name again may miss its capitals, but does not put them elsewhere.
+    scrambled = [text.lower() for text in texts if _is_scrambled(text)]
+    if len(set(scrambled)) < len(scrambled):
+        return True
     mixed = sum(bool(_MIXED_CASE.search(text)) for text in texts) / len(texts)
     if _NAMED_AS_ID.search(column.name.replace("_", " ")):
         return mixed >= 1 / 4
     # iPhone15 is typed by hand, and its neighbours have other lengths.
     return mixed > 1 / 2 and len(set(map(len, texts))) == 1 and len(texts) > 2
+
+
+def _is_scrambled(text: str) -> bool:
+    humps = len(_MIXED_CASE.findall(text))
+    return humps > 1 or (humps == 1 and any(map(str.isdigit, text)))

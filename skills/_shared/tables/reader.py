@@ -55,6 +55,7 @@ def read_table(
     for key, column in table.found.items():
         if key in header.guessed and wanted[key].required:
             table.notes.append(f"Took the column {column.name!r} for {key!r}.")
+    table.is_partial = sheet.is_partial
     if sheet.is_partial:
         table.notes.append("The data says that it is one page of several. The rest is missing.")
     if not keep_totals:

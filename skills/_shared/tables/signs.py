@@ -10,7 +10,7 @@ from .table import Table
 
 _MARKED = re.compile(
     r"(?i)(?P<before>(?:dr|db|cr|debit|credit)\b\.?|[借贷貸])?\s*(?P<number>.*?\d.*?)\s*"
-    r"(?(before)|\(?(?P<after>dr|db|cr|debit|credit|[借贷貸])\.?\)?)"
+    r"(?(before)|\(?(?P<after>dr|db|cr|debit|credit|[借贷貸]|(?<=[.,]\d\d )(?-i:[DC]))\.?\)?)"
 )
 _SAMPLE_VALUES = 1000
 # The words for money that goes out, and their opposites.
@@ -22,7 +22,12 @@ _SIDES = [
             "credit credits cr crdt c 贷 贷方 貸 haben h crédit",
         ),
         ("expense expenses expenditure 支出 支 付款", "income revenue 收入 收 收款"),
-        ("withdrawal out outflow outgoing af 转出", "deposit in inflow incoming bij 转入"),
+        (
+            "withdrawal out moneyout outflow outgoing af 转出",
+            "deposit in moneyin inflow incoming bij 转入",
+        ),
+        ("payment", "receipt"),
+        ("refund return 退款 退货", "sale 销售"),
         ("-", "+"),
     ]
 ]
@@ -61,7 +66,9 @@ def debit_rows(column: Column) -> Mask | None:
     name = fold(column.name)
     if column.variety > _SAMPLE_VALUES or _NAMED_AS_CARD.search(name):
         return None
-    words = {cell: fold(as_text(cell)).rstrip(".") for cell in column.values() if cell != ""}
+    words = {
+        cell: re.sub(r"[ .]", "", fold(as_text(cell))) for cell in column.values() if cell != ""
+    }
     held = set(words.values())
     # C and D may be grades.
     if (

@@ -1,7 +1,7 @@
 """Where a table comes from: the input `file`, else the `source` in the skill's config."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field, ValidationError
 from skillrail import Context, DataError, File, SkillError
 
 from ..web import get_configured
-from .reader import MAX_FILE_MB
-from .table import ReadOptions
+from .headers import Wanted
+from .reader import MAX_FILE_MB, read_table
+from .table import ReadOptions, Table
 
 
 class Source(ReadOptions):
@@ -37,6 +38,12 @@ class Opened:
     options: TableInput
     #: Set if it was downloaded.
     url: str | None = None
+
+    def read(self, wanted: Mapping[str, Wanted], *, keep_totals: bool = False) -> Table:
+        table = read_table(self.path, self.name, wanted, self.options, keep_totals=keep_totals)
+        if self.url and table.is_partial:
+            raise _paged()
+        return table
 
 
 @contextmanager
@@ -91,9 +98,13 @@ def _download(url: str, config: Source) -> bytes:
         url, "the source", max_mb=MAX_FILE_MB, seconds=config.http_timeout, headers=config.headers
     )
     if 'rel="next"' in reply.headers.get("link", ""):
-        raise DataError(
-            "The source answered with only the first page of its table.",
-            code="PAGED_SOURCE",
-            suggestion="Set `source` to a URL that exports the whole table.",
-        )
+        raise _paged()
     return reply.content
+
+
+def _paged() -> DataError:
+    return DataError(
+        "The source answered with only the first page of its table.",
+        code="PAGED_SOURCE",
+        suggestion="Set `source` to a URL that exports the whole table.",
+    )

@@ -11,6 +11,7 @@ from .cells import Cell, as_text, is_blank
 from .columns import Column, Mask
 from .ledger import claims_in, is_close, is_telling, is_word, rough_values
 from .table import Table
+from .total_labels import mentions_total
 
 #: A grand total, or the subtotals of outer groups, may follow the last one.
 _ROWS_AFTER = 3
@@ -34,21 +35,28 @@ def _subtotals(table: Table) -> Iterator[Mask]:
         rows = table.rows(sorted(edge))[::step]
         for after in range(len(edge) - 1):
             cells, neighbour = rows[-after - 1], rows[-after - 2]
+            gaps = sum(map(is_blank, cells)) - sum(map(is_blank, neighbour))
+            if gaps < (step < 0):  # a full row above its rows is just the first of them
+                continue
             for alike, is_named in _patterns(table, cells, neighbour):
                 ends = np.flatnonzero(alike[::step][: len(table) - after])
                 sizes = np.diff(ends, prepend=-1) - 1
-                if len(ends) < 2 - is_named or sizes.min() < 1 or sizes.max() < 2:
+                if len(ends) < 2 - (is_named and gaps > 0) or sizes.min() < 1 or sizes.max() < 2:
                     continue
-                is_bare = sum(map(is_blank, cells)) - sum(map(is_blank, neighbour)) > 1
-                for index in claims_in(cells):
-                    values = values_of(index)[::step]
-                    is_sure = (
-                        (is_named and len(ends) > 1)
-                        or is_bare
-                        or any(map(is_telling, values[ends].tolist()))
-                    )
-                    if (is_sure or (sizes > 1).sum() > 3) and _add_up(values, ends):
-                        yield _with_grand_total(values, ends)[::step]
+                claimed = [values_of(index)[::step] for index in claims_in(cells)]
+                summed = [values for values in claimed if _add_up(values, ends, may_nest=gaps > 0)]
+                if not summed or (gaps < 1 and len(summed) < len(claimed) and len(ends) < 4):
+                    continue
+                found = _with_grand_total(summed[-1], ends)
+                is_closed = not after or found[-after:].any() or _is_aside(rows[-1], neighbour)
+                is_odd = any(is_telling(value) for values in summed for value in values[ends])
+                if is_closed and (is_named or gaps > 1 or is_odd or (sizes > 1).sum() > 3):
+                    yield found[::step]
+
+
+def _is_aside(cells: Sequence[Cell], data: Sequence[Cell]) -> bool:
+    is_sparse = sum(map(is_blank, cells)) > sum(map(is_blank, data))
+    return is_sparse or any(map(mentions_total, cells))
 
 
 def _patterns(
@@ -73,11 +81,12 @@ def _framed(column: Column, before: str, after: str) -> Mask:
     return column.mask(lambda cell: str(cell).startswith(before) and str(cell).endswith(after))
 
 
-def _add_up(values: NDArray[np.float64], ends: NDArray[np.intp]) -> bool:
+def _add_up(values: NDArray[np.float64], ends: NDArray[np.intp], *, may_nest: bool) -> bool:
     claims = values[ends]
     sums = np.diff(np.nancumsum(values)[ends], prepend=0) - claims
     # The subtotals of inner groups are still there, and each level adds the same again.
-    return any(is_close(claims * times, sums).all() for times in range(1, _MOST_LEVELS + 1))
+    levels = range(1, _MOST_LEVELS + 1) if may_nest else [1]
+    return any(is_close(claims * times, sums).all() for times in levels)
 
 
 def _with_grand_total(values: NDArray[np.float64], ends: NDArray[np.intp]) -> Mask:

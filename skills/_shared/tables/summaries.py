@@ -54,7 +54,7 @@ def _edge(table: Table, step: int) -> list[_Row]:
     for at, cells in zip(positions[::-1], table.rows(sorted(positions))[::-step], strict=True):
         is_apart = abs(numbers[at] - numbers[at - step]) > 1
         row = _Row(at, cells, bool(is_apart), sum(not is_blank(c) for c in cells) < usual)
-        if row.claims and len(row.words) > 2:
+        if row.claims and len(row.words) > 2 + row.is_marked:
             break
         rows.append(row)
     stands_out = any(row.is_apart or row.is_sparse or row.is_marked for row in rows)
@@ -97,6 +97,9 @@ def _sums_within(table: Table, edge: list[_Row]) -> Sums:
 
 
 def _is_summary(block: list[_Row], sums: Sums, stands_out: bool) -> bool:
+    named = [tuple(row.words.values()) for row in block if row.claims and row.words]
+    if len(set(named)) < len(named) and all(row.claims and not row.is_apart for row in block):
+        return False  # a summary has each group once
     proofs, unexplained = [], 0
     for row in block:
         known = [pair for name in row.names.values() for pair in sums[name].values() if pair[1]]
@@ -109,7 +112,8 @@ def _is_summary(block: list[_Row], sums: Sums, stands_out: bool) -> bool:
         elif row.claims and row.words and not row.is_marked:
             # A figure that is out of date does not turn a summary into data.
             is_stale = known and is_plain and stands_out and row.is_sparse and row is not block[0]
-            if not is_stale:
+            is_aside = len(proofs) > 1 and stands_out and row.is_sparse  # a budget, say
+            if not (is_stale or is_aside):
                 return False
             unexplained += 1
     if len(proofs) <= unexplained:

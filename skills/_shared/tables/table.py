@@ -42,6 +42,8 @@ class Table:
     found: dict[str, Column] = field(default_factory=dict)
     #: True of JSON and comma-separated text, where 1.234 has a decimal point.
     prefers_point: bool = False
+    #: Whether the data says that it is one page of several.
+    is_partial: bool = False
     #: What was left out or assumed, for the user to see.
     notes: list[str] = field(default_factory=list)
 

@@ -11,13 +11,13 @@ HOUR, MINUTE, SECOND = 3600, 60, 1
 
 _UNITS = {
     HOUR: r"hours?|hrs?|h|std|stunden?|个?(?:小时|小時|钟头)|[时時]",
-    MINUTE: r"minute[ns]?|mins?|m|分[钟鐘]?",
+    MINUTE: r"minute[ns]?|mins?|m|'|分[钟鐘]?",
     SECOND: r"seconds?|secs?|s|秒钟?",
 }
 _UNIT = f"(?:{'|'.join(_UNITS.values())})"
 _TERM = re.compile(
     rf"(?P<number>\d{{1,9}}(?::[0-5]\d){{1,2}}(?:\.\d+)?|\d{{1,9}}(?:[.,]\d{{1,2}}|\.\d{{4,}})?|\.\d+)"
-    rf" ?(?:(?P<unit>{_UNIT})(?![a-z])\.?)?(?P<joint>\s*(?:\+|(?:[,&]|and|plus|und|又|零)?)\s*)"
+    rf" ?(?:(?P<unit>{_UNIT})(?![a-z])\.?)?(?P<joint>\s*(?:\+|(?:[,&:]|and|plus|und|又|零)?)\s*)"
 )
 _COUNTS = [
     "one",

@@ -18,7 +18,6 @@ from ..tables.labels import labels
 from ..tables.language import Language, language_of
 from ..tables.numbers import Special, note_empty_numbers
 from ..tables.phrases import Texts, vocabulary, words_of
-from ..tables.reader import read_table
 from ..tables.repeats import repeated_rows
 from ..tables.selection import Selection, in_period, span
 from ..tables.sources import Opened, TableInput
@@ -59,7 +58,7 @@ class Entry(NamedTuple):
 
 def read_log(opened: Opened, query: LogQuery) -> Table:
     wanted = wanted_columns(opened.options.columns, by_team=bool(query.team))
-    table = read_table(opened.path, opened.name, wanted, opened.options)
+    table = opened.read(wanted)
     for field in table.found.keys() - {"hours", "detail"} if query.fill_down else ():
         table.found[field].fill_down()
     return table

@@ -81,7 +81,7 @@ def _size(table: Table, column: Column, numbers: list[Decimal], header: str) -> 
     usual, most = median(numbers or [Decimal(0)]), max(numbers, default=0)
     is_round = all(number % 5 == 0 for number in numbers)
     if _NAMED_AS_HOURS.search(header):
-        if usual <= _HOURS_A_MONTH:
+        if most <= _HOURS_A_MONTH:
             return HOUR
     elif most <= _HOURS_A_DAY or (not is_round and (most <= _LONG_WEEK or usual <= 12)):
         return HOUR

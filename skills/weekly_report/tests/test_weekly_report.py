@@ -141,3 +141,11 @@ def test_an_unknown_name_or_an_empty_selection_posts_nothing(inputs, named):
     with ChatServer("slack") as chat, pytest.raises(DataError, match=named):
         run_skill(SKILL, {"file": LOG, "channel": "ops", **inputs}, channels={"ops": chat.channel})
     assert not chat.messages
+
+
+def test_one_page_of_a_source_makes_no_report(reading):
+    entry = {"date": "2026-03-09", "person": "Ana", "project": "A", "hours": 1}
+    with source() as server, pytest.raises(DataError) as raised:
+        server.body = json.dumps({"items": [entry], "has_more": True}).encode()
+        reading(server.url).run(WEEK)
+    assert raised.value.code == "PAGED_SOURCE"
