@@ -1,5 +1,6 @@
 """What is asked of a table, and what that means in the table's own columns and rows."""
 
+import re
 from collections import Counter
 from datetime import date
 from typing import Annotated
@@ -31,6 +32,9 @@ from .names import (
 from .periods import date_column, is_period, period_column
 from .subjects import Subject, Subjects, agreed_filter, hinted_names
 
+_IDLE_IN_NAME = re.compile(
+    r"(?i)^(?:sales|order|expense) |^(?:销售|订单)| (?:name|column)s?$|名称$|列$"
+)
 _PEOPLE = ("customer", "supplier", "salesperson", "person")
 
 
@@ -141,7 +145,8 @@ class Resolved:
 
     def _group(self, name: str) -> Column | None:
         is_derived = self._query.date_column and in_english(name) == "date"
-        return None if is_derived else column_called(self._table, name, "group_by")
+        names = () if is_derived else (name, _IDLE_IN_NAME.sub("", name) or name)
+        return next(filter(None, (column_called(self._table, n, "group_by") for n in names)), None)
 
     def _keep_period(self) -> None:
         query, table = self._query, self._table

@@ -30,9 +30,11 @@ _PIECE = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
 _MOST_PIECES = 12
 _IDLE = FILLERS | vocabulary(
     "total overall sum figure data sheet spreadsheet table file column everything sold made "
-    "placed size 总 合计 表 表格 情况 额"
+    "this these placed size 总 合计 表 表格 情况 额"
 )
-_COUNTING = vocabulary("number count 数 个数 笔数 次数")
+_COUNTING = vocabulary("number count 数 个数 笔数 次数 数量")
+#: These count rows, though they hold a word for quantity.
+_ROW_COUNTS = vocabulary("订单数量 订单量 交易数量 交易量 记录数量")
 _NAMED_AS_ID = re.compile(
     r"(?:order|invoice|receipt|transaction|ticket|record|row|line|deal|booking|year|month|订单|年份?)"
     r"|.*(?:\b(?:id|no|nr|number|code)\.?|#|号)"
@@ -50,6 +52,10 @@ class Subject:
     #: Whether it has a word such as "orders", which stands for rows as well as for their amounts.
     names_rows: bool = False
     is_counted: bool = False
+    #: The word that found `things`.
+    called: str = ""
+    #: A word for money that no column has. Its rows can still be counted.
+    lacking: str = ""
     only: list[Match] = field(default_factory=list)
 
 
@@ -80,12 +86,16 @@ class Subjects:
     def numbers(self, subject: Subject, named_by: str) -> Column:
         if subject.numbers:
             return subject.numbers
+        if subject.lacking:
+            raise not_found(self._table, subject.lacking, named_by)
         if subject.things and not subject.names_rows:
             return subject.things
         column = first_of(self._table, MONEY, "amount", named_by)
+        if not column and subject.things and fold(subject.called) == fold(subject.things.name):
+            return subject.things
         if not column:
             figures = [c for c in self._table.columns if c not in self._groups and _is_figure(c)]
-            column = figures[0] if len(figures) == 1 else subject.things
+            column = figures[0] if len(figures) == 1 else None
         if not column:
             raise not_found(self._table, "amount", named_by)
         return column
@@ -108,15 +118,21 @@ class Subjects:
     def _take(self, subject: Subject, text: str, asked: str, named_by: str) -> bool:
         """Whether `text` means something, which then goes into `subject`."""
         words, table = words_of(text), self._table
-        if words in _IDLE and not (text == asked and words in MONEY_WORDS):
+        if fold(text) == "numbers" or (
+            words in _IDLE and (text != asked or words not in MONEY_WORDS)
+        ):
             return True
+        if words in _ROW_COUNTS:
+            subject.is_counted = True
+            return self._take(subject, text[:2], asked, named_by)
         column = self._named(text, named_by)
         match = None if column else self._values.find(text, named_by)
         is_common = words in ROW_NOUNS | MONEY_WORDS
         # A department called Sales does not narrow "sales", but Expense under Type does.
         if match and (not is_common or _NAMED_AS_KIND.search(fold(match.column.name))):
-            if len(words_of(match.text)) < len(words) and words[-1:] in ROW_NOUNS:
-                subject.names_rows = True
+            rest = set(words) - set(words_of(match.text)) - set(words_of(match.column.name))
+            if any(holds(words, noun) and rest >= set(noun) for noun in ROW_NOUNS):
+                return False  # the "sales" of "lamp sales" has its own turn
             subject.only.append(match)
             return True
         for names in () if column else money_names(text, table.name):
@@ -131,8 +147,11 @@ class Subjects:
             self._take_column(subject, column, text)
         elif words in _COUNTING:
             subject.is_counted = True
-        elif words in ROW_NOUNS or (words and holds(words_of(table.name), words)):
+        elif words and holds(words_of(table.name), words):
             subject.names_rows = True
+        elif words in ROW_NOUNS:
+            subject.names_rows = True
+            subject.lacking = text if words in MONEY_WORDS else subject.lacking
         else:
             return False
         return True
@@ -141,6 +160,8 @@ class Subjects:
         """The column of that name, unless "sales" only finds a column of words."""
         column = column_called(self._table, text, named_by)
         is_far = column and words_of(column.name) != words_of(text)
+        if is_far and words_of(text) == ("item",):  # pieces, and not kinds of product
+            return column_called(self._table, "quantity", named_by)
         is_unfit = column and is_far and words_of(text) in MONEY_WORDS and not _is_figure(column)
         return None if is_unfit else column
 
@@ -150,7 +171,7 @@ class Subjects:
             subject.numbers = column
             note_taken(self._table, column, text)
         else:
-            subject.things = column
+            subject.things, subject.called = column, text
 
 
 def hinted_names(asked: str) -> Iterator[str]:

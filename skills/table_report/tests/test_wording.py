@@ -71,6 +71,10 @@ def test_everyday_words_find_the_amounts(report, words):
         ({"aggregate": "count", "sum": "chair sales"}, "2"),
         ({"sum": "number of orders"}, "5"),
         ({"sum": "quantity and sales"}, "17 4160.5"),
+        ({"sum": "sales numbers"}, "4160.5"),
+        ({"sum": "订单数量"}, "5"),
+        ({"sum": "items", "aggregate": "count"}, "17"),
+        ({"group_by": "sales region", "only": "East"}, "East 20"),
         ({"sum": "sales volume"}, "17"),
         ({"sum": "lamp sales"}, "60"),
         ({"sum": "sales of desks"}, "3600"),
@@ -116,6 +120,7 @@ def test_honours_chinese(report, inputs, expected):
     [
         ({"sum": "profit"}, "profit"),
         ({"sum": "net sales"}, "net sales"),
+        ({"sum": "lamp expenses"}, "expenses"),
         ({"sum": "costs"}, "costs"),
         ({"sum": "cost of sales"}, "cost of sales"),
         ({"sum": "sofa sales"}, "sofa"),
