@@ -63,12 +63,30 @@ class Rollout(_Section):
     percent: float = Field(ge=0, le=100)
 
 
+_CRON_NAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
+
+
 class Schedule(_Section):
     cron: str
     timezone: ZoneInfo | None = None
     request: str | None = None
     skills: list[str] = []
     inputs: dict[str, Any] = {}
+
+    @field_validator("cron")
+    @classmethod
+    def _spell_out(cls, cron: str) -> str:
+        if (name := cron.strip().lower()).startswith("@") and name not in _CRON_NAMES:
+            raise ValueError(f"{cron!r} is not one of {', '.join(_CRON_NAMES)}")
+        return _CRON_NAMES.get(name, cron)
 
     @model_validator(mode="after")
     def _can_fire(self) -> "Schedule":

@@ -63,6 +63,27 @@ def test_a_run_outlives_the_conversation_that_started_it(cluster, tmp_path):
     assert (run["state"], run["output"]["text"]) == ("succeeded", "HELLO 你好")
 
 
+def test_a_large_run_comes_shortened_and_can_be_read_page_by_page(cluster):
+    code = "def run(p): return {'title': 'Q3', 'text': p['text'], 'rows': [{'n': 1}] * 50_000}"
+    cluster.add_skill("large", code, idempotent=True)
+    cluster.start_worker("-c1")
+    text = "".join(f"{n} 你好\n" for n in range(5000))
+
+    async def talk(call, _):
+        run = await call("submit_run", skills=["large"], inputs={"text": text})
+        ended = await call("get_run", run_id=run["id"], wait_seconds=50)
+        read, offset = "", 0
+        while offset is not None:
+            page = await call("get_run", run_id=run["id"], path="output.text", offset=offset)
+            read, offset = read + page["text"], page["next_offset"]
+        return run, ended, read
+
+    run, ended, read = converse(cluster, talk)
+    assert all(len(json.dumps(one, ensure_ascii=False)) < 20_000 for one in (run, ended))
+    assert (ended["output"]["title"], ended["shortened"]) == ("Q3", ["inputs", "output"])
+    assert read == text
+
+
 def test_refusals_reach_the_agent_with_a_code_and_the_server_goes_on(cluster, tmp_path):
     add_shout(cluster)
 

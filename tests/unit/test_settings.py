@@ -2,7 +2,7 @@ import pytest
 
 from skillrail import Refusal
 from skillrail.sdk.secrets import Redactor
-from skillrail.settings import BUNDLED, Settings, load_settings
+from skillrail.settings import BUNDLED, Schedule, Settings, load_settings
 
 
 @pytest.fixture
@@ -40,6 +40,7 @@ def test_an_empty_list_of_permissions_grants_none(monkeypatch):
         ("api_token: hunter2-secret: x", "line 1"),
         ("- a list", "name: value"),
         ("schedules: {a: {cron: every friday, skills: [x]}}", "no cron expression"),
+        ("schedules: {a: {cron: '@reboot', skills: [x]}}", "not one of @hourly"),
     ],
 )
 def test_bad_settings_name_the_cause_and_no_secret(written, text, cause):
@@ -69,3 +70,8 @@ def test_secrets_are_masked_wherever_the_settings_keep_them():
         "b": "GET /send?access_token=chat-token tracker-token",
     }
     assert redact(said) == {"a": ["*** ***"], "b": "GET /send?access_token=*** ***"}
+
+
+@pytest.mark.parametrize(("name", "cron"), [("@daily", "0 0 * * *"), ("@WEEKLY", "0 0 * * 0")])
+def test_cron_s_names_for_common_times_are_understood(name, cron):
+    assert Schedule(cron=name, skills=["x"]).cron == cron

@@ -157,6 +157,17 @@ def test_the_cookie_stands_for_the_token_under_the_same_checks(locked_site):
     assert post(host="site.example") == (403, "FOREIGN_HOST")
 
 
+def test_signing_out_ends_that_cookie_and_no_other(locked_site):
+    def sign_in():
+        signed = locked_site.ask("POST", "/console/sign-in", data={"token": TOKENS["admin"]})
+        return {"cookie": signed.headers["set-cookie"].partition(";")[0]}
+
+    one, other = sign_in(), sign_in()
+    assert locked_site.ask("POST", "/console/sign-out", None, one).status_code == 303
+    assert refusal(locked_site.ask("GET", "/runs", None, one)) == (401, "UNAUTHORIZED")
+    assert locked_site.ask("GET", "/runs", None, other).is_success
+
+
 def test_a_cookie_lapses_and_cannot_be_stretched_or_moved():
     caller = Caller(b"one", None)
     cookie = caller.cookie(1000)

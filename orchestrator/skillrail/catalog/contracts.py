@@ -15,7 +15,7 @@ from skillrail.catalog.foresight import (
     known,
     record,
 )
-from skillrail.catalog.frozen import Contract, Node, Workflow
+from skillrail.catalog.frozen import MAX_ITEMS, Contract, Node, Workflow
 from skillrail.catalog.places import PLAN, Place, dead_ends
 from skillrail.catalog.problems import Problem, Severity, did_you_mean
 from skillrail.catalog.references import references_in
@@ -93,7 +93,7 @@ class _Check:
         if node.for_each is None:
             return Prospect()
         items = place.sight.resolve(node.for_each)
-        if cause := items.misfit(Shape.of({"type": "array"})):
+        if cause := _too_long(items) or items.misfit(Shape.of({"type": "array"})):
             message = f"{place.label}: for_each takes a list, and got {items.origin}: {cause}."
             code = "INVALID_INPUT" if items.input and self._is_run else "SCHEMA_MISMATCH"
             self.problems.append(place.problem(code, message, items.input))
@@ -137,6 +137,13 @@ def _will_run(node: Node, sight: Foresight, skippable: set[str]) -> bool | None:
     for choice in node.choices:
         skippable |= {name for name, p in choice.empty_output_policy.items() if p.action == "skip"}
     return True if wanted and barred is False and not may_be_withheld else None
+
+
+def _too_long(items: Prospect) -> str | None:
+    sizes = [len(s.value) if isinstance(s.value, list) else 0 for s in items.sources]
+    if (size := min(sizes, default=0)) > MAX_ITEMS:
+        return f"its {size:,} items are more than {MAX_ITEMS:,}; split them over several runs"
+    return None
 
 
 def _output_of(node: Node, contract: Contract) -> Source:

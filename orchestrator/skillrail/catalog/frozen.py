@@ -11,6 +11,9 @@ from pydantic import BaseModel, Field
 from skillrail.catalog.manifest import EmptyPolicy, Idempotency
 from skillrail.sdk.values import Json
 
+#: Of one `for_each` step.
+MAX_ITEMS = 10_000
+
 
 class Contract(BaseModel):
     """All that the engine needs to know of a skill, whatever becomes of its folder."""

@@ -14,11 +14,14 @@ from pydantic import Field
 from skillrail.catalog.describing import details
 from skillrail.catalog.discovery import Catalog
 from skillrail.client import Client
+from skillrail.mcp.shortening import brief_run, fitted, page_of
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.values import Json, to_json
 
 #: Under the minute after which many hosts give a call up.
 MAX_WAIT_SECONDS = 50
+#: Of a request or an error, in a list of runs.
+MAX_LISTED_CHARS = 400
 
 INSTRUCTIONS = """\
 Skillrail runs jobs, such as meeting minutes and reports, on workers that outlive this \
@@ -103,7 +106,7 @@ def make_server(client: Client) -> MCPServer[None]:
             if refusal.code != "INVALID_INPUT":
                 raise
             raise Refusal(refusal.message, suggestion=_HOW_TO_SUBMIT) from refusal
-        return _without_results(run.to_dict())
+        return brief_run(run.to_dict())
 
     @server.tool(annotations=_READS)
     @_answering
@@ -117,14 +120,24 @@ def make_server(client: Client) -> MCPServer[None]:
                 f"at most {MAX_WAIT_SECONDS}.",
             ),
         ] = 0,
+        path: Annotated[
+            str | None,
+            Field(description="Read only this part, page by page, such as output.markdown."),
+        ] = None,
+        offset: Annotated[int, Field(ge=0, description="With `path`: a `next_offset`.")] = 0,
     ) -> Json:
-        """Read a run's state, its steps' progress, and its output or error."""
+        """Read a run's state, its steps' progress, and its output or error.
+
+        Long values are cut, and `shortened` names them. `path` reads one whole.
+        """
+        if offset and not path:
+            raise Refusal("`offset` needs a `path`.", suggestion="Add one, such as output.")
         run = client.get(run_id)
         if wait_seconds:
             with suppress(TimeoutError):
                 run.wait(min(wait_seconds, MAX_WAIT_SECONDS))
             run = client.get(run_id)
-        return _without_results(run.to_dict())
+        return page_of(run.to_dict(), path, offset) if path else brief_run(run.to_dict())
 
     @server.tool(annotations=_READS)
     @_answering
@@ -135,15 +148,10 @@ def make_server(client: Client) -> MCPServer[None]:
         limit: Annotated[int, Field(ge=1, le=100)] = 20,
     ) -> Json:
         """List runs, newest first, to find one from an earlier conversation."""
-        return {"runs": client.runs(state=state or None, limit=limit)}
+        runs = client.runs(state=state or None, limit=limit)
+        return {"runs": [{k: fitted(v, MAX_LISTED_CHARS) for k, v in r.items()} for r in runs]}
 
     return server
-
-
-def _without_results(run: Json) -> Json:
-    """A step's result, such as a whole transcript, would fill the agent's context."""
-    steps = [{k: v for k, v in step.items() if k != "result"} for step in run["steps"]]
-    return run | {"steps": steps}
 
 
 def _answering(tool: Callable[..., Json]) -> Callable[..., CallToolResult]:

@@ -12,6 +12,13 @@ from typing import Any
 from skillrail.catalog.frozen import Workflow
 from skillrail.catalog.shapes import ANYTHING, Shape
 from skillrail.planning.dates import read_date
+from skillrail.runs.inputs import (
+    MAX_INPUT_VALUES,
+    check_nesting,
+    check_value_count,
+    too_deep,
+    too_many_values,
+)
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import files_in, is_file
 from skillrail.sdk.values import MISSING, Json, to_json
@@ -22,6 +29,8 @@ _BOOLEANS = {
 }
 _NUMBER = re.compile(r"[+-]?(\d{1,300}|\d{1,3}(,\d{3}){2,9})?(\.\d{1,300})?(e[+-]?\d\d?)?", re.I)
 _SEPARATOR = re.compile(r"[,，、]")
+# A comma parts two pairs only where a key follows it, so a value may hold one.
+_PAIR_SEPARATOR = re.compile(r"[,，;；](?=[^,，;；=＝]*[=＝])")
 
 
 def read_typed(typed: Mapping[str, str], root: Workflow, today: date | None = None) -> Json:
@@ -31,6 +40,7 @@ def read_typed(typed: Mapping[str, str], root: Workflow, today: date | None = No
     """
     if not typed:
         return {}
+    check_value_count("".join(text for text in typed.values() if _opening(text)))
     schemas = list(_input_schemas(root))
     return {key: read_input(key, text, schemas, today) for key, text in typed.items()}
 
@@ -42,7 +52,8 @@ def read_input(key: str, text: str, schemas: Iterable[Json], today: date | None 
     try:
         return _read(text, shape or ANYTHING, today)
     except Refusal as refusal:
-        raise Refusal(f"{key}: {refusal.message}", suggestion=refusal.suggestion) from None
+        message = f"{key}: {refusal.message}"
+        raise Refusal(message, code=refusal.code, suggestion=refusal.suggestion) from None
 
 
 def _input_schemas(workflow: Workflow) -> Iterator[Json]:
@@ -75,14 +86,35 @@ def _choice(text: str, shape: Shape, _: date | None) -> Any:
 
 def _written_out(text: str, shape: Shape, _: date | None) -> Any:
     """JSON, where the schema asks for a list or an object, or says nothing."""
-    opening = {"[": "array", "{": "object"}.get(text.lstrip()[:1])
-    if not shape.types or opening in shape.types:
-        with suppress(ValueError, RecursionError):
-            value = json.loads(text)
+    if not shape.types or _opening(text) in shape.types:
+        with suppress(ValueError):
+            value = _parsed(text)
             to_json(value)  # NaN and 1e999 parse, but are not JSON
             if not any(files_in(value)):
                 return value
     return MISSING
+
+
+def _opening(text: str) -> str | None:
+    return {"[": "array", "{": "object"}.get(text.lstrip()[:1])
+
+
+def _parsed(text: str) -> Any:
+    if _opening(text):
+        check_value_count(text)
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise too_deep() from None
+    check_nesting(value)
+    return value
+
+
+def _split(separator: re.Pattern[str], text: str) -> list[str]:
+    parts = separator.split(text, maxsplit=MAX_INPUT_VALUES)
+    if len(parts) > MAX_INPUT_VALUES:
+        raise too_many_values()
+    return parts
 
 
 def _day(text: str, shape: Shape, today: date | None) -> Any:
@@ -114,7 +146,7 @@ def _list(text: str, shape: Shape, today: date | None) -> Any:
     inside = text.strip()
     if inside.startswith("[") and inside.endswith("]"):  # a shell has eaten the quotes
         inside = inside[1:-1]
-    items = [item for part in _SEPARATOR.split(inside) if (item := part.strip().strip("'\""))]
+    items = [item for part in _split(_SEPARATOR, inside) if (item := part.strip().strip("'\""))]
     if any("array" in variant.types for variant in shape.item().variants()):
         return MISSING
     return [_read(item, shape.item(), today) for item in items]
@@ -123,8 +155,7 @@ def _list(text: str, shape: Shape, today: date | None) -> Any:
 def _pairs(text: str, shape: Shape, today: date | None) -> Any:
     if "object" not in shape.types or shape.is_file or text.lstrip().startswith("{"):
         return MISSING
-    # A comma parts two pairs only where a key follows it, so a value may hold one.
-    parts = re.split(r"[,，;；](?=[^,，;；=＝]*[=＝])", text)
+    parts = _split(_PAIR_SEPARATOR, text)
     pairs = [re.split(r"[=＝]", part, maxsplit=1) for part in parts]
     if any(len(pair) != 2 or not pair[0].strip() for pair in pairs):
         return MISSING

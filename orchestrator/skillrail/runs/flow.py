@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from skillrail.catalog.config import layered_config
-from skillrail.catalog.frozen import Contract, Node, Workflow
+from skillrail.catalog.frozen import MAX_ITEMS, Contract, Node, Workflow
 from skillrail.runs.plan import Plan
 from skillrail.runs.scope import Outputs as Outputs
 from skillrail.runs.scope import Scope, Withheld, undeclared_inputs
@@ -12,8 +12,6 @@ from skillrail.sdk.errors import SkillError
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import MISSING, Json
 from skillrail.settings import Settings
-
-MAX_ITEMS = 10_000
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Takes in a caller's inputs: stores the files among them and makes the rest plain JSON."""
 
+import itertools
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,10 @@ from skillrail.sdk.values import Json, to_json
 
 MAX_INPUT_BYTES = 32 * 2**20
 MAX_INPUT_DEPTH = 64
+#: In memory a value costs some hundred bytes, however few it is written in.
+MAX_INPUT_VALUES = 2_000_000
+
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def check_request(request: str | None, skills: Sequence[str], key: str | None) -> None:
@@ -26,6 +32,38 @@ def check_request(request: str | None, skills: Sequence[str], key: str | None) -
         ) from None
 
 
+def check_value_count(written: str) -> None:
+    """For JSON that is yet to be parsed."""
+
+    def count(text: str) -> int:
+        return text.count(",") + text.count("[") + text.count("{")
+
+    if count(written) > MAX_INPUT_VALUES:  # unless they are mostly within its strings
+        most = 2 * MAX_INPUT_VALUES  # each value may have a key
+        if count(_STRING.sub("", written, count=most)) > MAX_INPUT_VALUES:
+            raise too_many_values()
+
+
+def too_many_values() -> Refusal:
+    return _too_large(f"The inputs hold more than {MAX_INPUT_VALUES:,} values.")
+
+
+def too_deep() -> Refusal:
+    return Refusal(
+        f"The inputs nest more than {MAX_INPUT_DEPTH} deep.",
+        suggestion="Flatten them, or pass them as a file.",
+    )
+
+
+def check_nesting(value: object, depth: int = 1) -> None:
+    """For one input."""
+    if depth > MAX_INPUT_DEPTH:
+        raise too_deep()
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            check_nesting(part, depth + 1)
+
+
 def take_in(
     inputs: Mapping[str, Any],
     store: Callable[[Path], File],
@@ -34,9 +72,15 @@ def take_in(
 ) -> Json:
     """`store` gets each path, and `keep` each reference to a file that is stored already."""
 
+    seen = itertools.count()
+
     def visit(value: Any, depth: int) -> Any:
         if depth > MAX_INPUT_DEPTH:
-            raise Refusal(f"The inputs nest more than {MAX_INPUT_DEPTH} deep.")
+            raise too_deep()
+        if next(seen) > MAX_INPUT_VALUES:
+            raise too_many_values()
+        if isinstance(value, str | int | float | None):
+            return value
         if isinstance(value, Path):
             return _stored(value.expanduser(), store, max_file_mb)
         if isinstance(value, File) or is_file(value):
@@ -52,12 +96,12 @@ def take_in(
     except (TypeError, ValueError) as error:
         raise Refusal(f"The inputs cannot be written as JSON: {error}") from error
     if len(written) > MAX_INPUT_BYTES:
-        raise Refusal(
-            f"The inputs are larger than {MAX_INPUT_BYTES // 2**20} MB.",
-            code="INPUT_TOO_LARGE",
-            suggestion="Pass large data as a file.",
-        )
+        raise _too_large(f"The inputs are larger than {MAX_INPUT_BYTES // 2**20} MB.")
     return dict(json.loads(written))
+
+
+def _too_large(message: str) -> Refusal:
+    return Refusal(message, code="INPUT_TOO_LARGE", suggestion="Pass large data as a file.")
 
 
 def _stored(path: Path, store: Callable[[Path], File], max_file_mb: float) -> File:

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable
 
-from skillrail.catalog.frozen import Contract
+from skillrail.catalog.frozen import MAX_ITEMS, Contract
 from skillrail.runs import logs
 from skillrail.runs.dispatch import next_move
 from skillrail.runs.record import PLANNING, RunRecord, RunState, StepRecord, StepState
@@ -95,6 +95,8 @@ def check_edits(contract: Contract, shown: Json, edits: Json, *, is_fan_out: boo
         items = edits.get("items", [])
         if not isinstance(items, list) or ("items" in edits and not items):
             problem = "items must be a list with each item's input"
+        elif len(items) > MAX_ITEMS:
+            problem = f"it takes at most {MAX_ITEMS:,} items"
         for item in [] if problem else items:
             problem = problem or violation(item, {"type": "object", **schema})
     else:

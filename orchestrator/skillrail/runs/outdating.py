@@ -53,7 +53,7 @@ def changes(run: RunRecord, plan: Plan, kept: Outputs, edits: Json) -> dict[str,
             return Unknown([*(kept.get(id) or {}), *step.output_fields])
         return kept.get(id)
 
-    if edits:
+    if edits := {k: v for k, v in edits.items() if v != plan.inputs.get(k, MISSING)}:
         replay(plan.root, plan.inputs, as_it_was)
         replay(plan.root, plan.inputs | edits, as_it_will_be)
     return found | dict.fromkeys(before.keys() - reached, Change())  # these are now ruled out
@@ -62,26 +62,23 @@ def changes(run: RunRecord, plan: Plan, kept: Outputs, edits: Json) -> dict[str,
 def _change(
     record: StepRecord, was: Upcoming | None, now: Upcoming, follows_a_change: bool
 ) -> Change | None:
-    if not was:
+    if not was or was.items != now.items:
         return Change()
     # Of `use: [a, b]`, the skills behind the one that was taken had no say.
     names = [choice.name for choice in now.node.choices]
     taken = record.fallback_for or record.skill
     choices = now.node.choices[: names.index(taken) + 1 if taken in names else None]
     old, new = ([one for c in choices for one in step.inputs_for(c)] for step in (was, now))
-    fields = {
-        name
-        for a, b in zip(old, new, strict=False)
-        for name in a | b
-        if a.get(name, MISSING) != b.get(name, MISSING)
-    }
-    if (
-        fields
-        or (was.items, was.is_sure) != (now.items, now.is_sure)
-        or _asked_for_a_change(record, was, now, follows_a_change)
-    ):
-        return Change(fields, {name for one in new for name in one if not is_known(one[name])})
-    return None
+    is_same = old == new and was.is_sure == now.is_sure
+    if is_same and not _asked_for_a_change(record, was, now, follows_a_change):
+        return None
+    if now.node.for_each is not None:
+        return Change()
+    pairs = list(zip(old, new, strict=True))
+    return Change(
+        {name for a, b in pairs for name in a | b if a.get(name, MISSING) != b.get(name, MISSING)},
+        {name for one in new for name in one if not is_known(one[name])},
+    )
 
 
 def _asked_for_a_change(

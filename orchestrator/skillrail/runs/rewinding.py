@@ -159,13 +159,13 @@ def _is_corrected(run: RunRecord, step: StepRecord) -> bool:
 
 
 def check_new_inputs(plan: Plan, edits: Json, changed: Mapping[str, Change]) -> None:
-    """Refuses an edit that nothing reads, or that an outdated step is sure to refuse."""
+    """Refuses an edit that nothing reads, or that a step is sure to refuse."""
     known = {name for skill in plan.root.skills() for name in properties(skill.input_schema)}
     for name in edits.keys() - known:
         is_read = any(_may_read(step, name) for step in plan.root.steps())
         if not is_read and (hint := did_you_mean(name, known)):
             raise Refusal(f"No step reads the input {name}.", suggestion=hint.strip())
-    for problem in check_bindings(plan.root, plan.inputs | edits) if changed else []:
+    for problem in check_bindings(plan.root, plan.inputs | edits) if edits else []:
         # A name that the plan does not take from its inputs may still be the stopped step's.
         is_input = problem.field in plan.inputs or any(
             problem.field in change.fields for change in changed.values()

@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import ClientDisconnect
 
-from skillrail.runs.inputs import MAX_INPUT_BYTES
+from skillrail.runs.inputs import MAX_INPUT_BYTES, check_value_count
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json
 from skillrail.web.callers import CallersClient
@@ -40,6 +40,7 @@ def read_text(raw: bytes, what: str) -> str:
 
 
 def read_json(written: str, what: str) -> Any:
+    check_value_count(written)
     try:
         return from_json(written, allow_inf_nan=False)
     except ValueError as error:
@@ -58,7 +59,7 @@ async def read_text_body(request: Request, limit: int = MAX_INPUT_BYTES) -> Json
             return Form(parse_qsl(written, True, errors="strict", max_num_fields=MAX_PARTS))
         except ValueError as error:
             raise Refusal(f"The form cannot be read: {error}.") from error
-    body = read_json(written, "The body") if written else None
+    body = await run_in_threadpool(read_json, written, "The body") if written else None
     if not isinstance(body, dict | None):
         raise Refusal("The body must be a JSON object.")
     return body or {}

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import secrets
 import time
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -10,6 +11,7 @@ from fastapi import Depends, Request
 
 from skillrail.client import Client
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.values import digest
 from skillrail.settings import Settings
 
 COOKIE = "skillrail_sign_in"
@@ -24,15 +26,15 @@ class Caller:
 
     def cookie(self, now: float) -> str:
         """Signed with the token, which it does not reveal, so a new token ends every sign-in."""
-        return self._cookie_until(str(int(now) + SIGN_IN_SECONDS))
+        return self._signed(f"{int(now) + SIGN_IN_SECONDS}-{secrets.token_hex(8)}")
 
     def was_given(self, cookie: str, now: float) -> bool:
-        until = cookie.partition(".")[0]
-        is_genuine = hmac.compare_digest(cookie.encode(), self._cookie_until(until).encode())
-        return is_genuine and int(until) > now
+        claim = cookie.partition(".")[0]
+        is_genuine = hmac.compare_digest(cookie.encode(), self._signed(claim).encode())
+        return is_genuine and int(claim.partition("-")[0]) > now
 
-    def _cookie_until(self, until: str) -> str:
-        return f"{until}.{hmac.new(self.token, until.encode(), hashlib.sha256).hexdigest()}"
+    def _signed(self, claim: str) -> str:
+        return f"{claim}.{hmac.new(self.token, claim.encode(), hashlib.sha256).hexdigest()}"
 
 
 class Callers:
@@ -62,7 +64,16 @@ class Callers:
         return next((c for c in self._callers if hmac.compare_digest(c.token, token.strip())), None)
 
     def with_cookie(self, cookie: str) -> Caller | None:
-        return next((c for c in self._callers if c.was_given(cookie, time.time())), None)
+        """Asks Redis, so it may block, or raise `Unavailable`."""
+        caller = next((c for c in self._callers if c.was_given(cookie, time.time())), None)
+        if not caller:
+            return None
+        self.own._stack.ensure(with_worker=False)
+        return None if self.own._store.call("read/signed_out", cookie=digest(cookie)) else caller
+
+    def sign_out(self, cookie: str) -> None:
+        if self.with_cookie(cookie):
+            self.own._store.call("sign_out", cookie=digest(cookie), ms=SIGN_IN_SECONDS * 1000)
 
 
 def unauthorized() -> Refusal:

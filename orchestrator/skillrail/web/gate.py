@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from skillrail.sdk.errors import Refusal
+from skillrail.sdk.errors import SkillrailError
 from skillrail.web.callers import COOKIE, Callers, unauthorized
 from skillrail.web.origins import check_host, check_origin
 
@@ -47,12 +48,12 @@ class Gate:
         if scope["type"] == "http":
             request = Request(scope)
             try:
-                self._admit(request)
-            except Refusal as refusal:
-                answerer = self._refuse(request, refusal)
+                await self._admit(request)
+            except SkillrailError as error:
+                answerer = self._refuse(request, error)
         await answerer(scope, receive, send_with_headers)
 
-    def _admit(self, request: Request) -> None:
+    async def _admit(self, request: Request) -> None:
         callers, path = self._callers, request.scope["path"]
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         is_bearer = scheme.lower() == "bearer"
@@ -62,9 +63,13 @@ class Gate:
         if self._on_loopback and not bearer:
             check_host(request.headers)
         check_origin(request.method, request.headers)
-        if caller := bearer or callers.with_cookie(request.cookies.get(COOKIE, "")):
+        is_open = path in _OPEN_PATHS or path.startswith(_OPEN_FOLDER)
+        caller = bearer
+        if not (caller or is_open) and (cookie := request.cookies.get(COOKIE)):
+            caller = await run_in_threadpool(callers.with_cookie, cookie)
+        if caller:
             request.state.client = caller.client
         elif not callers.need_a_token:
             request.state.client = callers.own
-        elif not (path in _OPEN_PATHS or path.startswith(_OPEN_FOLDER)):
+        elif not is_open:
             raise unauthorized()

@@ -40,7 +40,8 @@ async def sign_in(request: Request) -> RedirectResponse:
 
 
 @router.post("/sign-out")
-async def sign_out() -> RedirectResponse:
+def sign_out(request: Request) -> RedirectResponse:
+    request.app.state.callers.sign_out(request.cookies.get(COOKIE, ""))
     response = RedirectResponse("/", 303)
     response.delete_cookie(COOKIE)
     return response

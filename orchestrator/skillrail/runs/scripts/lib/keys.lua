@@ -53,6 +53,8 @@ function key.passed(need) return prefix .. 'passed:' .. need end
 function key.holders(sha256) return prefix .. 'file:' .. sha256 end
 -- string, expiring: the file is being deleted
 function key.deleting(sha256) return key.holders(sha256) .. ':deleting' end
+-- string, expiring: a console cookie that was signed out
+function key.signed_out(digest) return prefix .. 'signed-out:' .. digest end
 -- string, expiring: a result to reuse
 function key.cache(digest) return prefix .. 'cache:' .. digest end
 -- zset, expiring: the recent turns under a rate limit
