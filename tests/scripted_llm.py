@@ -49,6 +49,7 @@ class ScriptedLlm:
         self.script = list(script)
         self.requests = []
         self.headers = []
+        self.targets = []
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -86,7 +87,8 @@ class ScriptedLlm:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path == "/v1/chat/completions":
+        self.server.llm.targets.append(self.path)
+        if self.path.partition("?")[0] == "/v1/chat/completions":
             reply = self.server.llm._answer(request, self.headers)
         else:
             reply = refusal(404, "Not found")

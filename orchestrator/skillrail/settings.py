@@ -44,6 +44,10 @@ class LlmSettings(_Section):
     api_key: SecretStr | None = None
     context_tokens: int = Field(4096, ge=1024)
     timeout: float = Field(120, gt=0)
+    temperature: float | None = Field(None, ge=0)
+    max_tokens: int | None = Field(None, gt=0)
+    extra_body: dict[str, Any] = {}
+    headers: dict[str, SecretStr] = {}
 
 
 class Channel(_Section):

@@ -13,6 +13,7 @@ from _shared.speech import detect_speech
 from _shared.spoken_language import language_code
 from skillrail import Context, DataError, File, SkillError
 
+from .device import choose_device
 from .model import config_of, load_model, model_folder
 from .pieces import Piece, cut_into_pieces
 from .transcriber import BATCH, SpokenSegment, Transcriber
@@ -41,7 +42,9 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
 
 
 def prepare(ctx: Context) -> None:
-    model_folder(config_of(ctx).model, ctx)
+    config = config_of(ctx)
+    choose_device(config.device, ctx)
+    model_folder(config.model, ctx)
 
 
 def _transcribe(
@@ -53,7 +56,7 @@ def _transcribe(
     @cache  # on first need: a silent file, or one that is all in checkpoints, needs no model
     def transcriber() -> Transcriber:
         terms = list(dict.fromkeys(filter(None, map(str.strip, glossary))))
-        whisper = Whisper(load_model(model_folder(config.model, ctx), config), terms)
+        whisper = Whisper(load_model(config, ctx), terms)
         if len(whisper.glossary) < len(terms):
             ctx.log.warning(f"Only the first {len(whisper.glossary)} glossary terms fit the model.")
         return Transcriber(whisper, language)

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -12,9 +11,10 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from _shared.audio import SAMPLE_RATE
 from _shared.config import config_for, read_config
 from skillrail import Context, SkillError, TransientError
+
+from .device import choose_device
 
 _SIZES = {
     *(
@@ -24,6 +24,8 @@ _SIZES = {
     ),
     *("large-v2", "large-v3", "large-v3-turbo"),
 }
+#: Systran, who convert the others, have no copy of this one. faster-whisper names the same.
+_CONVERTED = {"large-v3-turbo": "mobiuslabsgmbh/faster-whisper-large-v3-turbo"}
 _FILES = ["*.json", "*.txt", "model.bin", "model.safetensors"]
 
 
@@ -46,7 +48,7 @@ def model_folder(name: str, ctx: Context) -> Path:
         original = f"openai/whisper-{name}"
         if not _conversion_of(original).exists():
             try:
-                return ctx.model(f"Systran/faster-whisper-{name}", _FILES)
+                return ctx.model(_CONVERTED.get(name, f"Systran/faster-whisper-{name}"), _FILES)
             except (SkillError, TransientError) as error:
                 ctx.log.info(f"Converting {original} instead. {error.message}")
         name = original
@@ -59,27 +61,29 @@ def model_folder(name: str, ctx: Context) -> Path:
     return converted
 
 
+def load_model(config: Config, ctx: Context) -> Any:
+    device, folder = choose_device(config.device, ctx), model_folder(config.model, ctx)
+    model, why_not_gpu = _loaded(folder, config, device)
+    if why_not_gpu:
+        ctx.log.warning(f"The GPU failed, so speech is transcribed on the CPU: {why_not_gpu}")
+    return model
+
+
 @lru_cache(maxsize=1)
-def load_model(folder: Path, config: Config) -> Any:
-    import ctranslate2
+def _loaded(folder: Path, config: Config, device: str) -> tuple[Any, str | None]:
     from faster_whisper import WhisperModel
 
-    def load(device: str) -> Any:
-        return WhisperModel(
-            str(folder), device=device, compute_type="int8", cpu_threads=config.threads
-        )
-
     try:
-        if config.device == "auto" and ctranslate2.get_cuda_device_count():
-            # A GPU without cuBLAS or cuDNN loads the model, and fails only when it is used.
-            with suppress(RuntimeError, ValueError):
-                model = load("cuda")
-                model.detect_language(np.zeros(SAMPLE_RATE, np.float32))
-                return model
-        return load("cuda" if config.device == "cuda" else "cpu")
+        model = WhisperModel(str(folder), device, compute_type="int8", cpu_threads=config.threads)
+        if device == "cuda":  # a GPU that cannot run the model still loads it
+            features = model.feature_extractor
+            model.encode(features(np.zeros(features.n_samples, np.float32), padding=0))
+        return model, None
     except (RuntimeError, ValueError) as error:
+        if device == "cuda" and config.device == "auto":
+            return _loaded(folder, config, "cpu")[0], str(error)
         raise SkillError(
-            f"The model {config.model} did not load on the device {config.device}: {error}",
+            f"The model {config.model} did not load on the device {device}: {error}",
             code="MODEL_UNUSABLE",
             suggestion=f"Check skills.asr_transcribe.config, and the files in {folder}.",
         ) from error

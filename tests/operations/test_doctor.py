@@ -157,7 +157,9 @@ def test_offline_the_built_in_models_are_each_found_missing(tmp_path, monkeypatc
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     for name in ("HF_HOME", "HF_HUB_CACHE", "HF_ASSETS_CACHE"):
         monkeypatch.setenv(name, str(tmp_path / name))
-    found = faults(models.check_downloads(Catalog(Settings(home=tmp_path)), False, print))
+    findings = list(models.check_downloads(Catalog(Settings(home=tmp_path)), False, print))
+    assert any(finding.message.startswith("Speech is transcribed on the") for finding in findings)
+    found = faults(findings)
     assert all(status == "error" and "--download" in text for status, text in found)
     for name in ("the planner", "asr_transcribe", "diarize_speakers"):
         assert any(name in text for _, text in found)

@@ -34,6 +34,8 @@ class Hub(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("X-Repo-Commit", COMMIT)
+        self.send_header("X-Xet-Hash", "0" * 64)  # a mirror passes the hub's headers on
+        self.send_header("X-Xet-Refresh-Route", "/xet-read-token")
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
@@ -56,9 +58,11 @@ def hub(tmp_path, monkeypatch):
             "HUGGINGFACE_CO_URL_TEMPLATE": url + "/{repo_id}/resolve/{revision}/{filename}",
             "HF_HUB_CACHE": str(tmp_path / "hub"),
             "HF_HUB_OFFLINE": False,
+            "HF_HUB_DISABLE_XET": False,
             "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
         }.items():
             monkeypatch.setattr(constants, name, value)
+        monkeypatch.delenv("HF_HUB_DISABLE_XET", raising=False)
         yield server
         server.closing.set()
         server.shutdown()
@@ -78,6 +82,7 @@ def test_a_download_reports_its_bytes(hub):
     folder = fetch_model("team/model", None, lambda *report: reports.append(report))
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == FILES
     assert reports[-1][:2] == (300_002, 300_002)
+    assert not any("xet" in path for path in hub.requests)
     assert "team/model" in reports[-1][2]
 
 

@@ -41,6 +41,7 @@ def prepare(settings: Settings, order: tuple[Skill | None, bool], tell: Tell) ->
     """The order is a skill, or None for the planner, and whether to download."""
     skill, may_download = order
     tell(time_limit=FETCH_SECONDS if may_download else LOOK_SECONDS)
+    journal = _Watching(tell=tell, may_download=may_download)
     ctx = Context(
         run_id="prepare",
         attempt=1,
@@ -50,7 +51,7 @@ def prepare(settings: Settings, order: tuple[Skill | None, bool], tell: Tell) ->
         visible={},
         settings=settings,
         files=settings.file_store(),
-        journal=_Watching(tell=tell, may_download=may_download),
+        journal=journal,
     )
     outcome: Json
     try:
@@ -64,7 +65,7 @@ def prepare(settings: Settings, order: tuple[Skill | None, bool], tell: Tell) ->
     except Exception as error:
         advice = "Check the skill's `prepare`, and the free disk space."
         outcome = {"error": SkillError(repr(error), suggestion=advice).as_dict()}
-    tell(outcome=outcome)
+    tell(outcome=outcome | {"logs": journal.logs})
 
 
 def _prepare_skill(skill: Skill, ctx: Context) -> bool:

@@ -25,12 +25,14 @@ class Dialect:
 
     formats: tuple[str, ...] = ("json_schema", "json_object")
     limit_names: tuple[str, ...] = ("max_tokens", "max_completion_tokens")
-    takes_temperature: bool = True
+    temperature: float | None = TEMPERATURE
+    #: The settings name the temperature, so a refusal of it is theirs to hear.
+    insists: bool = False
 
     def parameters(self, schema: Json | None, limit: int) -> Json:
         sent: dict[str, Any] = dict.fromkeys(self.limit_names[:1], limit)
-        if self.takes_temperature:
-            sent["temperature"] = TEMPERATURE
+        if self.temperature is not None:
+            sent["temperature"] = self.temperature
         # Both formats force an object, so any other shape rests on the prompt alone.
         if self.formats and schema and schema.get("type") == "object":
             sent["response_format"] = {"type": self.formats[0]}
@@ -44,7 +46,7 @@ class Dialect:
             # vLLM counts the output that was asked for, so the prompt alone may still fit.
             return replace(self, limit_names=()) if self.limit_names else None
         if "temperature" in sent and "temperature" in complaint:
-            return replace(self, takes_temperature=False)
+            return None if self.insists else replace(self, temperature=None)
         if self.limit_names and self.limit_names[0] in complaint:
             return replace(self, limit_names=self.limit_names[1:])
         if "response_format" in sent:  # servers word this refusal in too many ways to match

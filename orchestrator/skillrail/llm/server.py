@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -27,6 +28,10 @@ CONNECT_TIMEOUT = 5.0
 SHORTEST_REPLY, LONGEST_REPLY = 128, 8192
 #: No window is this small, so a lower `prompt_tokens` is not a count of the prompt.
 SMALLEST_WINDOW = 128
+#: Servers' words for why a reply ended. One that is not known here is no whole reply.
+_WHOLE = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "normal", "complete", "null"}
+_OUT_OF_ROOM = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+_INTERRUPTED = {"insufficient_system_resource", "network_error", "abort", "error"}
 
 
 class _Part(BaseModel):
@@ -35,6 +40,7 @@ class _Part(BaseModel):
 
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
+    refusal: str | None = None
 
 
 class _Choice(BaseModel):
@@ -57,7 +63,9 @@ class Server:
         self._settings = settings
         self._log = log
         self._key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-        self._dialect = Dialect()
+        self._headers = {name: v.get_secret_value().strip() for name, v in settings.headers.items()}
+        chosen = settings.temperature
+        self._dialect = Dialect() if chosen is None else Dialect(temperature=chosen, insists=True)
 
     def room_after(self, messages: Messages) -> int:
         """Tokens of the window that the prompt leaves, chat template allowed for."""
@@ -66,14 +74,20 @@ class Server:
 
     def complete(self, messages: Messages, schema: Json | None) -> str:
         """The whole answer, without the model's reasoning."""
-        limit = min(self.room_after(messages), LONGEST_REPLY)
-        if limit < SHORTEST_REPLY:
+        room = self.room_after(messages)
+        limit = min(room, self._settings.max_tokens or LONGEST_REPLY)
+        if room < SHORTEST_REPLY:
             raise _too_long(f"The prompt does not fit {self._settings.context_tokens} tokens.")
         completion = self._negotiate(messages, schema, limit)
         choice, usage = completion.choices[0], completion.usage or _Usage()
         # Some servers say `stop` even when they stopped at the limit.
-        if choice.finish_reason == "length" or usage.completion_tokens == limit:
+        reason = (choice.finish_reason or "stop").lower()
+        if reason in _OUT_OF_ROOM or usage.completion_tokens == limit:
             raise _too_long("The language model's reply was cut off.")
+        if reason in _INTERRUPTED:
+            raise _down(f"broke its reply off ({reason})")
+        if reason not in _WHOLE or choice.message.refusal:
+            raise _filtered(self._complaint(choice.message.refusal or reason))
         fewest = sum(fewest_tokens(message["content"]) for message in messages)
         if SMALLEST_WINDOW <= (usage.prompt_tokens or 0) < fewest:
             raise _too_long(f"The server read only {usage.prompt_tokens} tokens of the prompt.")
@@ -83,7 +97,9 @@ class Server:
         return "" if answer.startswith("<think>") else answer
 
     def without_key(self, text: str) -> str:
-        return text.replace(self._key, "***") if self._key else text
+        for secret in filter(None, (self._key, *self._headers.values())):
+            text = text.replace(secret, "***")
+        return text
 
     def _negotiate(self, messages: Messages, schema: Json | None, limit: int) -> _Completion:
         dialect = self._dialect
@@ -107,7 +123,9 @@ class Server:
             asked = None
             try:
                 reply = self._client.chat.completions.with_raw_response.create(
-                    model=self._settings.model or "default", **request
+                    model=self._settings.model or "default",
+                    extra_body=self._settings.extra_body,
+                    **request,
                 )
                 return 200, reply.text
             except openai.APITimeoutError:  # not tried again: each try takes the whole time-out
@@ -133,10 +151,12 @@ class Server:
     def _client(self) -> "openai.OpenAI":
         import openai
 
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise _misconfigured("The API key has characters that no header can carry.")
+        sent = "".join([self._key, *self._headers, *self._headers.values()])
+        if not (sent.isascii() and sent.isprintable()):
+            raise _misconfigured("The API key or a header has characters that HTTP cannot carry.")
+        url, _, query = (self._settings.base_url or "").strip().partition("?")
         # People paste the whole endpoint as often as its base.
-        url = (self._settings.base_url or "").strip().rstrip("/").removesuffix("/chat/completions")
+        url = url.rstrip("/").removesuffix("/chat/completions")
         if not url.lower().startswith(("http://", "https://")):
             raise _misconfigured(
                 "The language model's base_url must start with http:// or https://."
@@ -146,6 +166,8 @@ class Server:
             return openai.OpenAI(
                 base_url=url,
                 api_key=self._key or "none",  # never OPENAI_API_KEY, meant for another server
+                default_query=dict(parse_qsl(query)),
+                default_headers=self._headers,
                 max_retries=0,
                 timeout=openai.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT)),
             )
@@ -188,7 +210,15 @@ def _too_long(message: str) -> DataError:
         message,
         code="LLM_TOO_LONG",
         suggestion="Send less at a time, or give the model a larger window and say so in "
-        "llm.context_tokens.",
+        "llm.context_tokens. A thinking model may need a higher llm.max_tokens.",
+    )
+
+
+def _filtered(why: str) -> DataError:
+    return DataError(
+        f"The language model gave no whole reply: {why}",
+        code="LLM_BAD_REPLY",
+        suggestion="If the provider's content filter stopped it, use another model for this text.",
     )
 
 
@@ -203,4 +233,6 @@ def _misconfigured(message: str) -> SkillError:
 def _refused(status: int, complaint: str) -> DataError | SkillError:
     if status == 413 or says_oversized(complaint):
         return _too_long(f"The prompt is too long for the language model: {complaint}")
+    if "content_filter" in complaint:  # Azure's, for a prompt
+        return _filtered(complaint)
     return _misconfigured(f"The language model's server answered {status}: {complaint}")

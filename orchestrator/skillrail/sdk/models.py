@@ -1,5 +1,6 @@
 """Finds a model on this machine, or downloads it from Hugging Face with a progress bar."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -56,6 +57,9 @@ def _download(name: str, patterns: list[str] | None, progress: Progress) -> Path
     from huggingface_hub import HfApi, constants, snapshot_download
     from tqdm import tqdm
 
+    # Xet fetches from Hugging Face's own storage, which is what a mirror is there to avoid.
+    if constants.ENDPOINT != "https://huggingface.co" and "HF_HUB_DISABLE_XET" not in os.environ:
+        constants.HF_HUB_DISABLE_XET = True
     # `snapshot_download` sets no time limit on its first request, and hides why it failed.
     HfApi().model_info(name, timeout=ANSWER_SECONDS)
     byte_bars: list[Any] = []

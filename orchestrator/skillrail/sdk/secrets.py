@@ -106,7 +106,7 @@ def _forms(secret: str) -> Iterator[str]:
 
 
 def _in_settings(settings: Settings) -> Iterator[str]:
-    plain = [settings.api_token, settings.llm.api_key]
+    plain = [settings.api_token, settings.llm.api_key, *settings.llm.headers.values()]
     plain += [named.token for named in settings.api_tokens.values()]
     for channel in settings.channels.values():
         plain += [channel.url, channel.secret]

@@ -1,47 +1,22 @@
-"""The protocol against a real server. The model is far too small to say anything of quality."""
+"""The protocol against llama.cpp. The model is far too small to say anything of quality."""
 
-import socket
-import subprocess
-import sys
-import time
 from pathlib import Path
 
-import httpx
 import pytest
 
-from skillrail import DataError
+from skillrail import DataError, SkillError
 from skillrail.llm import Llm
 from skillrail.settings import LlmSettings
 from skillrail.testing import Sandbox
+from tests.llama_server import KEY, llama_server
 
 pytestmark = pytest.mark.slow
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module")
-def llm_settings():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    program = Path(sys.executable).with_name("transformers")
-    address = ["--host", "127.0.0.1", "--port", str(port)]
-    with subprocess.Popen(
-        [program, "serve", MODEL, "--device", "cpu", "--dtype", "float32", *address]
-    ) as server:
-        try:
-            while not is_up(f"http://127.0.0.1:{port}/health"):
-                assert server.poll() is None, "the server ended"
-                time.sleep(0.5)
-            url = f"http://127.0.0.1:{port}/v1"
-            yield {"base_url": url, "model": MODEL, "context_tokens": 1024, "timeout": 600}
-        finally:
-            server.kill()
-
-
-def is_up(url):
-    try:
-        return httpx.get(url).is_success
-    except httpx.TransportError:
-        return False
+def llm_settings(tmp_path_factory):
+    with llama_server(tmp_path_factory.mktemp("llama"), context_tokens=1280) as url:
+        yield {"base_url": url, "api_key": KEY, "context_tokens": 1024, "timeout": 600}
 
 
 def test_a_question_gets_an_answer(llm_settings):
@@ -65,3 +40,34 @@ def test_minutes_come_out_whatever_the_model_says(llm_settings):
     assert box.degraded == (result["method"] == "extractive")
     if box.degraded:  # by what the model wrote, and not by a fault in the protocol
         assert any(cause in box.logs[-1]["message"] for cause in ("still unusable", "cut off"))
+
+
+def test_the_server_holds_a_reply_to_its_schema(llm_settings):
+    shape = {
+        "type": "object",
+        "properties": {"answer": {"enum": ["yes", "no"]}},
+        "required": ["answer"],
+        "additionalProperties": False,
+    }
+    assert Llm(LlmSettings(**llm_settings), print).json("Judge.", "Is ice cold?", shape).keys() == {
+        "answer"
+    }
+
+
+def test_extra_parameters_reach_the_server(llm_settings):
+    llm = Llm(LlmSettings(**llm_settings, extra_body={"grammar": 'root ::= "zebra"'}), print)
+    assert llm.text("Answer.", "What is the capital of France?") == "zebra"
+
+
+@pytest.mark.parametrize(
+    ("changes", "prompt", "code"),
+    [
+        ({"api_key": "wrong"}, "Hi", "LLM_REFUSED"),
+        ({"max_tokens": 3}, "Tell a long story.", "LLM_TOO_LONG"),
+        ({"context_tokens": 32_000}, "one two " * 1500, "LLM_TOO_LONG"),
+    ],
+)
+def test_the_servers_refusals_are_understood(llm_settings, changes, prompt, code):
+    with pytest.raises((DataError, SkillError)) as raised:
+        Llm(LlmSettings(**llm_settings | changes), print).text("Answer.", prompt)
+    assert raised.value.code == code

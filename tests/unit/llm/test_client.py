@@ -206,3 +206,38 @@ def test_wrong_settings_are_named(connect, wrong):
     with ScriptedLlm("Hi") as scripted, pytest.raises(SkillError) as raised:
         connect(scripted, **wrong(scripted.url)).text("Greet.", "Hi")
     assert raised.value.code == "LLM_REFUSED"
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        (completion("Half", "content_filter"), "LLM_BAD_REPLY"),
+        (completion("Half", "sensitive"), "LLM_BAD_REPLY"),
+        (completion(None, refusal="I cannot."), "LLM_BAD_REPLY"),
+        (refusal(400, code="content_filter"), "LLM_BAD_REPLY"),
+        (completion("Half", "MAX_TOKENS"), "LLM_TOO_LONG"),
+        (completion("Half", "insufficient_system_resource"), "LLM_UNAVAILABLE"),
+    ],
+)
+def test_a_reply_that_did_not_end_by_itself_is_no_reply(connect, reply, code):
+    with ScriptedLlm(reply) as scripted, pytest.raises((DataError, TransientError)) as raised:
+        connect(scripted).text("Write.", "Go")
+    assert raised.value.code == code
+
+
+@pytest.mark.parametrize("path", ["", "/", "/chat/completions"])
+def test_a_query_in_the_address_stays_a_query(connect, path):
+    with ScriptedLlm("Hi") as scripted:
+        connect(scripted, base_url=f"{scripted.url}{path}?api-version=2024-10-21").text("A", "B")
+    assert scripted.targets == ["/v1/chat/completions?api-version=2024-10-21"]
+
+
+def test_the_settings_shape_the_request(connect):
+    body, headers = {"enable_thinking": False}, {"api-key": "in-a-header"}
+    with ScriptedLlm("Hi", refusal(400, "in-a-header: bad temperature")) as scripted:
+        llm = connect(scripted, temperature=0.6, max_tokens=50, extra_body=body, headers=headers)
+        llm.text("A", "B")
+        with pytest.raises(SkillError, match=r"\*\*\*: bad temperature"):
+            llm.text("A", "B")
+    assert scripted.requests[0].items() >= {"temperature": 0.6, "max_tokens": 50, **body}.items()
+    assert scripted.headers[0]["api-key"] == "in-a-header"

@@ -34,6 +34,8 @@ def check_downloads(
         except (Overran, Died) as error:
             advice = "Check the free memory and the network, then try again."
             outcome = {"error": {"message": f"Preparing failed: {error}.", "suggestion": advice}}
+        for line in outcome.get("logs", []):
+            yield Finding("ok" if line["level"] == "info" else "warning", line["message"])
         match outcome:
             case {"ready": True}:
                 yield Finding("ok", f"The models of {name} are here.")
