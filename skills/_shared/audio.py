@@ -1,9 +1,9 @@
 """Reads the sound of any audio or video file as 16 kHz mono, a block at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain, groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +34,24 @@ class Recording:
     path: Path
     name: str
     seconds: float
+    #: The index of each track to hear, and the seconds by which it starts after the first.
+    delays: Mapping[int, float]
 
     def blocks(self) -> Iterator[Samples]:
-        """The sound in order. Every block but the last has BLOCK_SAMPLES samples."""
+        """The sound in order, its tracks mixed. Every block but the last has BLOCK_SAMPLES."""
+        for blocks in zip_longest(*map(self._blocks_of, self.delays)):
+            heard = [block for block in blocks if block is not None]
+            mix = np.zeros(max(map(len, heard)), np.float32)
+            for block in heard:
+                mix[: len(block)] += block
+            yield mix / max(1, np.abs(mix).max()) if len(blocks) > 1 else mix
+
+    def _blocks_of(self, index: int) -> Iterator[Samples]:
         parts: list[Samples] = []
         held = 0
-        with _opened(self.path, self.name) as (container, track):
-            for part in _resampled(self._frames(container, track)):
+        with _opened(self.path, self.name) as container:
+            frames = self._frames(container, container.streams[index])
+            for part in _resampled(chain(_silence(self.delays[index]), frames)):
                 parts.append(part)
                 held += len(part)
                 while held >= BLOCK_SAMPLES:
@@ -82,8 +93,10 @@ def open_recording(path: Path, name: str) -> Recording:
             code="EMPTY_FILE",
             suggestion="Export or copy the recording again.",
         )
-    with _opened(path, name) as (container, track):
-        seconds, last_packet_end = _measure(container, track)
+    with _opened(path, name) as container:
+        starts, sound_end, last_packet_end = _measure(container, _tracks(container, name))
+        first = min(starts.values(), default=0)
+        seconds = sound_end - first
         stated = (container.duration or 0) / 1e6
         states_length = container.format.name.split(",")[0] in _FORMATS_THAT_STATE_A_LENGTH
     if (states_length and last_packet_end < 0.98 * stated - 1) or _is_half_a_wav(path):
@@ -94,11 +107,11 @@ def open_recording(path: Path, name: str) -> Recording:
             code="RECORDING_TOO_LONG",
             suggestion="Split the recording, and submit each part.",
         )
-    return Recording(path, name, seconds)
+    return Recording(path, name, seconds, {i: start - first for i, start in starts.items()})
 
 
 @contextmanager
-def _opened(path: Path, name: str) -> Iterator[tuple[Any, Any]]:
+def _opened(path: Path, name: str) -> Iterator[Any]:
     import av
 
     nothing_else = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
@@ -107,30 +120,41 @@ def _opened(path: Path, name: str) -> Iterator[tuple[Any, Any]]:
             path.open("rb") as source,
             av.open(source, "r", options=nothing_else, metadata_errors="ignore") as container,
         ):
-            track = container.streams.best("audio")
-            if track is None:
-                raise DataError(
-                    f"{name} has no audio track.",
-                    code="NO_AUDIO_TRACK",
-                    suggestion="Export the recording again with its sound, or give a transcript.",
-                )
-            yield container, track
+            yield container
     except (av.FFmpegError, OSError) as error:
         raise _damaged(f"{name} is damaged, cut short, or not an audio or video file.") from error
 
 
-def _measure(container: Any, track: Any) -> tuple[float, float]:
-    """The seconds of sound, and the time at which the last packet of any track ends."""
-    first: float | None = None
+def _tracks(container: Any, name: str) -> set[int]:
+    """A screen recorder gives each source a track. One in another language is a dub."""
+    main = container.streams.best("audio")
+    if main is None:
+        raise DataError(
+            f"{name} has no audio track.",
+            code="NO_AUDIO_TRACK",
+            suggestion="Export the recording again with its sound, or give a transcript.",
+        )
+    untold = (None, "und")
+    return {
+        track.index
+        for track in container.streams.audio
+        if track.codec_context  # none where FFmpeg has no decoder, as for a phone's spatial sound
+        and (main.language in untold or track.language in (*untold, main.language))
+    } or {main.index}
+
+
+def _measure(container: Any, tracks: set[int]) -> tuple[dict[int, float], float, float]:
+    """When each of the tracks starts, when their sound ends, and when any track's packets do."""
+    starts: dict[int, float] = {}
     sound_end = end = 0.0
     for packet in container.demux():
         if packet.pts is not None:
             packet_end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
             end = max(end, packet_end)
-            if packet.stream.index == track.index:
-                first = packet.pts * float(packet.time_base) if first is None else first
+            if packet.stream.index in tracks:
+                starts.setdefault(packet.stream.index, packet.pts * float(packet.time_base))
                 sound_end = max(sound_end, packet_end)
-    return sound_end - (first or 0), end
+    return starts, sound_end, end
 
 
 def _is_half_a_wav(path: Path) -> bool:
@@ -146,13 +170,24 @@ def _resampled(frames: Iterable[Any]) -> Iterator[Samples]:
     import av
 
     # Rate and channels can change in mid-file, and a resampler takes only one kind.
-    for _, alike in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
-        resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE, frame_size=SAMPLE_RATE)
+    kinds = groupby(frames, lambda f: (f.layout.nb_channels, f.layout.name, f.rate, f.format.name))
+    for (channels, *_), alike in kinds:
+        layout = "stereo" if channels == 2 else "mono"
+        resampler = av.AudioResampler("fltp", layout, SAMPLE_RATE, frame_size=SAMPLE_RATE)
         for frame in chain(alike, [None]):
             if frame is not None:
                 frame.pts = None
             for converted in resampler.resample(frame):
-                yield np.nan_to_num(converted.to_ndarray()[0], posinf=0, neginf=0)
+                yield _mono(np.nan_to_num(converted.to_ndarray(), posinf=0, neginf=0))
+
+
+def _mono(channels: Samples) -> Samples:
+    """A miswired cable inverts one side of a stereo pair, and their sum would be silence."""
+    if len(channels) == 1:
+        return channels.ravel()
+    together, apart = channels[0] + channels[1], channels[0] - channels[1]
+    mix: Samples = apart if np.square(apart).sum() > 2 * np.square(together).sum() else together
+    return mix * np.float32(0.5**0.5)
 
 
 def _silence(seconds: float) -> Iterator[Any]:

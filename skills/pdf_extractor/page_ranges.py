@@ -10,7 +10,10 @@ MAX_PAGES = 2000
 
 # Applied in order, they leave numbers, dashes, "first:N", "last:N" and "end" between spaces.
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r"(?:starting (?:from|at|on)|^ *from) (?:page )?(\d+)$", r"\1-end"),
+    (
+        r"(?:starting (?:from|at|on)|^ *from) (?:page |p\.? ?)?(\d+)\.?$|^从第? ?(\d+) ?页$",
+        r"\1\2-end",
+    ),
     (r"(\d+) *页? *(?:(?:and )?on(?:wards?)?|起|开始|及以后|往后)", r"\1-end"),
     (r"after (?:page )?(\d+)", lambda page: f"{int(page[1][:9]) + 1}-end"),
     (r"(?<=\d)(?:st|nd|rd|th)|[以之]?外$", ""),

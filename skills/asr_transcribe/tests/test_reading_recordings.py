@@ -3,6 +3,7 @@ import threading
 import wave
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -159,3 +160,30 @@ def test_a_playlist_is_not_followed(record, tmp_path):
                 open_recording(tmp_path / name, name)
         server.shutdown()
     assert requests == []
+
+
+def write_tracks(path, *tracks):
+    """Each track is its channels and its language."""
+    with av.open(str(path), "w") as container:
+        layouts = ["mono" if len(channels) == 1 else "stereo" for channels, _ in tracks]
+        streams = [container.add_stream("flac", SAMPLE_RATE, layout=layout) for layout in layouts]
+        for stream, (_, language) in zip(streams, tracks, strict=True):
+            stream.metadata["language"] = language
+        for stream, layout, (channels, _) in zip(streams, layouts, tracks, strict=True):
+            frame = av.AudioFrame.from_ndarray(np.array(channels, "f4"), "fltp", layout)
+            frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
+@pytest.mark.parametrize(
+    "tracks",
+    [
+        [([BEEP, -BEEP], "und")],
+        [([0 * BEEP, 0 * BEEP], "und"), ([BEEP], "und")],
+        [([BEEP], "eng"), ([np.roll(BEEP, 2 * SAMPLE_RATE)], "fra")],
+    ],
+    ids=["inverted channel", "second track", "dub"],
+)
+def test_sound_is_heard_in_whichever_channel_and_track_it_is(tmp_path, tracks):
+    assert beep_of(write_tracks(tmp_path / "a.mkv", *tracks)) == pytest.approx([35, 36], abs=0.1)
