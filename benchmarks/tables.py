@@ -21,7 +21,7 @@ from pathlib import Path
 SKILLS = Path(__file__).resolve().parents[1] / "skills"
 HEADER = ["date", "person", "team", "project", "hours", "detail"]
 #: By format: the most CPU time as a multiple of pandas', and the most megabytes.
-TARGETS = {"csv": (5, 400), "xlsx": (5, 1000), "json": (7, 1000)}
+TARGETS = {"csv": (5, 400), "xlsx": (5, 1000), "json": (5, 1000)}
 
 
 def entries(count: int) -> Iterator[tuple[str, str, str, str, float, str]]:

@@ -115,3 +115,12 @@ def test_a_column_of_currencies_keeps_the_amounts_apart(report):
         report(text)
     assert report(text, only="USD")["rows"] == [{"region": "N", "amount": "2"}]
     assert len(report(text, group_by="region, currency")["rows"]) == 2
+
+
+def test_a_long_table_is_read_across_its_blocks(report):
+    rows = [f"2026-03-{at % 28 + 1:02} 09:{at % 60:02},{'NS'[at % 2]},0.1" for at in range(60_000)]
+    rows[55_000] += ",a remark"
+    text = "\n".join(["date,region,amount", *rows, "Total,,6000"])
+    output = report(text, keep_duplicates=True, start="2026-03-01")
+    assert output["rows"] == [{"region": "N", "amount": "3000"}, {"region": "S", "amount": "3000"}]
+    assert output["identical_rows"] == 60_000 - len(set(rows))
