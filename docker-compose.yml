@@ -9,13 +9,18 @@ x-skillrail: &skillrail
   build: .
   init: true
   restart: unless-stopped
-  env_file: [{path: .env, required: false}]
+  # Not .env, which has every service's password: a skill can read its worker's environment.
+  env_file: [{path: settings.env, required: false}]
   environment: &environment
     SKILLRAIL_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+    SKILLRAIL_KEY_PREFIX: ${SKILLRAIL_KEY_PREFIX:-}
+  # For a model server on this machine.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   volumes:
     - data:/data
     - models:/models
-    - ./site:/site:ro
+    # Docker would make a missing folder as root.
+    - {type: bind, source: ./site, target: /site, read_only: true, bind: {create_host_path: false}}
   depends_on:
     redis: {condition: service_healthy}
 
@@ -76,6 +81,7 @@ services:
   flower:
     <<: *skillrail
     command: [flower, --host, 0.0.0.0, --port, "5555"]
+    env_file: []
     environment:
       <<: *environment
       FLOWER_BASIC_AUTH: ${FLOWER_BASIC_AUTH:?set it in .env, as USER:PASSWORD}

@@ -15,6 +15,7 @@ from skillrail.local.stack import Stack
 from skillrail.planning.planner import Planner
 from skillrail.planning.typed import read_typed
 from skillrail.runs import interventions
+from skillrail.runs.adoption import adopt
 from skillrail.runs.dead_letters import DeadLetter, dead_letter_view, find_dead_letters
 from skillrail.runs.idempotency import with_todays_risks
 from skillrail.runs.inputs import check_request, take_in
@@ -290,7 +291,10 @@ class Client:
 
     def _read(self, run_id: str, *, to_resume: bool = False) -> RunRecord:
         self._stack.ensure(with_these_settings=to_resume)
-        return with_todays_risks(self._store.run(run_id), lambda: self._catalog)
+        run = self._store.run(run_id)
+        if to_resume:
+            run = adopt(self._store, run)
+        return with_todays_risks(run, lambda: self._catalog)
 
     def _dead_letters(
         self, run_id: str | None = None, skill: str | None = None, reason: str | None = None
@@ -299,17 +303,17 @@ class Client:
         return find_dead_letters(self._store, lambda: self._catalog, run_id, skill, reason)
 
     def _revive(self, run_id: str) -> None:
-        """Also takes the private worker back from another project, if it cannot serve this run."""
+        """A run that no private worker can serve gets one with these settings, if it may."""
         if not self._stack.is_private:
             return
         self._stack.ensure()
-        with suppress(Unavailable):
-            workers = live_workers(self._store)
+        with suppress(Unavailable, Refusal):
+            workers = live_workers(self._store, of_all_projects=True)
             if workers and why_blocked(self._store.run(run_id), lambda: workers):
-                self._stack.ensure(with_these_settings=True)
+                self._read(run_id, to_resume=True)
 
     def _workers(self) -> Workers:
-        return cache(partial(live_workers, self._store))
+        return cache(partial(live_workers, self._store, of_all_projects=True))
 
     def _take_in(
         self,

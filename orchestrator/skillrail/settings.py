@@ -23,6 +23,8 @@ from tzlocal import get_localzone
 
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import FileStore
+from skillrail.sdk.private import close_to_others
+from skillrail.sdk.projects import project_of
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries `skills/` and `config/` inside the package; a checkout has them at its root.
@@ -157,6 +159,10 @@ class Settings(BaseSettings):
 
     _project: str = ""
 
+    def model_post_init(self, _: Any) -> None:
+        if self.redis_url is None:
+            self._project = project_of(self.skills_path, config_file())
+
     @property
     def project(self) -> str:
         """Whose runs these are in the private Redis, which projects share. Empty in any other."""
@@ -197,7 +203,9 @@ class Settings(BaseSettings):
 
     def file_store(self) -> FileStore:
         url = self.storage_url or str(self.home / "files")
-        return FileStore(url, self.storage_options, self.home / "downloads")
+        return FileStore(
+            url, self.storage_options, self.home / "downloads", is_private=not self.storage_url
+        )
 
     def zone_of(self, schedule: Schedule) -> ZoneInfo:
         return schedule.timezone or self.timezone or get_localzone()
@@ -229,7 +237,9 @@ def load_settings() -> Settings:
     try:
         written = (yaml.safe_load(file.read_bytes()) if file else None) or {}
         if isinstance(written, dict):
-            return Settings(**_as_arguments(written))
+            settings = Settings(**_as_arguments(written))
+            close_to_others(settings.home)
+            return settings
         cause = f"{file} must hold `name: value` lines"
     except OSError as error:
         cause = f"{file}: {error.strerror}"

@@ -3,6 +3,7 @@
 import httpx
 
 from tests.cluster import free_port, until
+from tests.operations.servers import answers
 
 CHECK = """
 import time
@@ -53,3 +54,12 @@ def test_a_search_for_a_run_finds_each_attempt_under_its_skills_name(cluster, br
 def test_flower_refuses_an_open_address_without_a_login(cluster):
     refused = cluster.cli("flower", "--host", "0.0.0.0")
     assert (refused.returncode, "FLOWER_BASIC_AUTH" in refused.stderr) == (2, True)
+
+
+def test_flower_asks_for_the_token_when_the_api_does(cluster):
+    cluster.configure(api_token="open,sesame", api_tokens={"reports": {"token": "lesser-token"}})
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    cluster.start("flower", "--port", str(port))
+    until(lambda: answers(f"{url}/healthcheck"))
+    logins = [None, ("reports", "lesser-token"), ("skillrail", "open,sesame")]
+    assert [httpx.get(url, auth=login).status_code for login in logins] == [401, 401, 200]

@@ -11,6 +11,8 @@ import httpx
 import psutil
 import pytest
 
+from skillrail.local.append_only_file import newest_file
+from skillrail.local.redis_server import socket_path
 from tests.cluster import Process, free_port, until
 
 SLOW = """
@@ -22,6 +24,7 @@ def run(params, ctx):
         time.sleep(0.05)
     return {"text": "chewed"}
 """
+AFTER_A_RESTART = b"*2 $6 SELECT $1 0 *1 $5 MULTI *2 $3 DEL $1 x *1 $4 EXEC ".replace(b" ", b"\r\n")
 
 
 class Shell:
@@ -93,24 +96,113 @@ def test_a_new_worker_takes_over_when_the_settings_change(shell):
     until(lambda: are_gone(old_worker))
 
 
-def test_waiting_takes_the_worker_back_from_another_project(shell):
-    gate, elsewhere = shell.folder / "gate", shell.folder / "elsewhere"
-    chain = ["--skill", "slow", "--skill", "hello", "-i", f"until={gate}"]
-    run = shell("submit", *chain).stdout.strip()
-    until(lambda: "running" in shell("runs").stdout)
-    elsewhere.mkdir()
-    shell(
-        "submit",
-        "--skill",
-        "identify_file",
-        "-f",
-        __file__,
-        cwd=elsewhere,
-        SKILLRAIL_BUILTIN_SKILLS="true",
-    )
-    assert len(json.loads((shell.home / "stack.json").read_text())["workers"]) == 2
+@pytest.fixture
+def other(shell):
+    """Another project with the same home, whose `hello` says something else."""
+    (folder := shell.folder / "other").mkdir()
+    other = Shell(folder)
+    other.env = shell.env
+    (folder / "skills/hello/main.py").write_text("def run(): return {'text': 'other'}")
+    return other
+
+
+def test_projects_keep_to_their_own_skills_keys_and_lists(shell, other):
+    gate = shell.folder / "gate"
+    chain = ["--skill", "slow", "--skill", "hello", "-i", f"until={gate}", "--key", "night"]
+    mine, theirs = (project("submit", *chain).stdout.strip() for project in (shell, other))
     gate.touch()
+    for run, said in ((mine, "hi"), (theirs, "other")):
+        shown = json.loads(other("status", run, "--wait", "--json").stdout)
+        assert shown["output"] == {"text": said}
+    assert [run["id"] for run in json.loads(shell("runs", "--json").stdout)] == [mine]
+    assert len(json.loads(shell("runs", "--json", cwd=shell.home).stdout)) == 2
+
+    shell("down")
+    again = ("retry", mine, "--from", "hello", "--force")
+    refused = other(*again)
+    assert (refused.returncode, str(shell.folder) in refused.stderr) == (2, True)
+    shell("runs")
+    until(lambda: json.loads(shell("workers", "--json").stdout))
+    other(*again)
+    shown = json.loads(other("status", mine, "--wait", "--json").stdout)
+    assert (shown["output"], shown["steps"][1]["attempts"]) == ({"text": "hi"}, 2)
+
+
+def test_a_run_from_before_projects_is_listed_and_goes_to_the_one_that_resumes_it(shell, other):
+    shell("runs"), other("runs")
+    untagged = {"SKILLRAIL_REDIS_URL": f"unix://{socket_path(shell.home)}"}
+    submit = ("submit", "--skill", "hello", "--key", "night")
+    run = shell(*submit, **untagged).stdout.strip()
     assert shell("status", run, "--wait").returncode == 0
+    assert run in shell("runs").stdout and run in other("runs").stdout
+    assert other(*submit).stdout.strip() == run
+    other("retry", run, "--from", "hello", "--force")
+    assert json.loads(other("status", run, "--wait", "--json").stdout)["output"]["text"] == "other"
+    assert run not in shell("runs").stdout
+
+
+def test_a_project_that_moves_takes_its_runs_along(shell, other):
+    run = json.loads(other("run", "--skill", "hello", "--json").stdout)["id"]
+    shell("down")
+    other.folder = other.folder.rename(shell.folder / "moved")
+    other("retry", run, "--from", "hello", "--force")
+    assert other("status", run, "--wait").returncode == 0
+
+
+def test_a_worker_starts_a_killed_redis_again(shell):
+    gate = shell.folder / "gate"
+    shell("submit", "--skill", "slow", "-i", f"until={gate}")
+    until(lambda: "running" in shell("runs").stdout)
+    shell.processes()[0].kill()
+    gate.touch()
+    until(lambda: '"outcome": "succeeded"' in (shell.home / "worker.log").read_text())
+
+
+@pytest.mark.parametrize(
+    "tear",
+    [
+        "cut and zeros",
+        *(pytest.param(t, marks=pytest.mark.slow) for t in ("cut", "zeros", "cut and restarted")),
+    ],
+)
+def test_a_torn_file_is_mended_before_redis_starts(shell, tear):
+    kept = json.loads(shell("run", "--skill", "hello", "--json").stdout)["id"]
+    shell("submit", "--skill", "hello", "-i", "torn=yes")
+    shell("down")
+    file = newest_file(shell.home / "redis")
+    content = file.read_bytes()
+    if "cut" in tear:  # between two commands of the second submit
+        content = content[: content.index(b"\r\n*", content.index(b'"torn"')) + 2]
+    content += bytes(4096) if "zeros" in tear else b""
+    file.write_bytes(content + (AFTER_A_RESTART if "restarted" in tear else b""))
+    assert "unfinished write" in shell("doctor").stdout
+    for _ in range(2):
+        runs = json.loads(shell("runs", "--json").stdout)
+        assert (runs[-1]["id"], len(runs)) == (kept, 1 if "cut" in tear else 2)
+        shell("down")
+    (copy,) = (shell.home / "redis").glob("*.damaged")
+    assert copy.read_bytes().startswith(content)
+
+
+def test_damage_in_the_middle_of_the_file_is_reported_and_left_alone(shell):
+    shell("run", "--skill", "hello")
+    shell("down")
+    file = newest_file(shell.home / "redis")
+    file.write_bytes(content := file.read_bytes().replace(b"$4\r\nZADD", bytes(8), 1))
+    for command in ("doctor", "runs"):
+        done = shell(command)
+        assert (done.returncode, "--fix" in done.stdout + done.stderr) == (1, True)
+    assert file.read_bytes() == content
+
+
+@pytest.mark.parametrize("first", [["doctor"], ["skills", "list"]])
+def test_only_its_owner_can_read_the_home_folder(shell, first):
+    shell(*first)
+    shell("run", "--skill", "hello", "-f", __file__)
+    assert [p for p in [shell.home, *shell.home.rglob("*")] if p.stat().st_mode & 0o077] == []
+    shell.home.chmod(0o755)
+    shell(*first)
+    assert not shell.home.stat().st_mode & 0o077
 
 
 def test_the_worker_outlives_the_folder_that_it_was_started_in(shell):

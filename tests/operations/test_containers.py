@@ -67,7 +67,7 @@ def test_services_are_private_watched_and_given_what_they_mount(project):
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", [])), name
         for volume in service["volumes"]:
             source = volume["source"].partition("/checkout/")[2]
-            assert volume["type"] == "volume" or source == "site" or (ROOT / source).exists()
+            assert volume["type"] == "volume" or (ROOT / source).exists()
 
 
 def test_some_service_takes_each_built_in_queue(project, tmp_path):
@@ -124,3 +124,23 @@ def test_what_the_dockerfile_copies_is_enough_for_a_wheel(tmp_path):
         assert "skillrail/_bundled/skills/meeting_minutes/SKILL.md" in wheel.namelist()
         metadata = next(name for name in wheel.namelist() if name.endswith("/METADATA"))
         assert "Provides-Extra: s3" in wheel.read(metadata).decode()
+
+
+def test_each_service_gets_only_its_own_passwords(project):
+    holders = {
+        name: {key for key, service in project["services"].items() if value in json.dumps(service)}
+        for name, value in SECRETS.items()
+    }
+    assert holders == {
+        "REDIS_PASSWORD": {"redis", "worker", "speech", "web", "flower"},
+        "SKILLRAIL_API_TOKEN": {"web"},
+        "FLOWER_BASIC_AUTH": {"flower"},
+        "GRAFANA_PASSWORD": {"grafana"},
+    }
+
+
+def test_docker_makes_no_folder_as_root_and_the_host_has_a_name(project):
+    worker = project["services"]["worker"]
+    (site,) = (volume for volume in worker["volumes"] if volume["target"] == "/site")
+    assert not site.get("bind", {}).get("create_host_path")
+    assert "host.docker.internal" in str(worker["extra_hosts"])

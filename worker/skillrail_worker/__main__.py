@@ -1,6 +1,7 @@
 """The process behind `skillrail worker`."""
 
 import argparse
+import logging
 import os
 import signal
 import sys
@@ -28,16 +29,20 @@ def main() -> None:
     parser.add_argument("-Q", dest="queues", default="")
     parser.add_argument("--lane-of", help="the worker that this one takes a queue for")
     parser.add_argument("--private", action="store_true", help="stop the stack once it is idle")
+    parser.add_argument("--project", help="as the command that starts a private worker saw it")
     args = parser.parse_args()
 
     settings = inherited_settings() if args.lane_of else _own_settings()
+    settings._project = args.project or settings.project
     configure_logging(Redactor(settings))
     # Celery's warning for root is about pickled messages, and ours are JSON.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    stack = Stack(settings)
+    stack = Stack(settings, tell=logging.getLogger("skillrail_worker").warning)
     queues = args.queues.replace(",", " ").split()
     worker = Worker(settings, stack.url, queues, args.concurrency, args.lane_of)
     if not args.lane_of:
+        if stack.is_private:
+            every(CHORE_SECONDS, stack.revive_redis)
         _check_in(worker.store)
     if args.private:
         every(CHORE_SECONDS, lambda: _drain_if_unused(stack, worker.store))

@@ -1,6 +1,6 @@
 """Keeps Celery's consumer true to the pool and to the queues, also after a reconnect."""
 
-from collections.abc import Set
+from collections.abc import Callable
 from typing import Any
 
 from celery import Celery, bootsteps
@@ -22,7 +22,7 @@ class Reconnecting(Consumer):
         return conn
 
 
-def tend_consumer(app: Celery, queues: Set[str]) -> None:
+def tend_consumer(app: Celery, queues: Callable[[], list[str]]) -> None:
     """`queues` may grow while the worker runs."""
 
     class Tending(bootsteps.StartStopStep):
@@ -64,7 +64,7 @@ def _batch_events(consumer: Any, hub: Any) -> None:
     consumer.event_dispatcher.buffer_limit = 1000
 
 
-def _take_up(consumer: Any, queues: Set[str]) -> None:
-    for queue in list(queues):
+def _take_up(consumer: Any, queues: Callable[[], list[str]]) -> None:
+    for queue in queues():
         if consumer.task_consumer and not consumer.task_consumer.consuming_from(queue):
             consumer.add_task_queue(queue)

@@ -24,6 +24,7 @@ from skillrail.runs.dispatch import PLANNER
 from skillrail.runs.store import Store
 from skillrail.runs.workers import Advert, current_load
 from skillrail.sdk.errors import SkillrailError
+from skillrail.sdk.projects import tag_of
 from skillrail.settings import Settings
 from skillrail.standing.alerts import send_alerts
 from skillrail.standing.schedules import fire_schedules
@@ -83,14 +84,14 @@ class Worker:
         pipes = Pipes(self._watchdog.outbox, to_guardian, *(stream.outbox for stream in streams))
         kit = Kit(self.store.settings, self._url, self.id, pipes)
         app = worker_app(kit, self._catalog, self._watchdog.verdicts)
-        tend_consumer(app, self._lanes.own)
+        tend_consumer(app, self._broker_queues)
         self._follow_catalog()
         signals.worker_ready.connect(lambda **_: self._start_upkeep(), weak=False)
         signals.worker_shutting_down.connect(self._on_shutdown, weak=False)
         queues = sorted(self._lanes.own)
         celery_worker = app.Worker(
             hostname=f"{queues[0] if self._is_lane else 'skillrail'}.{self.id}",
-            queues=queues,
+            queues=self._broker_queues(),
             concurrency=self._concurrency,
             quiet=True,
             without_gossip=True,
@@ -105,6 +106,10 @@ class Worker:
             self._watchdog.patrol()
             self._watchdog.renew(self.store)
             self._advertise()
+
+    def _broker_queues(self) -> list[str]:
+        tags = {"", tag_of(self.store.settings.project)}
+        return sorted(queue + tag for queue in list(self._lanes.own) for tag in tags)
 
     def _start_upkeep(self) -> None:
         store, lease = self.store, self.store.settings.lease_seconds
@@ -167,6 +172,7 @@ class Worker:
                 name: skill.manifest.version for name, skill in skills if not skill.missing_packages
             },
             running=self._watchdog.running,
+            tag=tag_of(self.store.settings.project),
         )
         seconds = max(MIN_ADVERT_SECONDS, self.store.settings.lease_seconds)
         if self._is_draining:

@@ -14,6 +14,7 @@ from typing import TypeVar
 from skillrail.catalog import folders
 from skillrail.catalog.folders import Files, Stamp
 from skillrail.catalog.problems import BrokenSkill
+from skillrail.sdk.private import private_file
 from skillrail.sdk.values import digest
 
 T = TypeVar("T")
@@ -60,8 +61,7 @@ class LastGood:
         file = self._file(folder)
         partial = file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
         with suppress(OSError):  # with a read-only home, memory has to do
-            self._place.mkdir(mode=0o700, parents=True, exist_ok=True)
-            partial.write_text(json.dumps(files))
+            private_file(partial).write_text(json.dumps(files))
             partial.replace(file)
 
     def _file(self, folder: Path) -> Path:

@@ -46,4 +46,4 @@ def run_in_foreground(
             if process.poll() is None:
                 kill_tree(process.pid)
         if stack.is_private:
-            stack.stop()
+            stack.leave_foreground()

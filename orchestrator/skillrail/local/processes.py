@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from pydantic import BaseModel
+
+from skillrail.sdk.private import private_file
 
 MAX_LOG_BYTES = 20 * 2**20
 
@@ -22,7 +24,7 @@ class Started(BaseModel):
 
     @classmethod
     def of(cls, pid: int) -> "Started":
-        return cls(pid=pid, since_boot=psutil.Process(pid).create_time() - psutil.boot_time())
+        return Started(pid=pid, since_boot=psutil.Process(pid).create_time() - psutil.boot_time())
 
     def is_running(self) -> bool:
         with suppress(psutil.Error):
@@ -44,19 +46,17 @@ def python_module(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
-def start_in_background(
-    command: Sequence[str], log: Path, environment: Mapping[str, str] | None = None
-) -> Started:
+def start_in_background(command: Sequence[str], log: Path, umask: int = -1) -> Started:
     """The process outlives this one, and takes no Ctrl-C from its terminal."""
     if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
         log.replace(log.with_suffix(".old.log"))
-    with log.open("ab") as output:
+    with private_file(log).open("ab") as output:
         process = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            env=environment,
+            umask=umask,
             start_new_session=True,
         )
     started = Started.of(process.pid)

@@ -2,15 +2,21 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import psutil
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from skillrail.local.append_only_file import newest_file, repair, torn_parts
 from skillrail.local.processes import Started, start_in_background
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import digest
@@ -57,28 +63,65 @@ def find_server() -> str:
     )
 
 
-def start_redis(home: Path) -> Started:
+def running_redis(home: Path) -> Started | None:
+    """One that answers although its record is lost. A second would write to the same file."""
+    with suppress(redis.RedisError, psutil.Error), _client(home) as client:
+        return Started.of(client.info("server")["process_id"])
+    return None
+
+
+def damage(home: Path) -> Unavailable | None:
+    """What Redis's own checker finds that a start would not mend."""
+    file = newest_file(home / "redis")
+    if not file or torn_parts(file):
+        return None
+    manifest = file.with_name("appendonly.aof.manifest")
+    checked = manifest if manifest.exists() else file
+    server = find_server()
+    checker = Path(server).name.replace("server", "check-aof")  # the server, under another name
+    if not subprocess.run([checker, checked], executable=server, capture_output=True).returncode:
+        return None
+    return Unavailable(
+        f"The private Redis cannot start: {checked} is damaged before its end.",
+        code="REDIS_DAMAGED",
+        suggestion=f"Restore a backup. Or copy {home / 'redis'} and run `{checker} --fix {checked}`"
+        ", which drops all that follows the damage: steps may then run again.",
+    )
+
+
+def start_redis(home: Path, tell: Callable[[str], None]) -> Started:
     folder, socket = home / "redis", socket_path(home)
     folder.mkdir(mode=0o700, exist_ok=True)
+    try:
+        if copy := repair(folder):
+            tell(f"Dropped an unfinished write from Redis's file, which was saved as {copy}.")
+    except OSError as error:
+        raise Unavailable(
+            f"Redis's file in {folder} could not be checked and mended: {error.strerror}.",
+            code="REDIS_UNAVAILABLE",
+            suggestion="Check its permissions, and the free space.",
+        ) from error
     options = {"port": 0, "unixsocket": socket, "unixsocketperm": 700, "dir": folder}
     command = [find_server(), str(BUNDLED / "config" / "redis.conf")]
     command += [word for name, value in options.items() for word in (f"--{name}", str(value))]
-    return start_in_background(command, home / "redis.log")
+    return start_in_background(command, home / "redis.log", umask=0o077)
 
 
 def await_redis(home: Path, server: Started) -> None:
     deadline = time.monotonic() + START_SECONDS
-    with redis.Redis(
-        unix_socket_path=str(socket_path(home)), retry=Retry(NoBackoff(), 0)
-    ) as client:
+    with _client(home) as client:
         while server.is_running() and time.monotonic() < deadline:
             try:
                 client.ping()
                 return
             except redis.ConnectionError:
                 time.sleep(0.01)
-    raise Unavailable(
+    raise damage(home) or Unavailable(
         "The private Redis did not start.",
         code="REDIS_UNAVAILABLE",
         suggestion=f"Its log is {home / 'redis.log'}.",
     )
+
+
+def _client(home: Path) -> Any:
+    return redis.Redis(unix_socket_path=str(socket_path(home)), retry=Retry(NoBackoff(), 0))

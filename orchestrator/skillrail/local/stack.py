@@ -1,9 +1,10 @@
-"""Where Redis is; and, when no URL is set, the private Redis and worker behind it."""
+"""Where Redis is; and, when no URL is set, the private Redis and each project's worker."""
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import quote
 
 from filelock import FileLock
@@ -11,10 +12,12 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import to_json
 
 from skillrail.local.processes import Started, python_module, start_in_background
-from skillrail.local.redis_server import await_redis, socket_path, start_redis
+from skillrail.local.redis_server import await_redis, running_redis, socket_path, start_redis
 from skillrail.runs.store import Store
 from skillrail.runs.workers import current_load, live_workers
 from skillrail.sdk.errors import SkillrailError, Unavailable
+from skillrail.sdk.private import private_file, private_folder
+from skillrail.sdk.projects import tag_of
 from skillrail.sdk.values import digest
 from skillrail.settings import BUNDLED, Settings
 
@@ -25,14 +28,19 @@ MIN_WORKER_LIFE_SECONDS = 20
 MAX_EARLY_DEATHS = 3
 
 
+class _Server(Started):
+    """A process that serves one project."""
+
+    project: str = ""
+    #: Of the settings that a worker started with. Empty once it is draining.
+    fingerprint: str = ""
+
+
 class _State(BaseModel):
     redis: Started | None = None
-    #: The last takes steps; any before it are draining.
-    workers: list[Started] = []
-    #: Of the settings that the last worker started with.
-    fingerprint: str = ""
-    #: A `skillrail up` that runs the workers itself.
-    foreground: Started | None = None
+    workers: list[_Server] = []
+    #: Each `skillrail up`, which runs its project's workers itself.
+    foregrounds: list[_Server] = []
 
 
 class Stack:
@@ -41,6 +49,9 @@ class Stack:
         self._tell = tell
         self._home = settings.home
         self._file = self._home / "stack.json"
+        self._project = settings.project
+        #: Its time says when this project last used the stack.
+        self._used = self._home / "projects" / tag_of(self._project)
         self._starts: list[float] = []
         self.is_private = settings.redis_url is None
         self.url = (
@@ -58,12 +69,9 @@ class Stack:
             return
         started = []
         with self._state() as state:
-            if not (state.redis and state.redis.is_running()):
-                state.redis = start_redis(self._home)
-                self._save(state)
-                await_redis(self._home, state.redis)
+            if self._ensure_redis(state):
                 started.append("Redis")
-            is_served = state.foreground and state.foreground.is_running()
+            is_served = any(up.is_running() for up in self._own(state.foregrounds))
             if with_worker and not is_served and self._ensure_worker(state, with_these_settings):
                 started.append("worker")
         if started:
@@ -72,28 +80,41 @@ class Stack:
                 "`skillrail down` stops it."
             )
 
+    def revive_redis(self) -> None:
+        """For a worker: starts the Redis again that died under it, but not one that was stopped."""
+        if self._file.exists():
+            with self._state(is_use=False) as state:
+                if state.redis and self._ensure_redis(state):
+                    self._tell("The private Redis had died, and was started again.")
+
     def take_to_foreground(self) -> None:
-        """This process runs the workers from now on."""
+        """This process runs the project's workers from now on."""
         self.ensure(with_worker=False)
         with self._state() as state:
-            state.foreground, state.fingerprint = Started.of(os.getpid()), ""
-            for worker in state.workers:
-                worker.terminate()
+            state.foregrounds = [up for up in state.foregrounds if up.is_running()]
+            state.foregrounds.append(self._server(Started.of(os.getpid())))
+            self._drain_workers(state)
+
+    def leave_foreground(self) -> None:
+        """Stops the stack, unless another project is using it."""
+        with self._state() as state:
+            servers = [*state.workers, *state.foregrounds]
+        if not any(s.is_running() and s.project != self._project for s in servers):
+            self.stop()
 
     def stop(self) -> bool:
-        """Returns whether anything was running."""
+        """For every project. Returns whether anything was running."""
         if not self._file.exists():
             return False
         with self._state() as state:
-            foreground = state.foreground
-        others = [foreground] if foreground and foreground.pid != os.getpid() else []
+            others = [up for up in state.foregrounds if up.pid != os.getpid()]
         was_up = _stop(others, DRAIN_SECONDS + 10)  # unlocked: on its way out it stops the stack
         with self._state() as state:
             was_up |= _stop(state.workers, DRAIN_SECONDS)
             if state.redis and state.redis.is_running():
                 self._tell_of_cut_steps()
             was_up |= _stop([state.redis] if state.redis else [], DRAIN_SECONDS)
-            state.redis, state.workers, state.foreground = None, [], None
+            state.redis, state.workers, state.foregrounds = None, [], []
         return was_up
 
     def is_unused(self, store: Store) -> bool:
@@ -102,33 +123,47 @@ class Stack:
             return True  # its home was deleted
         if self._settings.schedules or not current_load(store).is_idle:
             self._file.touch()
-        if not self._is_stale():
+            private_file(self._used).touch()
+        if not self._is_stale(self._used):
             return False
         with self._state(is_use=False) as state:
-            if is_stale := self._is_stale():
-                state.fingerprint = ""  # so the next command starts another worker
+            if is_stale := self._is_stale(self._used):
+                for worker in self._own(state.workers):
+                    worker.fingerprint = ""  # so the next command starts another
         return is_stale
 
     def retire(self, store: Store) -> None:
-        """For the private worker, once drained: Redis goes too, unless it is wanted again."""
+        """For the private worker, once drained: Redis goes too, unless it is still wanted."""
         if not self._file.exists():
             store.connection.redis.shutdown(nosave=True)
-        elif self._is_stale():
+        elif self._is_stale(self._file):
             with self._state(is_use=False) as state:
-                if state.redis and self._is_stale() and not live_workers(store):
+                is_wanted = live_workers(store, of_all_projects=True)
+                if state.redis and self._is_stale(self._file) and not is_wanted:
                     _stop([state.redis], DRAIN_SECONDS)
+                    state.redis = None
+
+    def _ensure_redis(self, state: _State) -> bool:
+        if not (state.redis and state.redis.is_running()):
+            state.redis = running_redis(self._home)
+        if state.redis:
+            return False
+        state.redis = start_redis(self._home, self._tell)
+        self._save(state)
+        await_redis(self._home, state.redis)
+        return True
 
     def _tell_of_cut_steps(self) -> None:
         with suppress(SkillrailError):
-            if cut := current_load(self.store()).running:
+            if cut := current_load(self.store(), of_all_projects=True).running:
                 self._tell(
                     f"Steps cut off: {cut}. At the next start each is tried again, or goes to "
                     "`skillrail dlq list` if it is not idempotent."
                 )
 
     def _ensure_worker(self, state: _State, with_these_settings: bool) -> bool:
-        is_up = bool(state.fingerprint and state.workers and state.workers[-1].is_running())
-        if is_up and (not with_these_settings or state.fingerprint == self._fingerprint()):
+        is_up = [w for w in self._own(state.workers) if w.fingerprint and w.is_running()]
+        if is_up and (not with_these_settings or is_up[-1].fingerprint == self._fingerprint()):
             return False
         log = self._home / "worker.log"
         now = time.monotonic()
@@ -140,21 +175,31 @@ class Stack:
                 suggestion=f"Its log is {log}.",
             )
         self._starts.append(now)
-        for worker in state.workers:
-            worker.terminate()
-        self._await_withdrawal(state.workers)
+        self._await_withdrawal(self._drain_workers(state))
         state.workers = [worker for worker in state.workers if worker.is_running()]
-        state.workers.append(
-            start_in_background(python_module("skillrail_worker", "--private"), log)
-        )
-        state.fingerprint = self._fingerprint()
+        command = python_module("skillrail_worker", "--private", f"--project={self._project}")
+        state.workers.append(self._server(start_in_background(command, log), self._fingerprint()))
         return True
 
-    def _await_withdrawal(self, workers: list[Started]) -> None:
+    def _drain_workers(self, state: _State) -> list[_Server]:
+        """This project's, and any from before projects were kept apart."""
+        workers = [worker for worker in state.workers if worker.project in ("", self._project)]
+        for worker in workers:
+            worker.terminate()
+            worker.fingerprint = ""
+        return workers
+
+    def _own(self, servers: list[_Server]) -> list[_Server]:
+        return [server for server in servers if server.project == self._project]
+
+    def _server(self, started: Started, fingerprint: str = "") -> _Server:
+        return _Server(**started.model_dump(), project=self._project, fingerprint=fingerprint)
+
+    def _await_withdrawal(self, workers: list[_Server]) -> None:
         """Until it withdraws its advert, a worker may take a step with its old settings."""
         store, deadline = self.store(), time.monotonic() + 5
         while (pids := {w.pid for w in workers if w.is_running()}) and time.monotonic() < deadline:
-            if not any(advert.pid in pids for advert in live_workers(store)):
+            if not any(advert.pid in pids for advert in live_workers(store, of_all_projects=True)):
                 return
             time.sleep(0.05)
 
@@ -164,15 +209,15 @@ class Stack:
         settings["skills_path"] = [f for f in self._settings.skills_path if f.exists()]
         return digest(to_json(_revealed(settings), fallback=str).decode(), str(BUNDLED))
 
-    def _is_stale(self) -> bool:
-        return time.time() - self._file.stat().st_mtime > self._settings.idle_seconds
+    def _is_stale(self, file: Path) -> bool:
+        return time.time() - private_file(file).stat().st_mtime > self._settings.idle_seconds
 
     @contextmanager
     def _state(self, *, is_use: bool = True) -> Iterator[_State]:
         """Locked. The file's time says when the stack was last used."""
         try:
-            self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = FileLock(self._home / "stack.lock").acquire()
+            private_folder(self._home)
+            lock = FileLock(self._home / "stack.lock", mode=0o600).acquire()
         except OSError as error:
             raise Unavailable(
                 f"{self._home} cannot be used: {error.strerror}.",
@@ -187,14 +232,16 @@ class Stack:
             if state != before or not exists:
                 self._save(state)
             os.utime(self._file, None if is_use else (used, used))
+            if is_use and self.is_private:
+                private_file(self._used).touch()
 
     def _save(self, state: _State) -> None:
         partial = self._file.with_suffix(".partial")
-        partial.write_text(state.model_dump_json())
+        private_file(partial).write_text(state.model_dump_json())
         partial.replace(self._file)
 
 
-def _stop(processes: list[Started], patience: float) -> bool:
+def _stop(processes: Sequence[Started], patience: float) -> bool:
     running = [process for process in processes if process.is_running()]
     for process in running:
         process.terminate()

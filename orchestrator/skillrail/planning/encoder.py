@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.models import Progress, fetch_model
+from skillrail.sdk.private import private_file
 from skillrail.sdk.values import digest
 
 Vectors = NDArray[np.float32]
@@ -75,8 +76,7 @@ class Encoder:
             store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
 
     def _connect(self) -> sqlite3.Connection:
-        self._store.parent.mkdir(parents=True, exist_ok=True)
-        store = sqlite3.connect(self._store)
+        store = sqlite3.connect(self._store if self._store.exists() else private_file(self._store))
         store.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
         return store
 

@@ -53,9 +53,10 @@ class Connection:
     A `patient` connection waits out any outage; others raise `Unavailable` within seconds.
     """
 
-    def __init__(self, url: str, prefix: str, *, patient: bool = False) -> None:
+    def __init__(self, url: str, prefix: str, project: str = "", *, patient: bool = False) -> None:
         self._url = url
         self._prefix = prefix
+        self._project = project
         self._patient = patient
         self._links = threading.local()
         self._is_vetted = False
@@ -135,9 +136,9 @@ class Connection:
             self._refuse_cluster()
         source, sha = _assemble(script)
         try:
-            return self._send("EVALSHA", sha, 0, self._prefix, FORMAT, args)
+            return self._send("EVALSHA", sha, 0, self._prefix, FORMAT, args, self._project)
         except NoScriptError:
-            return self._send("EVAL", source, 0, self._prefix, FORMAT, args)
+            return self._send("EVAL", source, 0, self._prefix, FORMAT, args, self._project)
 
     def _refuse_cluster(self) -> None:
         """Before any script, which a cluster would stop half way, at a key of another node."""

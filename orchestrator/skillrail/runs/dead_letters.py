@@ -41,7 +41,7 @@ def find_dead_letters(
     """Newest first. `skill` is the step's, or one that was chosen for the run."""
     if reason not in (None, *EXPLANATIONS):
         raise Refusal(f"{reason!r} is no reason.", suggestion=f"Use {' or '.join(EXPLANATIONS)}.")
-    listed = list(store.call("read/dead_letters"))
+    listed = list(store.call("read/dead_letters", run=run_id))
 
     @lru_cache(maxsize=16)
     def find(run_id: str) -> RunRecord | None:

@@ -144,6 +144,7 @@ class RunRecord:
         self.error: Json | None = self.shown(lambda: self._unpack(self._fields.get("error")))
         #: The step after whose business error the model was asked for a new plan.
         self.replanned = self._fields.get("replanned")
+        self.project = self._fields.get("project", "")
 
     @lazy
     def steps(self) -> dict[str, StepRecord]:

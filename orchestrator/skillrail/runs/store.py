@@ -16,7 +16,7 @@ from skillrail.settings import Settings
 class Store:
     def __init__(self, settings: Settings, url: str, *, patient: bool = False) -> None:
         self.settings = settings
-        self.connection = Connection(url, settings.key_prefix, patient=patient)
+        self.connection = Connection(url, settings.key_prefix, settings.project, patient=patient)
         self.call = self.connection.call
         self.redact = Redactor(settings)
         self.retention_seconds = settings.retention_days * 86_400

@@ -64,7 +64,7 @@ def confirmation_view(run: RunRecord) -> Json | None:
 
 def why_blocked(run: RunRecord, workers: Workers) -> str | None:
     queued = next((s for s in run.steps.values() if s.state is StepState.QUEUED), None)
-    return blocked_reason(queued, workers()) if queued else None
+    return blocked_reason(queued, workers(), run.project) if queued else None
 
 
 def timestamp(milliseconds: float | None) -> str | None:
@@ -113,7 +113,9 @@ def _step_view(
         "error": _decoded(step.error),
         "meta": _decoded(step.meta) or unmeasured,
         "progress": _decoded(step.progress),
-        "blocked_reason": blocked_reason(step, workers()) if state is StepState.QUEUED else None,
+        "blocked_reason": blocked_reason(step, workers(), run.project)
+        if state is StepState.QUEUED
+        else None,
     }
     if state is StepState.WAITING:
         view["input"] = run.masked(run.shown(lambda: run.input_of(step)))

@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from skillrail.runs.record import PLANNING, StepRecord
 from skillrail.runs.store import Store
+from skillrail.sdk.projects import places_of, split_queue, tag_of
 
 
 class Advert(BaseModel):
@@ -17,9 +18,12 @@ class Advert(BaseModel):
     #: Name -> version.
     skills: dict[str, str]
     running: int = 0
+    #: Its project's, in the private Redis.
+    tag: str = ""
 
     def serves(self, queue: str) -> bool:
-        return self.takes_every_queue or queue in self.queues
+        name, tag = split_queue(queue)
+        return tag in ("", self.tag) and (self.takes_every_queue or name in self.queues)
 
 
 class QueueLoad(BaseModel):
@@ -40,21 +44,27 @@ class Load(BaseModel):
         return not (self.running or self.retrying or any(q.depth for q in self.queues.values()))
 
 
-def live_workers(store: Store) -> list[Advert]:
-    return [Advert.model_validate_json(advert) for advert in store.call("read/workers")]
+def live_workers(store: Store, *, of_all_projects: bool = False) -> list[Advert]:
+    adverts = map(Advert.model_validate_json, store.call("read/workers"))
+    tag = tag_of(store.settings.project)
+    return [advert for advert in adverts if of_all_projects or advert.tag == tag]
 
 
-def current_load(store: Store) -> Load:
-    return Load.model_validate(store.call("read/load"))
+def current_load(store: Store, *, of_all_projects: bool = False) -> Load:
+    return Load.model_validate(store.call("read/load", of_all_projects=of_all_projects))
 
 
-def blocked_reason(step: StepRecord, workers: list[Advert]) -> str | None:
+def blocked_reason(step: StepRecord, workers: list[Advert], project: str = "") -> str | None:
     """Why no live worker can take a queued step, and what to do about it."""
+    queue, tag = split_queue(step.queue)
+    if tag and not any(worker.tag == tag for worker in workers):
+        where = " and ".join(sorted(places_of(project))) or "a folder with no skills or settings"
+        return f"The worker for {where} is not running. Any `skillrail runs` there starts it."
     if not workers:
         return "No worker is running. Start one with `skillrail worker`."
     serving = [worker for worker in workers if worker.serves(step.queue)]
     if not serving:
-        return f"No worker takes the queue {step.queue}. Start `skillrail worker -Q {step.queue}`."
+        return f"No worker takes the queue {queue}. Start `skillrail worker -Q {queue}`."
     versions = {worker.skills[step.skill] for worker in serving if step.skill in worker.skills}
     if step.id == PLANNING or step.version in versions:
         return None
@@ -64,6 +74,6 @@ def blocked_reason(step: StepRecord, workers: list[Advert]) -> str | None:
             "Start one that has it, or retry the run with --upgrade."
         )
     return (
-        f"No worker on the queue {step.queue} has the skill {step.skill} and its packages. "
+        f"No worker on the queue {queue} has the skill {step.skill} and its packages. "
         "Install it where the workers run; `skillrail skills health` shows what is missing."
     )

@@ -13,6 +13,7 @@ from skillrail.sdk.checkpoints import Checkpoints
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.files import File, FileStore
 from skillrail.sdk.lazy import lazy
+from skillrail.sdk.projects import tag_of
 from skillrail.sdk.values import MISSING, dig, to_json
 from skillrail.settings import Channel, Settings, canonical_name
 
@@ -165,11 +166,12 @@ class Context:
         return file.model_dump()
 
     def keep(self, name: str, content: bytes) -> None:
-        """Keeps bytes beyond this run, for any skill on any worker, until they are replaced."""
-        self._journal.store(lambda: self._files.keep(name, content))
+        """Keeps bytes beyond this run, for any of the project's skills, until they are replaced."""
+        self._journal.store(lambda: self._files.keep(self._own(name), content))
 
     def kept(self, name: str) -> bytes | None:
-        return self._files.kept(name)
+        own = self._files.kept(self._own(name))
+        return self._files.kept(name) if own is None else own
 
     def model(self, name: str, files: Sequence[str] | None = None) -> Path:
         """The folder of a model: `name` itself, or a Hugging Face download shown as progress."""
@@ -198,3 +200,7 @@ class Context:
         with self._journal.off_the_clock():
             while wait := self._journal.take_turn(key, limit, seconds):
                 time.sleep(wait)
+
+    def _own(self, name: str) -> str:
+        """Projects share the store in the home folder. One that is named is shared on purpose."""
+        return name if self._settings.storage_url else name + tag_of(self._settings.project)

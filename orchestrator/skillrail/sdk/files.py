@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from skillrail.sdk.errors import DataError, Unavailable
 from skillrail.sdk.lazy import lazy
+from skillrail.sdk.private import private_file, private_folder
 
 FILE_SCHEMA = {"type": "object", "format": "file"}
 #: How long a worker keeps its copy of a remote file after the last use.
@@ -57,7 +58,10 @@ class FileStore:
     name a path outside the store.
     """
 
-    def __init__(self, url: str, options: dict[str, Any], downloads: Path) -> None:
+    def __init__(
+        self, url: str, options: dict[str, Any], downloads: Path, *, is_private: bool = False
+    ) -> None:
+        self._is_private = is_private
         self.url = url
         #: The URL without a password.
         self.name = re.sub(r"(?<=://)[^/]*@", "", url)
@@ -122,14 +126,14 @@ class FileStore:
     def _download(self, sha256: str, copy: Path) -> None:
         """Makes room first: retention reaches the store, but not each machine's copies."""
         with self._reaching() as fs:
-            self._downloads.mkdir(parents=True, exist_ok=True)
+            private_folder(self._downloads)
             for other in self._downloads.iterdir():
                 with suppress(FileNotFoundError):
                     if other.stat().st_mtime < time.time() - DOWNLOAD_KEPT_SECONDS:
                         other.unlink()
             partial = copy.with_suffix(f".{uuid.uuid4().hex}")
             try:
-                fs.get_file(self._path(sha256), str(partial))
+                fs.get_file(self._path(sha256), str(private_file(partial)))
                 partial.replace(copy)
             finally:
                 partial.unlink(missing_ok=True)
@@ -148,7 +152,10 @@ class FileStore:
             upload.commit()
             return
         partial = Path(f"{path}.{uuid.uuid4().hex}")
-        partial.parent.mkdir(parents=True, exist_ok=True)
+        if self._is_private:
+            private_file(partial)
+        else:  # other users' workers may share it
+            partial.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as target:
                 shutil.copyfileobj(source, target)
@@ -173,7 +180,10 @@ class FileStore:
     def _place(self) -> tuple[Any, str]:
         import fsspec
 
-        fs, root = fsspec.url_to_fs(self.url, use_listings_cache=False, **self._options)
+        options = self._options
+        if self.url.startswith(("s3://", "s3a://")):
+            options = _with_plain_uploads(options)
+        fs, root = fsspec.url_to_fs(self.url, use_listings_cache=False, **options)
         return fs, root.rstrip("/")
 
     @contextmanager
@@ -188,6 +198,13 @@ class FileStore:
                 if isinstance(error, ImportError)
                 else "Check storage_url, its credentials and its free space.",
             ) from error
+
+
+def _with_plain_uploads(options: dict[str, Any]) -> dict[str, Any]:
+    """botocore's own default is `aws-chunked` checksums, which some compatible stores refuse."""
+    names = ("request_checksum_calculation", "response_checksum_validation")
+    plain = {name: os.environ.get(f"AWS_{name.upper()}", "when_required") for name in names}
+    return options | {"config_kwargs": plain | options.get("config_kwargs", {})}
 
 
 @contextmanager

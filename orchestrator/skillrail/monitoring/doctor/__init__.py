@@ -26,7 +26,7 @@ def examine(*, download: bool, tell: Callable[[str], None]) -> Iterator[Json]:
     catalog, redact = Catalog(settings), Redactor(settings)
     outage = cluster.outage(store)
     checks: dict[str, Callable[[], Iterable[Finding]]] = {
-        "redis": partial(cluster.explain_outage, outage, stack.is_private)
+        "redis": partial(cluster.explain_outage, outage, stack.is_private, settings.home)
         if outage
         else partial(durability.check, store),
         "files": partial(cluster.check_files, store, with_redis=not outage),

@@ -1,8 +1,10 @@
 """Whether Redis, the file store and the workers can be reached from here."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from skillrail.local.redis_server import find_server
+from skillrail.local.append_only_file import newest_file, torn_parts
+from skillrail.local.redis_server import damage, find_server
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.runs.shared_store import Verdict, look, write_marker
 from skillrail.runs.store import Store
@@ -18,11 +20,19 @@ def outage(store: Store) -> SkillrailError | None:
     return None
 
 
-def explain_outage(error: SkillrailError, is_private: bool) -> Iterator[Finding]:
-    if is_private and error.code == "REDIS_UNAVAILABLE":
-        yield Finding("ok", f"A private Redis will start when it is needed, from {find_server()}.")
-    else:
+def explain_outage(error: SkillrailError, is_private: bool, home: Path) -> Iterator[Finding]:
+    if not is_private or error.code != "REDIS_UNAVAILABLE":
         yield Finding.of(error)
+    elif beyond_repair := damage(home):
+        yield Finding.of(beyond_repair)
+    elif (file := newest_file(home / "redis")) and torn_parts(file):
+        yield Finding(
+            "warning",
+            f"The private Redis's file has an unfinished write, as after a power cut: {file}.",
+            "Run `skillrail runs`: a start drops that write, and keeps a copy of the file.",
+        )
+    else:
+        yield Finding("ok", f"A private Redis will start when it is needed, from {find_server()}.")
 
 
 def check_files(store: Store, *, with_redis: bool) -> Iterator[Finding]:

@@ -7,11 +7,13 @@
 local run = args.run
 if redis.call('EXISTS', key.run(run)) == 1 then return answer(run) end
 
+local function run_under(name) return redis.call('GET', key.submitted(name)) end
+
 local submit_key = args.callers_key or args.key
-local first = submit_key and redis.call('GET', key.submitted(submit_key))
+local first = submit_key and (run_under(own(submit_key)) or run_under(submit_key))
 if args.callers_key and not first then
   -- A key that was stored before keys had owners is everyone's until its run is forgotten.
-  first = redis.call('GET', key.submitted(args.key))
+  first = run_under(args.key)
   if first and redis.call('HEXISTS', key.run(first), 'owns_key') == 1 then first = nil end
 end
 if first then
@@ -23,8 +25,10 @@ if not args.move then return answer(false) end
 -- With microseconds, so that runs list in the order in which they came.
 local created = string.format('%s%03d.%03d', clock[1], math.floor(clock[2] / 1000), clock[2] % 1000)
 redis.call('HSET', key.run(run), 'ask', args.ask, 'created', created)
+if project ~= '' then redis.call('HSET', key.run(run), 'project', project) end
 if not stored_format then redis.call('SET', key.format, FORMAT) end
 if submit_key then
+  submit_key = own(submit_key)
   redis.call('SET', key.submitted(submit_key), run)
   redis.call('HSET', key.run(run), 'key', submit_key, 'owns_key', 1, 'fingerprint', args.fingerprint)
 end

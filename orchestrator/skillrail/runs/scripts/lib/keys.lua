@@ -1,5 +1,5 @@
 -- Every key, and what every script starts with. ARGV is the key prefix, the newest format
--- that the caller knows, and the script's arguments as JSON. The answer is JSON too.
+-- that the caller knows, the script's arguments as JSON, and the caller's project. The answer is JSON.
 --
 -- Payloads (plans, outputs, errors, log lines) are strings here and are never decoded:
 -- cjson would turn [] into {} and round long numbers.
@@ -7,6 +7,13 @@
 -- A "ref" is "RUN STEP". Times are milliseconds on Redis's clock.
 
 local prefix, FORMAT, args = ARGV[1] .. ':', tonumber(ARGV[2]), cjson.decode(ARGV[3])
+
+-- Projects share the private Redis (see sdk/projects.py); in any other, `project` is empty. A
+-- project's queues, and the keys that go through `own`, end in its tag. What has no tag is from
+-- before projects were kept apart, and is everyone's.
+local project = ARGV[4] or ''
+local function tag_of(owner) return owner == '' and '' or '@' .. redis.sha1hex(owner):sub(1, 12) end
+local function own(name) return name .. tag_of(project) end
 
 local key = {
   format = prefix .. 'format',      -- string: the version of this layout
@@ -24,7 +31,7 @@ local key = {
   metrics = prefix .. 'metrics',    -- hash: counters, named by metrics.py
   notices = prefix .. 'notices',    -- zset: what the alerts channel is yet to be told, by time
   schedules = prefix .. 'schedules', -- hash: schedule -> the last time that it fired for
-  store = prefix .. 'store',        -- string: the mark by which workers know the shared file store
+  store = own(prefix .. 'store'),   -- string: the mark by which workers know the shared file store
 }
 
 -- hash: the run's own fields, and its context as `output:STEP` and `values:STEP`
@@ -59,6 +66,19 @@ function key.signed_out(digest) return prefix .. 'signed-out:' .. digest end
 function key.cache(digest) return prefix .. 'cache:' .. digest end
 -- zset, expiring: the recent turns under a rate limit
 function key.turns(name) return prefix .. 'turns:' .. name end
+
+local function owner_of(run)
+  return project ~= '' and redis.call('HGET', key.run(run), 'project') or ''
+end
+function key.finished_of(run) return key.finished .. tag_of(owner_of(run)) end
+
+-- Whether the caller's lists show the run. A folder that is no project sees them all.
+local function is_listed(run)
+  for place in string.gmatch(project == '\n' and '' or owner_of(run), '[^\n]+') do
+    if not string.find(project, '\n' .. place .. '\n', 1, true) then return false end
+  end
+  return true
+end
 
 local stored_format = tonumber(redis.call('GET', key.format))
 if stored_format and stored_format > FORMAT then

@@ -23,10 +23,10 @@ local function set_state(run, state, problem, skills)
   redis.call('HSET', name, 'state', state, 'error', problem or '', 'skills', skills or indexed)
   if ENDED[state] then
     redis.call('HSET', name, 'finished', now)
-    redis.call('ZADD', key.finished, now, run)
+    redis.call('ZADD', key.finished_of(run), now, run)
   elseif ENDED[was] then
     redis.call('HDEL', name, 'finished', 'output')
-    redis.call('ZREM', key.finished, run)
+    redis.call('ZREM', key.finished_of(run), run)
   end
   -- pcall: a user may have no right to channels.
   if ENDED[state] or RESTING[state] then redis.pcall('PUBLISH', key.rested(run), state) end
@@ -55,7 +55,7 @@ end
 -- Leaves word for the alerts channel that a step needs a person.
 local function notify(run, step)
   local notice = {run = run, step = step.id, revision = step.revision, reason = step.reason}
-  redis.call('ZADD', key.notices, now, cjson.encode(notice))
+  redis.call('ZADD', key.notices .. tag_of(owner_of(run)), now, cjson.encode(notice))
 end
 
 local function report(run, attempt)

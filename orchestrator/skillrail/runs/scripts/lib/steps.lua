@@ -74,6 +74,7 @@ end
 -- Queues the step and pushes its Celery message (protocol 2, in kombu's envelope), so that
 -- no crash can fall between a commit and the next step's message.
 local function send(run, step)
+  if project ~= '' then step.queue = string.match(step.queue, '^[^@]*') .. tag_of(owner_of(run)) end
   local number = redis.call('HINCRBY', key.sent, step.queue, 1)
   local task = run .. '-' .. redis.call('HINCRBY', key.run(run), 'messages', 1)
   local ids = cjson.encode({run, step.id, step.skill, step.version})

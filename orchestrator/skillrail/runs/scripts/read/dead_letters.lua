@@ -1,3 +1,12 @@
+-- In: run, to have its dead letters even if it is another project's.
 -- Out: "RUN STEP" and the time, in turn, for each dead letter, newest first.
 
-return answer(redis.call('ZREVRANGE', key.dead, 0, -1, 'WITHSCORES'))
+local all, listed = redis.call('ZREVRANGE', key.dead, 0, -1, 'WITHSCORES'), {}
+for i = 1, #all, 2 do
+  local run = string.match(all[i], '^%S+')
+  if run == args.run or is_listed(run) then
+    table.insert(listed, all[i])
+    table.insert(listed, all[i + 1])
+  end
+end
+return answer(listed)

@@ -1,27 +1,36 @@
 -- uses: steps
+-- In: of_all_projects, for the counts.
 -- Out: how much there is to do: each queue's depth and oldest wait, and other counts.
 
 local queues = {}
-for _, queue in ipairs(redis.call('HKEYS', key.sent)) do
-  queues[queue] = {depth = redis.call('ZCARD', key.queued(queue)), blocked = 0, oldest_ms = 0}
-end
-local function note_oldest(queue, waiting)
+local function add(queue, count, waiting)
+  local name, tag = string.match(queue, '^([^@]*)(.*)$')
+  if tag ~= '' and tag ~= tag_of(project) then return end
+  local load = queues[name] or {depth = 0, blocked = 0, oldest_ms = 0}
+  queues[name], load[count] = load, load[count] + redis.call('ZCARD', waiting)
   local ref = redis.call('ZRANGE', waiting, 0, 0)[1]
   if ref then
     local _, step = follow_ref(ref)
-    queues[queue].oldest_ms = math.max(queues[queue].oldest_ms, now - step.queued_at)
+    load.oldest_ms = math.max(load.oldest_ms, now - step.queued_at)
   end
 end
-for queue in pairs(queues) do note_oldest(queue, key.queued(queue)) end
+for _, queue in ipairs(redis.call('HKEYS', key.sent)) do add(queue, 'depth', key.queued(queue)) end
 for _, need in ipairs(redis.call('SMEMBERS', key.needs)) do
-  local queue = string.match(need, '^%S+')
-  queues[queue].blocked = queues[queue].blocked + redis.call('ZCARD', key.passed(need))
-  note_oldest(queue, key.passed(need))
+  add(string.match(need, '^%S+'), 'blocked', key.passed(need))
+end
+
+local function count(refs)
+  if project == '' or args.of_all_projects then return redis.call('ZCARD', refs) end
+  local listed = 0
+  for _, ref in ipairs(redis.call('ZRANGE', refs, 0, -1)) do
+    if is_listed(string.match(ref, '^%S+')) then listed = listed + 1 end
+  end
+  return listed
 end
 
 return answer({
   queues = queues,
-  running = redis.call('ZCARD', key.leases),
-  retrying = redis.call('ZCARD', key.timers),
-  dead_letters = redis.call('ZCARD', key.dead),
+  running = count(key.leases),
+  retrying = count(key.timers),
+  dead_letters = count(key.dead),
 })

@@ -6,10 +6,16 @@ if args.before and not before then return answer({}) end
 
 local found = {}
 for _, state in ipairs(args.states) do
-  local page = redis.call(
-    'ZREVRANGEBYSCORE', key.index(state, args.skill), before and '(' .. before or '+inf', 0,
-    'WITHSCORES', 'LIMIT', 0, args.limit)
-  for i = 1, #page, 2 do table.insert(found, {id = page[i], created = tonumber(page[i + 1])}) end
+  local below, wanted = before and '(' .. before or '+inf', #found + args.limit
+  while #found < wanted do
+    local page = redis.call(
+      'ZREVRANGEBYSCORE', key.index(state, args.skill), below, 0, 'WITHSCORES', 'LIMIT', 0, args.limit)
+    for i = 1, #page, 2 do
+      if is_listed(page[i]) then table.insert(found, {id = page[i], created = tonumber(page[i + 1])}) end
+    end
+    if #page < 2 * args.limit then break end
+    below = '(' .. page[#page]
+  end
 end
 table.sort(found, function(a, b) return a.created > b.created end)
 
