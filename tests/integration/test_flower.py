@@ -63,3 +63,4 @@ def test_flower_asks_for_the_token_when_the_api_does(cluster):
     until(lambda: answers(f"{url}/healthcheck"))
     logins = [None, ("reports", "lesser-token"), ("skillrail", "open,sesame")]
     assert [httpx.get(url, auth=login).status_code for login in logins] == [401, 401, 200]
+    assert [httpx.get(f"{url}/metrics", auth=x).status_code for x in logins] == [401, 401, 200]

@@ -96,6 +96,13 @@ def test_a_new_worker_takes_over_when_the_settings_change(shell):
     until(lambda: are_gone(old_worker))
 
 
+def test_a_skill_sees_the_variables_of_the_command_that_submits(shell):
+    shell.add("env", "import os\ndef run(): return {'text': os.environ['ACCOUNT']}")
+    assert shell("run", "--skill", "env", ACCOUNT="live").stdout == "live\n"
+    assert shell("run", "--skill", "env", ACCOUNT="test").stdout == "test\n"
+    assert "Started" not in shell("run", "--skill", "env", ACCOUNT="test", SHLVL="9").stderr
+
+
 @pytest.fixture
 def other(shell):
     """Another project with the same home, whose `hello` says something else."""

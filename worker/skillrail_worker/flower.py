@@ -5,7 +5,9 @@ import secrets
 import sys
 
 from flower.command import flower
+from flower.views.monitor import Metrics
 from tornado.options import options
+from tornado.web import authenticated
 
 from skillrail.local.stack import Stack
 from skillrail.sdk.private import private_folder
@@ -23,7 +25,9 @@ def main() -> None:
     os.environ.setdefault("FLOWER_PERSISTENT", "true")
     os.environ.setdefault("FLOWER_DB", str(settings.home / "flower"))
     os.environ.setdefault("FLOWER_STATE_SAVE_INTERVAL", "60000")
-    options.basic_auth = _logins(settings)
+    if logins := _logins(settings):
+        options.basic_auth = logins
+        Metrics.get = authenticated(Metrics.get)  # Flower leaves this one page open
     app = make_app(Stack(settings).url, settings.key_prefix)
     app.set_default()
     celery.add_command(flower)

@@ -1,6 +1,8 @@
 """Where Redis is; and, when no URL is set, the private Redis and each project's worker."""
 
 import os
+import re
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,6 +28,12 @@ DRAIN_SECONDS = 20
 #: A worker that is dead this soon after its start is broken, and starting another is futile.
 MIN_WORKER_LIFE_SECONDS = 20
 MAX_EARLY_DEATHS = 3
+#: A skill may read any variable, so a change to one replaces the worker. These are exempt: they
+#: differ from terminal to terminal, libraries set them on import, or they are settings.
+_NOT_FOR_SKILLS = re.compile(
+    r"_.*|(OLD)?PWD|SHLVL|LINES|COLUMNS|DISPLAY|WINDOW(ID)?|STY|PS\d|SECURITYSESSIONID|.*TTY|.*COLORS?"
+    r"|(I?TERM|COLORTERM|TMUX|SSH|XDG|XPC|DBUS|VSCODE|KITTY|KONSOLE|GNOME|WT|PYTEST|KMP|SKILLRAIL)(_.*)?"
+)
 
 
 class _Server(Started):
@@ -207,7 +215,9 @@ class Stack:
         settings = self._settings.model_dump(exclude={"permissions"})
         # A folder that is not there is the same setting from any working directory.
         settings["skills_path"] = [f for f in self._settings.skills_path if f.exists()]
-        return digest(to_json(_revealed(settings), fallback=str).decode(), str(BUNDLED))
+        variables = {k: v for k, v in os.environ.items() if not _NOT_FOR_SKILLS.fullmatch(k)}
+        written = to_json(_revealed(settings), fallback=str).decode()
+        return digest(written, ascii(sorted(variables.items())), sys.prefix, str(BUNDLED))
 
     def _is_stale(self, file: Path) -> bool:
         return time.time() - private_file(file).stat().st_mtime > self._settings.idle_seconds
