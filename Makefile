@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test test-slow chaos setup lint
+.PHONY: demo test test-slow test-versions chaos setup lint
 
 demo: setup
 	@scripts/demo
@@ -13,6 +13,10 @@ test: lint
 test-slow: setup
 	scripts/install-test-servers
 	$(BIN)/pytest -q -m slow
+
+# The newest Python for which every dependency has a wheel.
+test-versions: setup
+	scripts/test-versions lowest 3.14
 
 chaos: setup
 	$(BIN)/python -m benchmarks.chaos
