@@ -42,7 +42,7 @@ class StepFailed(Exception):
 class Executor:
     def __init__(self, url: str, catalog: Catalog, tether: Tether, worker: str) -> None:
         self._store = Store(catalog.settings, url, patient=True)
-        self._hasty = Connection(url, catalog.settings.key_prefix, catalog.settings.project)
+        self._hasty = Connection(url, catalog.settings.key_prefix, self._store.project)
         self._catalog = catalog
         self._tether = tether
         self._worker = worker

@@ -108,7 +108,7 @@ class Worker:
             self._advertise()
 
     def _broker_queues(self) -> list[str]:
-        tags = {"", tag_of(self.store.settings.project)}
+        tags = {"", tag_of(self.store.project)}
         return sorted(queue + tag for queue in list(self._lanes.own) for tag in tags)
 
     def _start_upkeep(self) -> None:
@@ -172,7 +172,7 @@ class Worker:
                 name: skill.manifest.version for name, skill in skills if not skill.missing_packages
             },
             running=self._watchdog.running,
-            tag=tag_of(self.store.settings.project),
+            tag=tag_of(self.store.project),
         )
         seconds = max(MIN_ADVERT_SECONDS, self.store.settings.lease_seconds)
         if self._is_draining:

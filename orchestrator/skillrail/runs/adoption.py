@@ -11,9 +11,9 @@ from skillrail.sdk.projects import places_of, tag_of
 
 def adopt(store: Store, run: RunRecord) -> RunRecord:
     """This project takes a run that had none, or whose folder has moved. Others stay put."""
-    if store.settings.project in ("", run.project):
+    if store.project in ("", run.project):
         return run
-    elsewhere = places_of(run.project) - places_of(store.settings.project)
+    elsewhere = places_of(run.project) - places_of(store.project)
     if not any(Path(place).exists() for place in elsewhere):
         store.call("adopt", run=run.id)
         return store.run(run.id)

@@ -16,7 +16,9 @@ from skillrail.settings import Settings
 class Store:
     def __init__(self, settings: Settings, url: str, *, patient: bool = False) -> None:
         self.settings = settings
-        self.connection = Connection(url, settings.key_prefix, settings.project, patient=patient)
+        #: Only the private Redis, which is on a Unix socket, keeps projects apart.
+        self.project = settings.project if url.startswith("unix:") else ""
+        self.connection = Connection(url, settings.key_prefix, self.project, patient=patient)
         self.call = self.connection.call
         self.redact = Redactor(settings)
         self.retention_seconds = settings.retention_days * 86_400

@@ -46,7 +46,7 @@ class Load(BaseModel):
 
 def live_workers(store: Store, *, of_all_projects: bool = False) -> list[Advert]:
     adverts = map(Advert.model_validate_json, store.call("read/workers"))
-    tag = tag_of(store.settings.project)
+    tag = tag_of(store.project)
     return [advert for advert in adverts if of_all_projects or advert.tag == tag]
 
 
