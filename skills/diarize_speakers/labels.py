@@ -1,6 +1,5 @@
-"""Gives each group of segments its label, or the name that the user chose."""
+"""Gives each group of segments its number."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -18,11 +17,3 @@ def number_speakers(spans: Sequence[Span], groups: Mapping[int, int]) -> list[in
         return known[int(np.argmin(np.maximum(starts - end, start - ends)))]
 
     return [numbers[groups[i if i in groups else nearest(*span)]] for i, span in enumerate(spans)]
-
-
-def speaker_label(number: int, chinese: bool, names: Mapping[str, str]) -> str:
-    """`names` may say "Speaker 1", "发言人1" or "1", whatever the language."""
-    for label, name in names.items():
-        if re.fullmatch(rf"\D*0*{number}\s*", label) and name.strip():
-            return name.strip()
-    return f"发言人{number}" if chinese else f"Speaker {number}"

@@ -7,12 +7,13 @@ from pydantic import BaseModel
 
 from _shared.audio import open_recording
 from _shared.segments import Segment
+from _shared.speaker_names import rename_speakers
 from _shared.spoken_language import language_code
 from skillrail import Context, DataError, File
 
 from .clustering import group_voices
 from .encoder import load_encoder
-from .labels import number_speakers, speaker_label
+from .labels import number_speakers
 from .voices import sample_voices
 from .weights import weights_file
 
@@ -39,12 +40,14 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
         ctx.degrade(f"Speakers were not separated: {error} {advice}")
         notes = [CHINESE_NOTE if chinese else NOTE]
         return {"segments": params.segments, "language": language, "notes": notes}
-    names = params.speaker_names or params.names or {}
     segments = [
-        segment.model_copy(update={"speaker": speaker_label(number, chinese, names)})
+        segment.model_copy(
+            update={"speaker": f"发言人{number}" if chinese else f"Speaker {number}"}
+        )
         for segment, number in zip(params.segments, numbers, strict=True)
     ]
-    return {"segments": segments, "language": language, "notes": []}
+    notes = rename_speakers(segments, params.speaker_names or params.names or {}, chinese)
+    return {"segments": segments, "language": language, "notes": notes}
 
 
 def prepare(ctx: Context) -> None:

@@ -1,24 +1,27 @@
-"""WebVTT and SRT, and SubViewer, which differs by a comma between its times."""
+"""WebVTT and SRT, and SubViewer, which differs by a comma between its times.
+
+Whatever stands between two lines of times is speech, less comments and the next cue's id. The
+parsers of these formats skip what is out of form, and exports often are.
+"""
 
 import html
 import re
-from collections.abc import Iterator
-from datetime import timedelta
-
-import srt
-import webvtt
 
 from _shared.segments import Segment
 
-from .speakers import are_names, split_speakers
-from .times import TIME, to_seconds
+from .rolling import unrolled
+from .speakers import LABELLED, are_names, carried_on, split_speakers
+from .times import TIME, count_from_start, to_seconds
 from .transcript import Transcript
 
 _TIMING = re.compile(
     rf"^({TIME})(?: *--?> *|(?<=\.\d{{3}}),)({TIME})(?: +[\w-]+:\S+)*$", re.MULTILINE
 )
-#: Webex names the speaker in the cue's id: `1 "Ana Reyes" (1234567)`.
-_NAMED_ID = re.compile(r'^(\d+) "([^"<>\n]{1,200})"(?: \(\d+\))?\n(.*-->.*)\n', re.MULTILINE)
+_COMMENT = re.compile(r"(?<=\n\n)(?:NOTE(?= |\n)|STYLE\n|REGION\n).*(?:\n.+)*")
+_SERIAL = re.compile(r"\d+|[\da-f-]{36}\S*")
+#: Webex's id of a cue: `1 "Ana Reyes" (1234567)`.
+_QUOTED_NAME = re.compile(r'\d+ "(.+)"(?: \(\d+\))?')
+_COUNTER = re.compile(r"^\d+[\s.:_-]+|[\s#:_/-]*\(?\d+\)?$")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?(?:\s([^<>]{0,200}))?>")
 # Known tags only, since speech may hold "a < b and c > d".
 _TAG = re.compile(
@@ -30,62 +33,100 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 def read_cues(lines: list[str]) -> Transcript | None:
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
-    text = _NAMED_ID.sub(r"\1\n\3\n<v \2>", text)
-    if not (first := _TIMING.search(text)):
+    text = "\n".join(lines)
+    top, *parts = _TIMING.split(text)
+    if not parts:
         return Transcript([]) if text.lstrip().startswith("WEBVTT") else None
-    heading = re.sub(r"(?m)^(?:WEBVTT|NOTE)\b[ -]*", "", text[: first.start()]).split("\n")[:-2]
-    is_vtt = text.lstrip().startswith("WEBVTT") or "." in first[1]
-    cues = list((_vtt_cues if is_vtt else _srt_cues)(text[first.start() :]))
-    voiced = any(_VOICE.search(cue.text) for cue in cues)
-    return Transcript(_by_voice_tags(cues) if voiced else _by_labels(cues), heading)
+    *heading, first_id = re.sub(r"(?m)^(?:WEBVTT|NOTE)\b[ -]*", "", top).split("\n")[:-1] or [""]
+    is_numbered = bool(_SERIAL.fullmatch(top.rstrip().rpartition("\n")[2]))
+    ids, cues = [first_id], []
+    for at in range(0, len(parts), 3):
+        start, end, below = parts[at : at + 3]
+        speech, next_id = _COMMENT.sub("", below), ""
+        if at + 3 < len(parts):
+            speech, next_id = _split_off_id(speech, bool(first_id), is_numbered)
+        cues.append(Segment(text=speech, start=to_seconds(start), end=to_seconds(end)))
+        ids.append(next_id)
+
+    is_voiced = bool(_VOICE.search(text))
+    segments = [
+        part
+        for cue, name in zip(cues, _names_in(ids[:-1]), strict=True)
+        for part in _by_voice_tags(cue, None if is_voiced else name)
+    ]
+    segments = unrolled(segments)
+    if not any(segment.speaker for segment in segments):
+        segments = _by_labels(segments)
+    for segment in segments:
+        segment.text = " ".join(segment.text.split())
+    speakers = carried_on([(segment.speaker, segment.text) for segment in segments])
+    for segment, speaker in zip(segments, speakers, strict=True):
+        segment.speaker = speaker
+    count_from_start(segments, parts[0], earliest_hour=24)
+    return Transcript(segments, heading)
 
 
 def decode_entities(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _vtt_cues(text: str) -> Iterator[Segment]:
-    text = _TIMING.sub(lambda timing: _in_full(timing).replace(",", "."), text)
-    for cue in webvtt.from_string(f"WEBVTT\n\n{text}").captions:
-        yield Segment(text=cue.raw_text, start=to_seconds(cue.start), end=to_seconds(cue.end))
+def _split_off_id(text: str, has_ids: bool, is_numbered: bool) -> tuple[str, str]:
+    """The text between two lines of times, as one cue's speech and the next one's id."""
+    speech, _, last = text.rstrip().rpartition("\n")
+    opens_the_next = text.endswith(f"\n\n{last}\n") and (has_ids or bool(speech.strip()))
+    is_id = opens_the_next or (is_numbered and _SERIAL.fullmatch(last))
+    return (speech, last) if is_id else (text, "")
 
 
-def _srt_cues(text: str) -> Iterator[Segment]:
-    for cue in srt.parse(_TIMING.sub(_in_full, text) + "\n\n", ignore_errors=True):
-        yield Segment(
-            text=cue.content, start=cue.start.total_seconds(), end=cue.end.total_seconds()
-        )
+def _names_in(ids: list[str]) -> list[str | None]:
+    """The speaker that each id names, if the ids are names and not numbers or chapters."""
+    if any(quoted := [_QUOTED_NAME.fullmatch(each) for each in ids]):
+        return [name[1] if name else None for name in quoted]
+    ids = ["" if _SERIAL.fullmatch(each) else each.rstrip(":：") for each in ids]
+    if are_names([each for each in ids if each]):
+        return [each or None for each in ids]
+    # Ids should be unique, so a name may carry a counter. Unlike a chapter, a speaker comes back.
+    names = [_COUNTER.sub("", each) for each in ids]
+    turns = [name for at, name in enumerate(names) if name and name not in names[at - 1 : at]]
+    return [name or None for name in names] if are_names(turns) else [None] * len(ids)
 
 
-def _in_full(timing: re.Match[str]) -> str:
-    """The libraries skip a cue whose times lack hours or milliseconds."""
-    times = (timedelta(seconds=to_seconds(time) or 0) for time in timing.groups())
-    return " --> ".join(map(srt.timedelta_to_srt_timestamp, times))
-
-
-def _by_voice_tags(cues: list[Segment]) -> list[Segment]:
-    segments = []
-    for cue in cues:
-        parts = [None, *_VOICE.split(cue.text)]
-        for voice, speech in zip(parts[::2], parts[1::2], strict=True):
-            said = {"speaker": _plain(voice or "") or None, "text": _plain(speech or "")}
-            segments.append(cue.model_copy(update=said))
-    return segments
+def _by_voice_tags(cue: Segment, speaker: str | None) -> list[Segment]:
+    parts = [speaker, *_VOICE.split(cue.text)]
+    return [
+        cue.model_copy(update={"speaker": _plain(voice or "") or None, "text": text})
+        for voice, speech in zip(parts[::2], parts[1::2], strict=True)
+        if (text := _plain(speech or ""))
+    ]
 
 
 def _by_labels(cues: list[Segment]) -> list[Segment]:
     # Older Teams exports give the name a line of its own.
-    stacked = [cue.text.partition("\n") for cue in cues if cue.text]
+    stacked = [cue.text.partition("\n") for cue in cues]
     if are_names([name if speech else "" for name, _, speech in stacked]):
-        texts = [cue.text.replace("\n", ": ", 1) for cue in cues]
-    else:
-        texts = [cue.text for cue in cues]
+        cues = [cue.model_copy(update={"text": cue.text.replace("\n", ": ", 1)}) for cue in cues]
+    known = {speaker for speaker, _ in split_speakers([cue.text.split("\n")[0] for cue in cues])}
+    parts = [(cue, text) for cue in cues for text in _turns_in(cue.text, known)]
+    said = split_speakers([text for _, text in parts])
     return [
         cue.model_copy(update={"speaker": speaker, "text": speech})
-        for cue, (speaker, speech) in zip(cues, split_speakers([*map(_plain, texts)]), strict=True)
+        for (cue, _), (speaker, speech) in zip(parts, said, strict=True)
     ]
 
 
+def _turns_in(text: str, speakers: set[str | None]) -> list[str]:
+    """A cue may hold a reply, on a line that opens with a dash and a name, or a known name."""
+    turns: list[str] = []
+    for line in text.split("\n"):
+        label = LABELLED.fullmatch(line)
+        if not turns or (label and (label["name"] in speakers or line.startswith(("- ", ">>")))):
+            turns.append(line)
+        else:
+            turns[-1] += f" {line}"
+    return turns
+
+
 def _plain(text: str) -> str:
-    return " ".join(decode_entities(_TAG.sub("", text)).split())
+    """Without markup and blank lines."""
+    lines = (" ".join(line.split()) for line in decode_entities(_TAG.sub("", text)).split("\n"))
+    return "\n".join(filter(None, lines))

@@ -110,6 +110,12 @@ def with_year(heading: list[str], today: date) -> list[str]:
     return heading
 
 
+def with_day_of(first_time: str, heading: list[str]) -> list[str]:
+    """The heading, dated by the first turn's time if that has a date and the heading has none."""
+    written = find_date(first_time)[0]
+    return [*heading, f"Date: {written}"] if written and not date_in(heading)[1] else heading
+
+
 def _values(heading: list[str], keys: str) -> list[str]:
     fields = filter(None, map(_FIELD.fullmatch, heading))
     return [f["value"] for f in fields if f["value"] and re.fullmatch(keys, f["key"], re.I)]

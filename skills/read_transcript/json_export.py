@@ -1,30 +1,52 @@
-"""JSON from Whisper, WhisperX and the like, and JSON Lines."""
+"""JSON and JSON Lines from Whisper and from speech services.
+
+A service gives the same speech several times over: whole, by sentence and by word. Each place in
+the document is one telling, and the one that says most about speakers and times is read.
+"""
 
 import json
 import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from skillrail import DataError
 
-from .records import fields_named, segments_of
+from .records import Record, fields_named, segments_of
+from .times import to_seconds
 from .transcript import Transcript
+from .turns import read_turns
+from .words import sentences_of
 
 _OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]\s*$')
-_DEEPEST_LIST = 3
+_DEEPEST = 10
+#: Services' names for the fields, by which they overrule the usual ones.
+_ALIASES = {
+    **dict.fromkeys(("word", "punctuatedword", "display", "finalsentence"), "text"),
+    **dict.fromkeys(("speakertag", "speakerindex"), "speaker"),
+    **dict.fromkeys(("ts", "startoffset"), "start"),
+    **dict.fromkeys(("endts", "endoffset"), "end"),
+}
+
+#: The keys that lead to a record, with `[]` for a list.
+Place = tuple[str, ...]
 
 
 def read_json(text: str, name: str) -> Transcript | None:
     if not _OPENING.match(text):
         return None
     document = _parse(text, name)
-    if isinstance(document, list) and len(document) == 1 and _find_records(document[0], 1):
-        (document,) = document  # a list of recordings, with one in it
-    top = document if isinstance(document, dict) else {}
-    records = _find_records(document, _DEEPEST_LIST)
-    if not records and isinstance(top.get("text"), str):
-        records = [top]
+    if isinstance(document, list) and len(document) == 1:
+        (top,) = document  # a list of recordings, with one in it
+    else:
+        top = document if isinstance(document, dict) else {}
     heading = [f"{key}: {top[key]}" for key in ("title", "date") if isinstance(top.get(key), str)]
-    return Transcript(segments_of(map(_fields, records)), heading)
+    records = _best_telling(document)
+    if len(records) == 1 and records[0].keys() == {"text"}:
+        whole = read_turns([line.strip() for line in records[0]["text"].splitlines()])
+        return Transcript(whole.segments, heading + whole.heading)
+    return Transcript(segments_of(records), heading)
 
 
 def _parse(text: str, name: str) -> Any:
@@ -43,29 +65,98 @@ def _parse(text: str, name: str) -> Any:
         ) from None
 
 
-def _find_records(value: Any, depth: int) -> list[dict[str, Any]]:
-    """The list of objects that have text; of several, the one that best fits a transcript."""
-    if isinstance(value, list):
-        records = [item for item in value if isinstance(item, dict)]
-        return records if any("text" in _fields(record) for record in records) else []
-    if not isinstance(value, dict) or not depth:
+def _best_telling(document: Any) -> list[Record]:
+    tellings: dict[Place, list[Record]] = defaultdict(list)
+    spans = []
+    for place, record in _records(document, (), {}):
+        if "text" in record:
+            tellings[place].append(record)
+        elif "speaker" in record and (start := to_seconds(record.get("start"))) is not None:
+            spans.append((start, record["speaker"]))
+    texts = {place: " ".join(r["text"] for r in records) for place, records in tellings.items()}
+    by_word = {place for place, records in tellings.items() if _are_words(place, records)}
+    for place in by_word or tellings:
+        _name_by_time(tellings[place], sorted(spans))
+    # Highlights and keywords have speakers and times too, but only a part of the speech.
+    letters = {place: len(re.findall(r"\w", text)) for place, text in texts.items()}
+    whole = [place for place in tellings if 3 * letters[place] >= max(letters.values())]
+
+    def worth(place: Place) -> tuple[bool, bool, bool, int]:
+        fields = {field for record in tellings[place] for field in record}
+        return "speaker" in fields, "start" in fields, place not in by_word, len(tellings[place])
+
+    if (best := max(whole, key=worth, default=None)) is None:
         return []
-    lists = (_find_records(part, depth - 1) for key, part in value.items() if "word" not in key)
-    return max(filter(None, lists), key=lambda found: len(_fields(found[0])), default=[])
+    if best not in by_word:
+        return tellings[best]
+    return sentences_of(tellings[best], [texts[place] for place in whole if place not in by_word])
 
 
-def _fields(record: dict[str, Any]) -> dict[str, str]:
+def _records(value: Any, place: Place, inherited: Record) -> Iterator[tuple[Place, Record]]:
+    if len(place) > _DEEPEST:
+        return
+    match value:
+        case [str(word), int() | float() as start, int() | float() as end]:  # Watson
+            yield place, {"text": word, "start": str(start), "end": str(end)}
+        case list():
+            for item in value:
+                yield from _records(item, (*place, "[]"), inherited)
+        case dict():
+            flat = _flat(value)
+            record = inherited | _fields(flat)
+            is_listed = place[-1:] == ("[]",)
+            # Outside a list, a `message` or `content` is the service's and not a speaker's.
+            if is_listed or any(isinstance(flat.get(key), str) for key in ("text", "transcript")):
+                yield place, record if is_listed else {"text": record["text"]}
+            if is_listed and "speaker" in record and any("speaker" in key for key in flat):
+                inherited = {"speaker": record["speaker"]}
+            for key, part in flat.items():
+                if isinstance(part, list | dict):
+                    yield from _records(part, (*place, key), inherited)
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
     flat = dict(record)
     match record:
-        case {"timestamps": dict() as times}:  # whisper.cpp
-            flat |= times
+        case {"timestamps": dict() as more} | {"additions": dict() as more}:
+            flat |= more
         case {"timestamp": [start, end]}:  # Transformers
             flat |= {"start": start, "end": end}
-    if isinstance(speaker := record.get("speaker"), dict):
-        flat["speaker"] = speaker.get("name")
-    values = list(flat.values())
-    return {
-        field: str(values[place])
-        for field, place in fields_named(tuple(flat)).items()
-        if isinstance(values[place], str | int | float)
-    }
+        case {"type": "text" | "punct", "value": str(word)}:  # Rev
+            flat["text"] = word
+    for key in ("alternatives", "nBest"):
+        match flat.pop(key, None):
+            case [dict() as likeliest, *_]:
+                flat |= likeliest
+    for key, value in flat.items():
+        if isinstance(value, dict) and key in ("speaker", "participant"):
+            flat[key] = value.get("name") or value.get("id")
+        elif isinstance(value, dict) and value.keys() <= {"seconds", "nanos"}:  # Protobuf
+            seconds, nanos = (to_seconds(str(value.get(unit))) for unit in ("seconds", "nanos"))
+            flat[key] = (seconds or 0) + (nanos or 0) / 1e9
+    return flat
+
+
+def _fields(flat: dict[str, Any]) -> Record:
+    plain = {key: str(value) for key, value in flat.items() if type(value) in (str, int, float)}
+    values = list(plain.values())
+    fields = {field: values[place] for field, place in fields_named(tuple(plain)).items()}
+    spelled = {key.replace("_", "").lower(): value for key, value in plain.items()}
+    return fields | {field: spelled[key] for key, field in _ALIASES.items() if spelled.get(key)}
+
+
+def _are_words(place: Place, records: list[Record]) -> bool:
+    if re.search("(?i)word|token|element", "".join(place[-2:])):
+        return True
+    is_timed = any("start" in record for record in records)
+    texts = [record["text"].strip() for record in records]
+    are_short = all(" " not in text and len(re.findall("[^\0-\u2fff]", text)) < 5 for text in texts)
+    are_open = 2 * sum(text[-1:].isalnum() for text in texts) > len(texts)
+    return is_timed and len(texts) > 4 and are_short and are_open
+
+
+def _name_by_time(records: list[Record], spans: list[tuple[float, str]]) -> None:
+    """Some services list who spoke when apart from what was said."""
+    for record in records if spans else ():
+        if "speaker" not in record and (start := to_seconds(record.get("start"))) is not None:
+            record["speaker"] = spans[max(bisect(spans, start, key=lambda s: s[0]) - 1, 0)][1]

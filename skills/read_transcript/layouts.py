@@ -15,17 +15,20 @@ from .speakers import (
     LABELLED,
     are_names,
     bare,
+    carried_on,
     could_be_name,
     looks_like_name,
     speakers_among,
     split_speakers,
 )
-from .times import SPAN, to_seconds
+from .times import SPAN, passes_twelve, to_seconds
 
 _TIME = rf"[\[(（【]?{SPAN}[\])）】]?"
 _BRACKETED_TIME = rf"[\[(（【]{SPAN}[\])）】]"
 _GAP = r"(?:\s{1,20}(?:[-–—|·•]\s{1,3})?|(?<=[^\d\s:：.,-])|(?=[\[(（【]))"
 _TEXT = r"\s*(?P<text>.*)"
+#: Someone who cuts in may be listed after a turn that began this much later.
+_CUTTING_IN_SECONDS = 30
 
 TIME_ALONE = re.compile(_TIME)
 #: Zoom's saved captions, which give times of day.
@@ -57,6 +60,7 @@ class Opening:
     text: str
     start: float | None
     end: float | None
+    start_as_written: str
 
 
 def find_openings(lines: list[str]) -> tuple[re.Pattern[str], dict[int, Opening]]:
@@ -105,6 +109,7 @@ def _openings(layout: re.Pattern[str], lines: list[str]) -> dict[int, Opening]:
             parts.get("text") or "",
             to_seconds(parts.get("start")),
             to_seconds(parts.get("end")),
+            parts.get("start") or "",
         )
         for at, parts in matches.items()
         if not is_field(lines[at])
@@ -157,7 +162,9 @@ def _with_labels(openings: dict[int, Opening]) -> dict[int, Opening]:
     said = split_speakers([opening.text for opening in openings.values()])
     return {
         at: replace(opening, speaker=speaker, text=speech)
-        for (at, opening), (speaker, speech) in zip(openings.items(), said, strict=True)
+        for (at, opening), (_, speech), speaker in zip(
+            openings.items(), said, carried_on(said), strict=True
+        )
     }
 
 
@@ -170,7 +177,8 @@ def _with_times_above(
     if len(above) < 0.8 * len(openings):
         return openings
     return openings | {
-        at: replace(openings[at], start=time.start, end=time.end) for at, time in above.items()
+        at: replace(time, speaker=openings[at].speaker, text=openings[at].text)
+        for at, time in above.items()
     }
 
 
@@ -185,8 +193,7 @@ def _without_speech(openings: dict[int, Opening], lines: list[str]) -> dict[int,
     for at, opening in openings.items():
         above = next(reversed(kept), None)
         below = anchors[min(bisect(anchors, at), len(anchors) - 1)]
-        start = opening.start or 0
-        is_late = below > at and start > (openings[below].start or start)
+        is_late = below > at and not _in_order(opening, openings[below])
         if at not in doubtful:
             fits = True
         elif above is None:
@@ -196,8 +203,18 @@ def _without_speech(openings: dict[int, Opening], lines: list[str]) -> dict[int,
         else:
             # People talk over each other, so a name that stands apart may be out of order.
             stands_apart = not lines[at - 1] and bool(kept[above].text or at > above + 2)
-            is_in_order = not is_late and start >= (kept[above].start or 0)
-            fits = is_in_order or (stands_apart and looks_like_name(opening.speaker or ""))
+            is_turn = (stands_apart or bool(opening.text)) and looks_like_name(
+                opening.speaker or ""
+            )
+            fits = is_turn or (not is_late and _in_order(kept[above], opening))
         if fits:
             kept[at] = opening
     return kept
+
+
+def _in_order(one: Opening, following: Opening) -> bool:
+    if one.start is None or following.start is None:
+        return True
+    starts = [one.start, following.start]
+    turns_over = any(passes_twelve([start * scale for start in starts]) for scale in (1, 60))
+    return following.start >= one.start - _CUTTING_IN_SECONDS or turns_over

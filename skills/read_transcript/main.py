@@ -9,9 +9,11 @@ from pydantic import BaseModel
 
 from _shared.file_kinds import Kind, kind_of
 from _shared.segments import Segment
+from _shared.speaker_names import rename_speakers
 from _shared.text import decode
 from skillrail import Context, DataError, File
 
+from .chat_log import read_chat_log
 from .cues import read_cues
 from .heading import date_in, title_in, with_year
 from .json_export import read_json
@@ -28,7 +30,7 @@ _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]"
 )
 _LANGUAGE_NAMES = {"english": "en", "英文": "en", "chinese": "zh", "中文": "zh", "auto": ""}
-_SOUND_NOT_SPEECH = re.compile(r"\[[^\[\]]{1,30}\]|[\W_]")
+_SOUND_NOT_SPEECH = re.compile(r"\[[^\[\]]{1,30}\]|[\W\d_]")
 
 
 class Params(BaseModel):
@@ -36,11 +38,13 @@ class Params(BaseModel):
     encoding: str | None = None
     language: str | None = None
     date: str | None = None
+    speaker_names: dict[str, str] | None = None
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
     name = params.file.name
-    transcript = parse(_text_of(ctx.path(params.file), name, params.encoding), name)
+    notes: list[str] = []
+    transcript = parse(_text_of(ctx.path(params.file), name, params.encoding, notes), name)
     if not any(_SOUND_NOT_SPEECH.sub("", segment.text) for segment in transcript.segments):
         raise DataError(
             f"{name} holds no speech.",
@@ -50,13 +54,15 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
     language = _code_of(params.language or "") or _language_of(transcript.segments)
     heading = with_year(transcript.heading, ctx.today)
     written, days = date_in(heading)
-    is_ambiguous = len(days) > 1 and not params.date
+    if len(days) > 1 and not params.date:
+        notes.append(_ambiguous_date_note(written, language))
+    notes += rename_speakers(transcript.segments, params.speaker_names or {}, language == "zh")
     return {
         "segments": [segment.model_dump() for segment in transcript.segments],
         "language": language,
         "title": title_in(heading),
         "date": days[0].isoformat() if len(days) == 1 else None,
-        "notes": [_ambiguous_date_note(written, language)] if is_ambiguous else [],
+        "notes": notes,
     }
 
 
@@ -67,13 +73,14 @@ def parse(text: str, name: str) -> Transcript:
     transcript = (
         read_json(text, name)
         or read_cues(trimmed)
+        or read_chat_log(trimmed)
         or read_table(lines, name)
         or read_turns(in_known_spellings(trimmed))
     )
     return Transcript([s for s in transcript.segments if s.text], transcript.heading)
 
 
-def _text_of(path: Path, name: str, encoding: str | None) -> str:
+def _text_of(path: Path, name: str, encoding: str | None, notes: list[str]) -> str:
     kind = kind_of(path, name)
     if kind not in (Kind.TEXT, Kind.DOCX) and not (encoding and kind is Kind.BINARY):
         raise DataError(
@@ -87,7 +94,9 @@ def _text_of(path: Path, name: str, encoding: str | None) -> str:
             code="FILE_TOO_LARGE",
             suggestion="Give one meeting at a time.",
         )
-    return docx_text(path, name) if kind is Kind.DOCX else decode(path.read_bytes(), name, encoding)
+    if kind is Kind.DOCX:
+        return docx_text(path, name)
+    return decode(path.read_bytes(), name, encoding, notes)
 
 
 def _code_of(language: str) -> str:

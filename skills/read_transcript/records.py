@@ -1,13 +1,16 @@
 """Segments from records with named fields: the rows of a table, or objects in JSON."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from functools import lru_cache
 
 from _shared.segments import Segment
 
 from .speakers import split_speakers
 from .times import SPAN, count_from_start, to_seconds
+
+#: The text, speaker, start and end of some speech, as far as they are given.
+Record = dict[str, str]
 
 # Within a field, the earlier name wins where a record has several.
 _NAMES = {
@@ -38,7 +41,7 @@ def fields_named(names: tuple[str, ...]) -> dict[str, int]:
     return {field: place for field, _, place in reversed(found)}
 
 
-def segments_of(records: Iterable[Mapping[str, str]]) -> list[Segment]:
+def segments_of(records: Sequence[Record]) -> list[Segment]:
     segments = [_segment(record) for record in records]
     if not any(segment.speaker for segment in segments):
         said = split_speakers([segment.text for segment in segments])
@@ -48,11 +51,11 @@ def segments_of(records: Iterable[Mapping[str, str]]) -> list[Segment]:
         for segment in segments:
             segment.start = segment.start and segment.start / 1000
             segment.end = segment.end and segment.end / 1000
-    count_from_start(segments)
+    count_from_start(segments, next((r["start"] for r in records if r.get("start")), ""))
     return segments
 
 
-def _segment(record: Mapping[str, str]) -> Segment:
+def _segment(record: Record) -> Segment:
     start, end = record.get("start", ""), record.get("end")
     if span := _SPAN.fullmatch(start.strip()):
         start, end = span["start"], span["end"] or end

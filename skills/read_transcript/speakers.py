@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from .dates import find_date
 from .heading import is_sentence
@@ -34,6 +35,23 @@ _CHINESE_SPEECH = re.compile(
     r"|备注|提醒|待办|原因|重点|补充|音乐|掌声|笑声|^第[一二三四五六七八九十\d]|[一两二三四几]点|说$"
     r"|[上下]午|晚上|[今明后]天|(?:周|星期)[一二三四五六日]$"
 )
+#: What typed notes put before a colon. However often it recurs, it is nobody.
+_NOTE_LABEL = re.compile(
+    r"(?i)(?:[\w'’-]+ ){0,2}(?:(?:note|background|context|action|item|decision|update|reminder|step"
+    r"|to[- ]?do|task|follow[- ]?up|outcome|result|conclusion|resolution|motion|vote|proposal|idea"
+    r"|suggestion|recommendation|comment|remark|observation|aside|correction|clarification|caveat"
+    r"|warning|caution|risk|issue|problem|blocker|concern|takeaway|highlight|goal|objective|purpose"
+    r"|aim|reason|rationale|option|example|deadline|timeline|milestone|budget|cost|total"
+    r"|reference|attachment|source|detail|assumption|requirement|agreement|discussion|finding|tip"
+    r"|(?:open|key) question|(?:key|main|talking) point|overview|recap|edit|plan|topic|solution)s?"
+    r"|summary|status|progress|feedback|priority|important|agreed|decided|resolved|pending|due"
+    r"|due date|next meeting|parking lot|history|info|information|fyi|aob|tl;?dr|n\.b\.|p\.s\.)"
+    r"(?: ?#?\d+)?"
+    r"|\w{0,4}(?:备注|注释|附注|背景|说明|注意|事项|提示|提醒|结论|决定|决议|待办|行动项|总结|小结|摘要"
+    r"|补充|风险|目标|目的|原因|结果|进展|现状|建议|下一步|计划|附件|参考|要点|重点|预算|期限|截止日期"
+    r"|资料|信息|介绍)[一二三四五\d]*|注\d*"
+)
+_NO_ONES_VOICE = re.compile(r"[\[(（【♪].*[\])）】♪]")
 _LONGEST_NAME_WORDS = 8
 
 
@@ -51,6 +69,7 @@ def could_be_name(label: str) -> bool:
         and len(core.split()) <= _LONGEST_NAME_WORDS
         and len(_HAN.findall(core)) <= 2 * _LONGEST_NAME_WORDS
         and not _SENTENCE_MARK.search(core)
+        and not _NOTE_LABEL.fullmatch(core)
         and not find_date(label)[0]
     )
 
@@ -97,9 +116,39 @@ def split_speakers(texts: Sequence[str]) -> list[tuple[str | None, str]]:
         spoken = {at: said for at, said in labelled.items() if said[0] in speakers}
         # Subtitles often name a speaker only where the voice changes.
         turns = Counter(label for label, _ in spoken.values() if looks_like_name(label))
-        if 2 * len(spoken) >= len(texts) or sum(count > 1 for count in turns.values()) > 1:
+        start_afresh = not any(speech[:1].islower() for _, speech in spoken.values())
+        opens_with_names = min(spoken, default=2) < 2 and len(turns) > 1 and start_afresh
+        recur = sum(count > 1 for count in turns.values()) > 1
+        if (
+            2 * len(spoken) >= len(texts)
+            or recur
+            or (opens_with_names and 8 * len(spoken) > len(texts))
+        ):
             return [spoken.get(at, (None, text)) for at, text in enumerate(texts)]
     return [(None, text) for text in texts]
+
+
+def carried_on(said: Sequence[tuple[str | None, str]]) -> list[str | None]:
+    """Each speaker, where a name is given only when the voice changes.
+
+    A file that repeats a name from one line to the next leaves it out only when it is not known.
+    """
+    speakers = [speaker for speaker, _ in said]
+    repeats = sum(bool(one) and one == other for one, other in pairwise(speakers))
+    # One line with no name says little, unless it ends the sentence above it.
+    evidence = sum(
+        1 if is_sentence(above) else 2
+        for (_, above), (speaker, speech) in pairwise(said)
+        if not speaker and not _NO_ONES_VOICE.fullmatch(speech)
+    )
+    if evidence < 2 + 4 * repeats:
+        return speakers
+    current = None
+    for at, (speaker, speech) in enumerate(said):
+        if speaker or speech.startswith((">>", "- ")):  # the marks of another voice
+            current = speaker
+        speakers[at] = speaker if _NO_ONES_VOICE.fullmatch(speech) else current
+    return speakers
 
 
 def _is_acronym(word: str) -> bool:

@@ -2,11 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from skillrail import DataError
 
+from .dates import find_date
+from .heading import is_sentence, with_day_of
 from .records import fields_named, segments_of
 from .speakers import could_be_name
 from .times import SPAN, to_seconds
@@ -16,6 +19,10 @@ _SEPARATORS = ",;\t|"
 _MOST_HEADING_LINES = 30
 _RULE = re.compile(r"[\s:-]*")
 _SPAN = re.compile(SPAN)
+_FIGURE = re.compile(r"[^\w:]{0,3}\d[\d.,' ]*[^\w:]{0,2}元?")
+_SPOKEN = re.compile(
+    r"(?i)\b(?:i|we|you|it|is|are|that|yes|yeah|ok|okay|hi|hello|thanks)\b|[我你他咱吗呢吧了是好嗯，]|\w的\w"
+)
 
 Row = list[str]
 
@@ -28,8 +35,14 @@ def read_table(lines: list[str], name: str) -> Transcript | None:
             if "text" in columns and len(columns) > 1:
                 rows = _all_rows(lines[at + 1 :], separator, name)
                 body = [row for row in rows if tuple(row) != header]
+                texts = [row[columns["text"]] for row in body if len(row) > columns["text"]]
+                is_data = _has_figures([row for row in body if len(row) == len(header)], columns)
+                if texts and not _is_speech(texts) and (is_data or not any(map(_has_words, texts))):
+                    raise _no_speech(name, lines)
                 heading = [above.strip(_SEPARATORS + '"') for above in lines[:at]]
                 return _transcript(body, columns, len(header), separator, heading)
+    if _is_table_of_data(lines):
+        raise _no_speech(name, lines)
     return _read_by_content(lines, name) if name.lower().endswith((".csv", ".tsv")) else None
 
 
@@ -41,11 +54,7 @@ def _read_by_content(lines: list[str], name: str) -> Transcript | None:
             continue
         columns = _guess_columns(sample[1:] or sample)
         if not columns:
-            raise DataError(
-                f"{name} is a table with no column of speech. It starts: {lines[0][:80]}",
-                code="UNSUPPORTED_FILE",
-                suggestion="Head the columns Speaker and Text, and Start if there are times.",
-            )
+            raise _no_speech(name, lines)
         rows = _all_rows(lines, separator, name)
         first = rows[0]
         has_header = (
@@ -63,11 +72,77 @@ def _guess_columns(rows: list[Row]) -> dict[str, int]:
     timed = [at for at in numeric if not all(cell.isdecimal() for cell in cells[at])]
     worded = [at for at in range(len(cells)) if at not in numeric]
     text = max(worded, key=lambda at: sum(map(len, cells[at])), default=None)
-    if text is None or all(map(could_be_name, cells[text])):
+    if text is None or not _is_speech(cells[text]):
         return {}
     named = [at for at in worded if at != text and all(map(could_be_name, cells[at]))]
     columns = {"text": text, **dict(zip(("start", "end"), timed, strict=False))}
     return columns | ({"speaker": named[0]} if named else {})
+
+
+def _is_table_of_data(lines: list[str]) -> bool:
+    """Whether most lines are rows of figures or short names, whatever the file is called."""
+    sample = [line.strip()[:2000] for line in lines if line.strip()][:200]
+    spaced = [re.sub(r" {2,}", "\t", line) for line in sample]
+    for separator, written in [*((each, sample) for each in _SEPARATORS), ("\t", spaced)]:
+        rows = list(_rows([line.strip("|") for line in written], separator))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        width = max(widths, key=widths.__getitem__, default=0)
+        body = [row for row in rows if len(row) == width][1:]
+        if len(body) < max(2, 0.6 * len(rows) - 1) or (separator == "," and _are_labelled(body)):
+            continue
+        has_speech = any(map(_is_speech, zip(*body, strict=True)))
+        is_timed = any(all(map(_SPAN.fullmatch, column)) for column in zip(*body, strict=True))
+        if _has_figures(body, {}):
+            return not (has_speech and is_timed)
+        if width > 2 and not (has_speech or is_timed):
+            return True
+    return False
+
+
+def _are_labelled(rows: list[Row]) -> bool:
+    """Whether they are lines such as `Ana: Yes, 40`, which only happen to hold commas."""
+    return all(re.search(r"\D[:：]|[\])][:：]? ", ",".join(row[:2])) for row in rows)
+
+
+def _has_figures(rows: list[Row], taken: dict[str, int]) -> bool:
+    """Whether a column holds days or amounts. Times, line numbers and confidences are neither."""
+    for at, column in enumerate(zip(*rows, strict=True)):
+        cells = [cell for cell in column if cell]
+        if not cells or at in (taken.get("start"), taken.get("end"), taken.get("speaker")):
+            continue
+        if all(find_date(cell)[0] == cell for cell in cells) and len(set(cells)) > 1:
+            return True
+        if all(map(_FIGURE.fullmatch, cells)):
+            numbers = [to_seconds(cell) for cell in cells]
+            known = [number for number in numbers if number is not None]
+            is_speaker = len(rows[0]) <= 4 and set(known) <= {0, 1, 2, 3} and at < len(rows[0]) - 1
+            is_rising = known == sorted(known) and at < len(rows[0]) - 1
+            if known != numbers or not (is_rising or is_speaker or max(known) <= 1):
+                return True
+    return False
+
+
+def _is_speech(cells: Sequence[str]) -> bool:
+    """Whether a fair share of the cells read as something said."""
+    worded = [cell for cell in cells if _has_words(cell)]
+    said = sum(
+        is_sentence(cell) or bool(_SPOKEN.search(cell)) or len(cell.split()) > 5 for cell in worded
+    )
+    return 3 * said >= sum(map(bool, cells)) > 0
+
+
+def _has_words(cell: str) -> bool:
+    return bool(re.search(r"[^\W\d_]", cell.replace(find_date(cell)[0], ""))) and not _is_time(cell)
+
+
+def _no_speech(name: str, lines: list[str]) -> DataError:
+    first = next(filter(None, map(str.strip, lines)))
+    return DataError(
+        f"{name} is a table with no column of speech, not a transcript. It starts: {first[:80]}",
+        code="UNSUPPORTED_FILE",
+        suggestion="For a report on figures, use table_report. If it is a transcript, head the"
+        " columns Speaker and Text, and Start if there are times.",
+    )
 
 
 def _transcript(
@@ -78,8 +153,9 @@ def _transcript(
         # Cells beyond the header's come from speech that holds the separator and is not quoted.
         if (extra := len(row) - width) > 0:
             row[at : at + extra + 1] = [f"{separator} ".join(filter(None, row[at:][: extra + 1]))]
-    records = ({field: row[at] for field, at in columns.items() if at < len(row)} for row in rows)
-    return Transcript(segments_of(records), heading)
+    records = [{field: row[at] for field, at in columns.items() if at < len(row)} for row in rows]
+    first_time = records[0].get("start", "") if records else ""
+    return Transcript(segments_of(records), with_day_of(first_time, heading))
 
 
 def _all_rows(lines: list[str], separator: str, name: str) -> list[Row]:

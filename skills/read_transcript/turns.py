@@ -8,15 +8,27 @@ from _shared.segments import Segment
 
 from .cues import decode_entities
 from .dates import find_date
-from .heading import is_field, is_notice, is_sentence
+from .heading import is_field, is_notice, is_sentence, with_day_of
 from .layouts import CAPTIONS, TIME_ALONE, Opening, find_openings, join_stacked
 from .speakers import looks_like_name
-from .times import count_from_start
+from .times import SPAN, count_from_start
 from .transcript import Transcript
 
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
 _BULLET = re.compile(r"^[-*+•>]\s+")
-_EMPHASIS = re.compile(r"^([\[(]?[\d:.]{0,12}[\])]? ?)(\*{1,3}|__)(?=\S)(.{1,120}?)\2")
+_EMPHASIS = re.compile(
+    r"^([\[(]?[\d:.]{0,12}[\])]? ?(?:[-–—|·•] )?)(\*{1,3}|__|_(?=[^_]+_(?!\w)))(?=\S)(.{1,120}?)\2"
+)
+#: A time in italics, bold, code or small print, or as a link into the recording.
+_MARKED_TIME = re.compile(
+    rf"(?:(?P<mark>[*_`]{{1,3}})|<(?:sub|sup|small|em|i)>)(?P<time>[\[(（]?{SPAN}[\])）]?:?)"
+    r"(?(mark)(?P=mark)|</\w+>)"
+)
+_LINKED_TIME = re.compile(r"(?<=\d\d\])\((?:https?:|#)[^()\s]*\)")
+_CONVERSATION = re.compile(
+    r"(?i)\b(?:i|we|you|let['’]s|hi|hello|hey|morning|afternoon|welcome|thanks?|ok|okay|yes|yeah"
+    r"|no|so|um|right|sorry|every(?:one|body))\b|[我你咱吗呢吧了，好嗯]|大家|开始"
+)
 _RULE = re.compile(r"[-=*_—]{3,}")
 _ABOUT_THE_FILE = re.compile(r"(?i)transcri|generated|confidential|转写|生成|仅供")
 _ROLE = re.compile(r"(?i)host|chair|moderator|facilitator|speaker|主持人?|主讲人?|发言人")
@@ -50,8 +62,9 @@ def read_turns(written: list[str]) -> Transcript:
         Segment(speaker=o.speaker, text=" ".join(said).strip(), start=o.start, end=o.end)
         for o, said in turns
     ]
-    count_from_start(segments, earliest_hour=1 if layout is CAPTIONS else 6)
-    return Transcript(segments, list(heading.values()))
+    first_time = next((o.start_as_written for o, _ in turns if o.start_as_written), "")
+    count_from_start(segments, first_time, earliest_hour=1 if layout is CAPTIONS else 6)
+    return Transcript(segments, with_day_of(first_time, list(heading.values())))
 
 
 def _without_markdown(line: str) -> str:
@@ -59,7 +72,13 @@ def _without_markdown(line: str) -> str:
         return ""
     if heading := _MARKDOWN_HEADING.match(line):
         line = line[heading.end() :]
-    return decode_entities(_EMPHASIS.sub(r"\1\3", _BULLET.sub("", line))).strip()
+    line = _EMPHASIS.sub(r"\1\3", _LINKED_TIME.sub("", _BULLET.sub("", line)))
+    if (time := _MARKED_TIME.search(line, 0, 120)) and not re.search(
+        r"[:：]\s*\w", line[: time.start()]
+    ):
+        line = line[: time.start()] + time["time"] + line[time.end() :]
+    line = _EMPHASIS.sub(r"\1\3", line)  # a name after the time
+    return decode_entities(line.removesuffix("\\")).strip()
 
 
 def _below_heading(
@@ -77,6 +96,8 @@ def _below_heading(
     # Where turns follow each other line by line, a blank line above them ends the heading.
     is_dense = 2 * sum(at - 1 in openings for at in openings) > len(openings)
 
+    top = next((at for at, line in enumerate(lines) if line), 0)
+
     def ends_heading(at: int) -> bool:
         line = lines[at]
         closes_fields = not line and any(map(is_field, takewhile(bool, reversed(lines[:at]))))
@@ -86,11 +107,23 @@ def _below_heading(
             or line in titles
             or (is_dense and not line)
             or bool(find_date(line)[0])
+            or (at == top and _is_title(at, openings))
         )
 
     above = range(min(next(surely_turns, 0), _MOST_HEADING_LINES))
     last = max(filter(ends_heading, above), default=-1)
     return {at: opening for at, opening in openings.items() if at > last}
+
+
+def _is_title(at: int, openings: dict[int, Opening]) -> bool:
+    """Whether a label that never recurs, with no sentence after it, is such as `Heron: Review`."""
+    text = openings[at].text if at in openings else ""
+    others = [opening.text for line, opening in openings.items() if line != at]
+    if not text or len(text.split()) > 10 or _CONVERSATION.search(text) or len(others) < 2:
+        return False
+    has_capitals = " " in text and all(w[0].isupper() for w in text.split() if len(w) > 3)
+    are_unlike = 3 * sum(is_sentence(other) or not other for other in others) >= 2 * len(others)
+    return are_unlike or (has_capitals and text[0].isupper())
 
 
 def _are_turns(openings: dict[int, Opening], lines: list[str]) -> bool:

@@ -4,10 +4,29 @@ import csv
 import io
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from skillrail import DataError
 
 _MOST_XML_MB = 200
+#: Deleted or hidden text and rows, and the prompt in a content control that nobody filled in.
+_UNSEEN = (
+    ".//w:del[not(parent::w:rPr or parent::w:trPr)] | .//w:moveFrom[not(parent::w:rPr)]"
+    " | .//w:tr[w:trPr/w:del] | .//w:sdt[w:sdtPr/w:showingPlcHdr]//w:r"
+    " | .//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]"
+)
+#: python-docx skips whatever these hold.
+_WRAPPERS = (
+    "ins",
+    "moveTo",
+    "sdt",
+    "sdtContent",
+    "smartTag",
+    "customXml",
+    "fldSimple",
+    "dir",
+    "bdo",
+)
 
 
 def docx_text(path: Path, name: str) -> str:
@@ -35,6 +54,7 @@ def _blocks(path: Path) -> list[str]:
     from docx.table import Table
 
     document = docx.Document(str(path))
+    _as_shown(document.element.body)
     # Looked up once: `paragraph.style` searches every style each time.
     headings = {
         style.style_id for style in document.styles if (style.name or "").startswith("Heading")
@@ -46,6 +66,24 @@ def _blocks(path: Path) -> list[str]:
         else:
             blocks.append(f"# {block.text}" if block._p.style in headings else block.text)
     return blocks
+
+
+def _as_shown(body: Any) -> None:
+    """Leaves what Word shows once every tracked change is accepted, in plain paragraphs."""
+    from docx.oxml.ns import qn
+    from lxml import etree
+
+    for element in body.xpath(_UNSEEN):
+        element.getparent().remove(element)
+    etree.strip_tags(body, *(qn(f"w:{tag}") for tag in _WRAPPERS))
+    # A paragraph whose end was deleted runs on into the next.
+    for paragraph in body.xpath(".//w:p[w:pPr/w:rPr[w:del or w:moveFrom]]"):
+        for following in paragraph.xpath(
+            "following-sibling::*[self::w:p or self::w:tbl][1][self::w:p]"
+        ):
+            at = int(following.pPr is not None)
+            following[at:at] = paragraph.xpath("*[not(self::w:pPr)]")
+            paragraph.getparent().remove(paragraph)
 
 
 def _with_tabs(rows: list[list[str]]) -> str:

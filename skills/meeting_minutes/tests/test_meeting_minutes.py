@@ -105,3 +105,16 @@ def test_a_file_with_no_speech_gives_no_minutes(transcript):
     with pytest.raises(DataError) as raised:
         run_skill(SKILL, {"file": transcript("WEBVTT\n")})
     assert raised.value.code == "NO_SPEECH"
+
+
+def test_speaker_names_rename_in_a_transcript_and_a_stray_key_is_named(transcript):
+    text = ENGLISH.replace("Ana:", "SPEAKER_01:")
+    names = {"Speaker 1": "Ana", "tom": "Tom Lee", "Priya": "Priya K"}
+    output = run_skill(SKILL, {"file": transcript(text), "speaker_names": names})
+    assert output["speakers"] == ["Ana", "Tom Lee"]
+    assert assignments(output) == [("Tom Lee", "2026-03-13")]
+    assert "no speaker is called Priya" in output["message"]
+
+
+def test_a_guessed_encoding_is_named_in_the_minutes(transcript):
+    assert "GB18030" in run_skill(SKILL, {"file": transcript(CHINESE, "gb18030")})["markdown"]
