@@ -25,7 +25,7 @@ from skillrail.runs.record import RunRecord, RunState, StepState
 from skillrail.runs.retrying import RetryOrder, retry
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.runs.saving import save_files
-from skillrail.runs.submission import new_run_id, submit, submitted_before
+from skillrail.runs.submission import Key, new_run_id, submit, submitted_before
 from skillrail.runs.upgrading import upgraded
 from skillrail.runs.views import Workers, run_view, summary_view, why_blocked
 from skillrail.runs.waiting import wait_for_rest
@@ -133,7 +133,8 @@ class Client:
         unless it is `confirmed`.
         """
         chain = [skills] if isinstance(skills, str) else skills
-        return self._submit(request, chain, inputs, key, caller=self._caller, confirmed=confirmed)
+        own_key = None if key is None else Key(key, self._caller)
+        return self._submit(request, chain, inputs, own_key, confirmed=confirmed)
 
     def get(self, run_id: str) -> Run:
         return Run(self, run_id, self._read(run_id))
@@ -244,15 +245,14 @@ class Client:
         request: str | None,
         skills: Sequence[str],
         inputs: Mapping[str, Any] | None,
-        key: str | None,
+        key: Key | None,
         *,
-        caller: str | None = None,
         today: date | None = None,
         is_alert: bool = False,
         confirmed: bool = False,
     ) -> Run:
         request = (request or "").strip() or None
-        check_request(request, skills, key)
+        check_request(request, skills, key.text if key else None)
         run_id = new_run_id()
         start = cache(partial(self._stack.ensure, with_these_settings=True))
         values, typed = self._take_in(run_id, inputs, start)
@@ -274,11 +274,11 @@ class Client:
         except Refusal:
             if key:  # a repeat finds its run, whatever has become of the skill since
                 self._stack.ensure(with_worker=False)
-                if first := submitted_before(self._store, run_id, ask, key, caller):
+                if first := submitted_before(self._store, run_id, ask, key):
                     return Run(self, first)
             raise
         start()
-        return Run(self, submit(self._store, run_id, ask, plan, key, caller))
+        return Run(self, submit(self._store, run_id, ask, plan, key))
 
     def _plan_at_once(self, ask: Ask) -> Plan | None:
         self._catalog.refresh(CATALOG_MAX_AGE_SECONDS)

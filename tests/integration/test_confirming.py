@@ -130,6 +130,13 @@ def test_an_approval_outlasts_a_retry_but_not_an_upgrade_to_other_effects(cluste
     assert states(client.retry(run.id, upgrade=True).wait(60)) == ["waiting", "pending"]
 
 
+def test_a_retry_that_may_change_what_is_sent_asks_again(cluster):
+    client, run = cluster.client, finish(cluster, "maybe", to="nobody")
+    for way in ({"from_step": "draft"}, {"inputs": {"to": "team"}}):
+        assert client.approve(run.id).wait(60).state == "failed"
+        assert client.retry(run.id, **way).wait(60).state == "waiting"
+
+
 @pytest.mark.parametrize(("answer", "code"), [(b"y\n", 0), (b"\n", 1), (b"\x04", 3), (None, 3)])
 def test_run_asks_on_a_terminal_and_only_there(cluster, answer, code):
     run = finish(cluster, "post", key=f"asked {answer}", to="team")

@@ -134,6 +134,12 @@ def test_a_value_that_a_finished_step_would_refuse_is_refused_at_once(cluster, s
         cluster.client.retry(stopped("read", "last").id, inputs={"file": 5})
 
 
+def test_an_input_that_no_step_takes_is_refused(cluster, files):
+    run = cluster.client.submit(skills=["read", "last"], inputs=files[0]).wait(60)
+    with pytest.raises(Refusal, match="colour"):
+        cluster.client.retry(run.id, inputs={"colour": "red"})
+
+
 def test_a_step_with_no_record_of_its_reads_follows_any_change_before_it(cluster, stopped, files):
     run = stopped("name_it", "recall", "last")
     key = f"skillrail:run:{run.id}:steps"

@@ -186,6 +186,13 @@ def test_input_is_checked_before_the_run_and_again_at_each_step(cluster):
     assert finish(cluster, "wordy", "add", n=1).error["code"] == "INVALID_INPUT"
 
 
+def test_a_misspelt_input_of_a_workflow_is_refused(cluster):
+    cluster.add_skill("careful", main_workflow=[{"use": "echo", "approval": "$input.review"}])
+    with pytest.raises(Refusal, match="Did you mean review"):
+        finish(cluster, "careful", reveiw=True)
+    assert finish(cluster, "careful", other=1).output == {"other": 1}
+
+
 def test_a_fallback_gets_the_input_and_is_marked(cluster):
     code = """
         from skillrail import TransientError

@@ -214,3 +214,16 @@ def test_the_alerts_channel_hears_once_of_each_dead_letter_and_approval(cluster)
         waiting, dead = chat.messages
     assert run.id in waiting and "waiting for approval" in waiting
     assert run.id in dead and "outcome_unknown" in dead
+
+
+def test_a_batch_does_not_repeat_a_file_whose_run_retention_has_removed(cluster):
+    cluster.configure(retention_days=1 / 86_400)
+    cluster.add_skill("filing", "def run(params): return {}")
+    (cluster.folder / "first.note").write_text("1")
+    batch = ["submit", "-s", "filing", "--each", "*.note", "--key", "nightly"]
+    assert len(cluster.cli_json(*batch)) == 1
+    worker = cluster.start_worker("-c1")
+    until(lambda: not cluster.client.runs())
+    worker.kill()
+    (cluster.folder / "second.note").write_text("2")
+    assert [run["file"] for run in cluster.cli_json(*batch)] == ["second.note"]

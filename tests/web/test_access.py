@@ -120,7 +120,7 @@ def test_a_key_is_its_callers_own(locked_site):
         return locked_site.ask("POST", "/runs", token, key, json=order).json()["id"]
 
     client = locked_site.cluster.client
-    scheduled = client._submit(None, ["double"], {"n": 1}, "night").id
+    scheduled = client._submit(None, ["double"], {"n": 1}, Key("night")).id
     firsts = [submit(token) for token in TOKENS]
     assert len({scheduled, *firsts}) == 4 and firsts == [submit(token) for token in TOKENS]
     assert client.submit(skills=["double"], inputs={"n": 1}, key="night").id == submit("admin")

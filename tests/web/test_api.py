@@ -194,6 +194,25 @@ def test_a_call_is_a_4xx_only_if_nothing_took_effect(http, skill, to, status):
     assert refusal(http.post(f"/skill/{skill}", json={"text": "Hi", "to": to}))[0] == status
 
 
+def test_unused_words_hold_an_effect_back_over_http_and_in_the_console(site, http, world):
+    words, inputs = "once I have had a look", {"text": "Good news", "to": "sales"}
+    order = {"request": f"Post it {words}", "skills": ["post"], "inputs": inputs}
+    before = world.effects.total()
+    run = site.settled(http.post("/runs", json=order).json()["id"])
+    assert (run.state, run.to_dict()["confirmation"]["unused"]) == ("waiting", [words])
+    assert all(part in http.get("/console/approvals").text for part in (words, *inputs.values()))
+    told = site.cluster.cli("submit", order["request"], "-s", "post", "-i", "text=Hi").stderr
+    assert words in told and "will wait" in told
+    assert world.effects.total() == before
+    for path, body in (f"/runs/{run.id}/approve", {}), ("/runs", order | {"confirmed": True}):
+        assert site.settled(http.post(path, json=body).json()["id"]).state == "succeeded"
+
+
+def test_a_server_with_no_token_does_not_answer_through_a_proxy(http):
+    answer = http.get("/runs", headers={"X-Forwarded-For": "203.0.113.7"})
+    assert refusal(answer) == (403, "FOREIGN_HOST")
+
+
 def test_a_skillrail_that_calls_another_does_not_fall_back_on_an_unknown_outcome(site, world):
     fallback = [{"when": "data", "then": "post"}, {"when": "transient", "then": "post"}]
     site.cluster.add_skill("relay", handler=f"{site.url}/skill/post", fallback=fallback)

@@ -6,6 +6,7 @@ may be skipped is a warning, and an output with no schema may hold anything.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 
 from skillrail.catalog.fallbacks import fallback_misfits, output_schema_of
 from skillrail.catalog.foresight import (
@@ -164,6 +165,21 @@ def _errors(problems: list[Problem]) -> int:
     return sum(problem.severity == "error" for problem in problems)
 
 
+def _misspelling_of(name: str, root: Workflow, given: Json) -> str | None:
+    """A workflow's input that `name` nearly is. Passed over, `reveiw` would skip an approval."""
+    workflows = [workflow for workflow in root.workflows() if workflow.name]
+    if any(workflow.input_schema.get("additionalProperties") for workflow in workflows):
+        return None
+    nodes = [node for workflow in workflows for node in workflow.nodes]
+    written = [[n.bindings, n.when, n.unless, n.approval, n.for_each] for n in nodes]
+    paths = references_in([written, [workflow.output for workflow in workflows]])
+    theirs = {path.split(".")[1] for path in paths if path.startswith("$input.")}
+    theirs |= {name for workflow in workflows for name in properties(workflow.input_schema)}
+    if name in theirs or any(name in properties(skill.input_schema) for skill in root.skills()):
+        return None
+    return next(iter(get_close_matches(name, theirs - given.keys(), cutoff=0.8)), None)
+
+
 def _unknown_inputs(root: Workflow, given: Json) -> Iterator[Problem]:
     takers = [
         t for node in root.nodes for t in ([node.workflow] if node.workflow else node.choices)
@@ -173,6 +189,10 @@ def _unknown_inputs(root: Workflow, given: Json) -> Iterator[Problem]:
     used = {*names, *(part for path in references_in(written) for part in path.split("."))}
     closed = all(taker.input_schema.get("additionalProperties") is False for taker in takers)
     for name in given:
+        if name not in used and (meant := _misspelling_of(name, root, given)):
+            message = f"{name} is not an input of any step. Did you mean {meant}?"
+            yield Problem(PLAN, "error", "INVALID_INPUT", message, name)
+            continue
         if name in used or not ((hint := did_you_mean(name, set(names))) or closed):
             continue
         skills = " or ".join(dict.fromkeys(str(taker.name) for taker in takers))

@@ -20,7 +20,7 @@ from skillrail.cli.output import (
     print_json,
     say,
 )
-from skillrail.cli.showing import View, show_result, show_run, what_next
+from skillrail.cli.showing import View, show_result, show_run, unused_words, what_next
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ def run(
         while settled := ask_to_confirm(client, ended):
             ended = _follow(client, settled, out)
         _save(ended, out)
+        if (plan := ended._record.plan) and plan.unused and (yes or not plan.confirm):
+            note(unused_words(plan.unused))
         if as_json:
             print_json(ended.to_dict())
         elif ended.state == "succeeded":
@@ -77,15 +79,18 @@ def submit(
     with connected(as_json) as client:
         if out:
             note(f"`submit` does not wait. Save the files with: skillrail status RUN --out {out}")
-        start = partial(client.submit, request, skills=skill or (), confirmed=yes)
         if each is not None:
             if file:
                 raise Refusal("--each sets the file of each run.", suggestion="Leave out -f.")
+            start = partial(client._submit, request, skill or (), confirmed=yes)
             _submit_each(start, each, inputs, key, as_json)
             return
-        made = start(inputs=inputs_from(file, inputs), key=key)
+        given = inputs_from(file, inputs)
+        made = client.submit(request, skills=skill or (), inputs=given, key=key, confirmed=yes)
         view = made.to_dict()
         _warn([view])
+        if made._record.is_unconfirmed and made._record.plan and made._record.plan.confirm:
+            note(f"The run will wait before its first effect: skillrail status {made.id} --wait")
         print_json(view) if as_json else say(made.id)
 
 
@@ -113,16 +118,22 @@ def _submit_each(
     as_json: bool,
 ) -> None:
     """A file that is refused stops no other. Each run's key is `key` and the file's path."""
+    from skillrail.runs.submission import Key
+
     matches = glob.glob(str(Path(pattern).expanduser()), recursive=True)  # noqa: PTH207
     files = sorted(path for match in matches if (path := Path(match)).is_file())
     if not files:
         raise Refusal(f"No file matches {pattern}.", suggestion="Quote it: --each 'calls/*.m4a'.")
     results = []
     for file in files:
-        own_key = key and f"{key} {file.resolve()}"
+        text = key and f"{key} {file.resolve()}"
+        own_key = None if text is None else Key(text, caller="", is_batched=True)
         try:
             made = start(inputs=inputs_from(file, pairs), key=own_key)
         except Refusal as refusal:
+            if refusal.code == "ALREADY_SUBMITTED":
+                note(f"{file}: {refusal.message}")
+                continue
             note(f"{file}: {describe_error(refusal.as_dict())}")
             results.append({"file": str(file), "error": refusal.as_dict()})
         else:
@@ -139,6 +150,8 @@ def _submit_each(
 def _warn(runs: Sequence[View]) -> None:
     for warning in dict.fromkeys(one for run in runs for one in run.get("warnings", [])):
         note(f"Warning: {warning}")
+    if unused := list(dict.fromkeys(words for run in runs for words in run.get("unused", []))):
+        note(unused_words(unused))
 
 
 def _follow(client: "Client", followed: "Run", out: Path | None) -> "Run":

@@ -16,6 +16,8 @@ def show_run(run: View) -> None:
     say(f"Request: {run['request'] or ', '.join(run['skills'])}\n")
     for warning in run["warnings"]:
         say(f"Warning: {warning}\n")
+    if run["unused"] and not run["confirmation"]:
+        say(f"{unused_words(run['unused'])}\n")
     if run["steps"]:
         rows = [(s["id"], s["state"], s["attempts"] or "", remark(s)) for s in run["steps"]]
         print_table(("STEP", "STATE", "ATTEMPTS", ""), rows)

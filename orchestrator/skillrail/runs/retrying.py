@@ -65,6 +65,8 @@ def retry(store: Store, run: RunRecord, order: RetryOrder) -> None:
         _check_item_goes_alone(run, order)
         refuse_if_denied(plan, order.permissions, kept)
         way["forget"] = [step_id for step_id in run.settled if step_id not in kept]
+        # Whoever confirmed the effects has not seen what they would carry now.
+        way["asks_again"] = bool(order.edits or order.from_step)
         way["move"] = first_move(run.id, plan, kept, store.payloads)
     if plan and not order.force:
         refuse_repeats(run, plan, resets, goes_back=bool(order.from_step))

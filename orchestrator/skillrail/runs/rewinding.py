@@ -165,13 +165,16 @@ def check_new_inputs(plan: Plan, edits: Json, changed: Mapping[str, Change]) -> 
         is_read = any(_may_read(step, name) for step in plan.root.steps())
         if not is_read and (hint := did_you_mean(name, known)):
             raise Refusal(f"No step reads the input {name}.", suggestion=hint.strip())
+    # A name that the plan does not take from its inputs may still be the stopped step's.
+    of_a_step = {name for step in plan.root.steps() for name in edits if _may_take(step, name)}
+    of_a_step -= {*plan.inputs, *(name for change in changed.values() for name in change.fields)}
     for problem in check_bindings(plan.root, plan.inputs | edits) if edits else []:
-        # A name that the plan does not take from its inputs may still be the stopped step's.
-        is_input = problem.field in plan.inputs or any(
-            problem.field in change.fields for change in changed.values()
-        )
-        if problem.severity == "error" and problem.field in edits and is_input:
+        if problem.severity == "error" and problem.field in edits.keys() - of_a_step:
             raise Refusal(problem.message)
+
+
+def _may_take(step: Node, name: str) -> bool:
+    return name in step.bindings or any(name in properties(c.input_schema) for c in step.choices)
 
 
 def _may_read(step: Node, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from dataclasses import dataclass
 
 from skillrail.runs.dispatch import first_move, planning_move
 from skillrail.runs.plan import Ask, Plan
@@ -11,26 +12,33 @@ from skillrail.sdk.files import is_file
 from skillrail.sdk.values import Json, digest, to_json
 from skillrail.settings import canonical_name
 
+#: From the last time that the batch was submitted with the file in it.
+BATCH_MEMORY_DAYS = 400
+
 
 def new_run_id() -> str:
     return secrets.token_hex(8)
 
 
-def submit(
-    store: Store,
-    run_id: str,
-    ask: Ask,
-    plan: Plan | None,
-    key: str | None,
-    caller: str | None = None,
-) -> str:
-    """Returns the run's id, which is an earlier run's if `caller` submitted that with `key`.
+@dataclass(frozen=True)
+class Key:
+    """A repeat with the same key finds the first run."""
 
-    With no plan, a worker makes one. With no caller, the key is one of Skillrail's own.
+    text: str
+    #: Whose it is. None for Skillrail's own, a schedule's or an alert's.
+    caller: str | None = None
+    #: It is a file's in a batch, and is remembered beyond its run.
+    is_batched: bool = False
+
+
+def submit(store: Store, run_id: str, ask: Ask, plan: Plan | None, key: Key | None) -> str:
+    """Returns the run's id, which is an earlier run's if that was submitted with `key`.
+
+    With no plan, a worker makes one.
     """
     move = first_move(run_id, plan, {}, store.payloads) if plan else planning_move()
     try:
-        return str(_create(store, run_id, ask, move, key, caller))
+        return str(_create(store, run_id, ask, move, key))
     except Unavailable as outage:
         if outage.code == "REDIS_UNAVAILABLE" and not key:
             outage.suggestion += (
@@ -40,40 +48,36 @@ def submit(
         raise
 
 
-def submitted_before(
-    store: Store, run_id: str, ask: Ask, key: str, caller: str | None
-) -> str | None:
-    return _create(store, run_id, ask, None, key, caller) or None
+def submitted_before(store: Store, run_id: str, ask: Ask, key: Key) -> str | None:
+    return _create(store, run_id, ask, None, key) or None
 
 
-def submit_refused(store: Store, run_id: str, ask: Ask, refusal: Refusal, key: str) -> None:
+def submit_refused(store: Store, run_id: str, ask: Ask, refusal: Refusal, key: Key) -> None:
     """Where no person is there to see a refusal, a failed run keeps it."""
     with suppress(Refusal):  # the key has its run already
         _create(store, run_id, ask, {"error": to_json(refusal.as_dict()), "skills": ""}, key)
 
 
-def _create(
-    store: Store,
-    run_id: str,
-    ask: Ask,
-    move: Json | None,
-    key: str | None,
-    caller: str | None = None,
-) -> str | None:
-    answer: str | None = store.call(
-        "submit",
-        run=run_id,
-        ask=pack_ask(store, run_id, ask),
-        move=move,
-        key=digest(key) if key else None,
-        callers_key=digest(key, caller) if key and caller is not None else None,
-        fingerprint=_fingerprint(ask) if key else None,
-    )
-    if answer == "key_reused":
+def _create(store: Store, run_id: str, ask: Ask, move: Json | None, key: Key | None) -> str | None:
+    terms = key and {
+        "key": digest(key.text),
+        "callers_key": None if key.caller is None else digest(key.text, key.caller),
+        "fingerprint": _fingerprint(ask),
+        "remember_ms": BATCH_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
+    }
+    packed = pack_ask(store, run_id, ask)
+    answer: str | None = store.call("submit", run=run_id, ask=packed, move=move, **terms or {})
+    if key and answer == "key_reused":
         raise Refusal(
-            f"The key {key!r} was already used for another request or other inputs.",
+            f"The key {key.text!r} was already used for another request or other inputs.",
             code="KEY_REUSED",
             suggestion="Use a new key for new work, or repeat the first request exactly.",
+        )
+    if answer == "done":
+        raise Refusal(
+            "It had its run, which retention has removed since.",
+            code="ALREADY_SUBMITTED",
+            suggestion="To run it again, use another key.",
         )
     return answer
 

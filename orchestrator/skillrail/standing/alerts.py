@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from skillrail.client import Client
 from skillrail.runs.dead_letters import EXPLANATIONS
+from skillrail.runs.submission import Key
 from skillrail.sdk.errors import Refusal
 
 #: Posting is a step like any other, so an alert is neither lost nor repeated.
@@ -36,7 +37,7 @@ def send_alerts(client: Client) -> None:
     for written in client._store.call("notices", told=[]):
         notice = Notice.model_validate_json(written)
         inputs = {"channel": channel, "text": notice.in_words()}
-        key = f"alert {notice.run} {notice.step} {notice.revision}"
+        key = Key(f"alert {notice.run} {notice.step} {notice.revision}")
         try:
             client._submit(None, [ALERT_SKILL], inputs, key, is_alert=True)
         except Refusal as refusal:

@@ -6,7 +6,7 @@ from cronsim import CronSim
 
 from skillrail.client import Client, as_typed
 from skillrail.runs.plan import Ask
-from skillrail.runs.submission import new_run_id, submit_refused
+from skillrail.runs.submission import Key, new_run_id, submit_refused
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import digest
 from skillrail.settings import Schedule
@@ -22,11 +22,12 @@ def fire_schedules(client: Client) -> None:
         now = datetime.fromtimestamp(now_ms / 1000, zone)
         due = next(CronSim(schedule.cron, now, reverse=True), None)
         if due and fired_ms < (due_ms := round(due.timestamp() * 1000)) <= now_ms:
-            _fire(client, schedule, f"schedule {name} {due.astimezone(UTC).isoformat()}", due)
+            key = Key(f"schedule {name} {due.astimezone(UTC).isoformat()}")
+            _fire(client, schedule, key, due)
             client._store.call("schedule", name=cursor, fired=due_ms)
 
 
-def _fire(client: Client, schedule: Schedule, key: str, due: datetime) -> None:
+def _fire(client: Client, schedule: Schedule, key: Key, due: datetime) -> None:
     """The run's date is the day it was due, so that a late "last week" means the same week."""
     inputs = {name: as_typed(value) for name, value in schedule.inputs.items()}
     try:

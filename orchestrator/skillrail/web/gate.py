@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skillrail.sdk.errors import SkillrailError
 from skillrail.web.callers import COOKIE, Callers, unauthorized
-from skillrail.web.origins import check_host, check_origin
+from skillrail.web.origins import check_direct, check_host, check_origin
 
 _OPEN_PATHS = ("/healthz", "/openapi.json", "/console/sign-in")
 _OPEN_FOLDER = "/console/static/"
@@ -70,6 +70,8 @@ class Gate:
         if caller:
             request.state.client = caller.client
         elif not callers.need_a_token:
+            if not is_open:
+                check_direct(request.headers)
             request.state.client = callers.own
         elif not is_open:
             raise unauthorized()

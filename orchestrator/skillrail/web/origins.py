@@ -18,6 +18,16 @@ def check_host(headers: Headers) -> None:
         )
 
 
+def check_direct(headers: Headers) -> None:
+    """Behind a proxy, a server that is open to this machine is open to the network."""
+    if any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip", "via")):
+        raise Refusal(
+            "The request came through a proxy, and this server has no token.",
+            code="FOREIGN_HOST",
+            suggestion="Set SKILLRAIL_API_TOKEN, and restart the server.",
+        )
+
+
 def check_origin(method: str, headers: Headers) -> None:
     """Another site may link to a page, and no more. Scripts send none of these headers."""
     site, origin = headers.get("sec-fetch-site"), headers.get("origin")

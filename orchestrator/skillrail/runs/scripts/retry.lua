@@ -1,7 +1,7 @@
 -- uses: steps runs fan_out
 -- Starts a run again, as retrying.py worked out.
--- In: run, change, ask, resets [{id, edits, needs_force}], forget [step]; and a move, or the
---   `parent` whose items go again while their siblings still run.
+-- In: run, change, ask, resets [{id, edits, needs_force}], forget [step], asks_again; and a move,
+--   or the `parent` whose items go again while their siblings still run.
 -- Out: "done" or "changed".
 
 local run = args.run
@@ -25,6 +25,7 @@ for _, id in ipairs(args.forget) do
   redis.call('HDEL', key.run(run), 'output:' .. id, 'values:' .. id)
 end
 
+if args.asks_again then redis.call('HDEL', key.run(run), 'confirmed') end
 redis.call('HSET', key.run(run), 'ask', args.ask)
 if args.parent then
   fan_out(run, load_step(run, args.parent))

@@ -1,7 +1,8 @@
 -- uses: steps runs
 -- Creates a run, unless its id or its idempotency key has one.
 -- In: run, ask, move; key and fingerprint if it has a key, and callers_key unless that is a
---   schedule's or an alert's. Out: the run's id, or "key_reused".
+--   schedule's or an alert's; remember_ms for a batch's. Out: the run's id, "key_reused", or "done"
+--   for a batch's key whose run has been forgotten.
 -- With no move, it only looks the key up.
 
 local run = args.run
@@ -16,11 +17,14 @@ if args.callers_key and not first then
   first = run_under(args.key)
   if first and redis.call('HEXISTS', key.run(first), 'owns_key') == 1 then first = nil end
 end
-if first then
-  local same = redis.call('HGET', key.run(first), 'fingerprint') == args.fingerprint
-  return answer(same and first or 'key_reused')
+if first and redis.call('HGET', key.run(first), 'fingerprint') ~= args.fingerprint then
+  return answer('key_reused')
 end
-if not args.move then return answer(false) end
+local memory = args.remember_ms and key.batched(own(submit_key))
+if memory and not first and redis.call('GET', memory) == args.fingerprint then first = 'done' end
+if not (first or args.move) then return answer(false) end
+if memory then redis.call('SET', memory, args.fingerprint, 'PX', args.remember_ms) end
+if first then return answer(first) end
 
 -- With microseconds, so that runs list in the order in which they came.
 local created = string.format('%s%03d.%03d', clock[1], math.floor(clock[2] / 1000), clock[2] % 1000)

@@ -50,6 +50,8 @@ function key.rested(id) return prefix .. 'rested:' .. id end
 function key.index(state, skill) return prefix .. 'index:' .. state .. ':' .. skill end
 -- string: the run that was submitted with an idempotency key
 function key.submitted(submit_key) return prefix .. 'submitted:' .. submit_key end
+-- string, expiring: the fingerprint of a batch's run, which outlives the run
+function key.batched(submit_key) return prefix .. 'batched:' .. submit_key end
 -- list: a Celery queue
 function key.broker(queue) return prefix .. 'celery:' .. queue end
 -- zset: ref of each step that waits in a queue, by the number of its message

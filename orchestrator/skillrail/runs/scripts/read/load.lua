@@ -11,7 +11,7 @@ local function add(queue, count, waiting)
   local ref = redis.call('ZRANGE', waiting, 0, 0)[1]
   if ref then
     local _, step = follow_ref(ref)
-    load.oldest_ms = math.max(load.oldest_ms, now - step.queued_at)
+    load.oldest_ms = math.max(load.oldest_ms, now - (step and step.queued_at or now))
   end
 end
 for _, queue in ipairs(redis.call('HKEYS', key.sent)) do add(queue, 'depth', key.queued(queue)) end
