@@ -29,7 +29,7 @@ from skillrail.runs.failures import Failure, Kind, worker_lost
 from skillrail.runs.plan import Ask, Plan
 from skillrail.runs.retrying import RetryOrder, retry
 from skillrail.runs.store import Store
-from skillrail.runs.submission import submit
+from skillrail.runs.submission import Key, submit
 from skillrail.settings import Settings
 from skillrail_worker.performing import gather
 from tests.cluster import RedisServer
@@ -59,7 +59,8 @@ class Transitions(RuleBasedStateMachine):
     def __init__(self, url, home):
         super().__init__()
         self.prefix = f"case{next(prefixes)}"
-        self.store = Store(Settings(key_prefix=self.prefix, home=home, lease_seconds=600), url)
+        settings = Settings(redis_url=url, key_prefix=self.prefix, home=home, lease_seconds=600)
+        self.store = Store(settings, url)
         self.redis = self.store.connection.redis
         self.messages, self.attempts = [], []
         #: Steps with an attempt that was not idempotent and is not known to have done nothing.
@@ -92,7 +93,7 @@ class Transitions(RuleBasedStateMachine):
             how = {name: step[name] for name in ("for_each", "approval")}
             nodes.append(Node(id=choice.name, choices=[choice], max_parallel=2, **how))
         plan = Plan(skills=[], root=Workflow(nodes=nodes))
-        submit(self.store, RUN, Ask(today=date(2026, 1, 1)), plan, "key")
+        submit(self.store, RUN, Ask(today=date(2026, 1, 1)), plan, Key("key"))
 
     def collect_messages(self):
         while written := self.redis.rpop(self.key("celery:default")):

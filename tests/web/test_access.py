@@ -1,5 +1,6 @@
 import pytest
 
+from skillrail.runs.submission import Key
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import Settings
 from skillrail.web.app import create_app

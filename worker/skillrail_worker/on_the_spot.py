@@ -14,7 +14,7 @@ from skillrail.catalog.discovery import Catalog, Skill
 from skillrail.catalog.frozen import Contract
 from skillrail.runs.failures import Failure, FallBack, Kind, decide
 from skillrail.runs.flow import Finished, Ready, advance
-from skillrail.runs.permissions import denial
+from skillrail.runs.permissions import denial, sure_denial
 from skillrail.runs.plan import Plan
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import SkillError
@@ -88,7 +88,8 @@ class OnTheSpot:
         """The plan's output. Raises `Failure`. Running again is another attempt."""
         self.attempt += 1
         self.degraded = False
-        if error := denial(plan.root.workflows(), self.catalog.settings.permissions):
+        granted = self.catalog.settings.permissions
+        if error := denial(plan.root.workflows(), granted) or sure_denial(plan, granted):
             raise Failure(Kind.REJECTED, error, may_have_applied=False)
         outputs: dict[str, Json | None] = {}
         while isinstance(at := advance(plan, outputs).at, Ready):

@@ -57,8 +57,11 @@ class Upcoming:
         return [self.scope.input_for(self.node.bindings, skill.input_schema, one) for one in items]
 
     def known_inputs(self) -> list[Json]:
-        inputs = self.inputs_for(self.node.choices[0])
-        return [{name: value for name, value in one.items() if is_known(value)} for one in inputs]
+        """Less a `for_each` step's own list, which each of its items would repeat."""
+        return [
+            {k: v for k, v in one.items() if (v is None or v is not self.items) and is_known(v)}
+            for one in self.inputs_for(self.node.choices[0])
+        ]
 
 
 #: Is shown each step that is not ruled out, and gives its output, or None if that is to come.

@@ -11,16 +11,22 @@ from skillrail.sdk.errors import Refusal, SkillError
 
 def refuse_if_denied(plan: Plan, granted: Sequence[str], outputs: Outputs | None = None) -> None:
     """Stops a run that is sure to meet a denial before it takes any effect on the way there."""
-    if not denial(plan.root.skills(), granted):
-        return
-    for step in plan.upcoming(outputs):
+    if error := sure_denial(plan, granted, outputs):
+        raise Refusal(
+            error.message,
+            code=error.code,
+            suggestion="Add it to SKILLRAIL_PERMISSIONS; over HTTP, use a token that has it.",
+        )
+
+
+def sure_denial(
+    plan: Plan, granted: Sequence[str], outputs: Outputs | None = None
+) -> SkillError | None:
+    for step in plan.upcoming(outputs) if denial(plan.root.skills(), granted) else []:
         ways = [denial([*step.within, choice], granted) for choice in step.node.choices]
-        if step.is_sure and ways[0] and all(ways):
-            raise Refusal(
-                ways[0].message,
-                code=ways[0].code,
-                suggestion="Add it to SKILLRAIL_PERMISSIONS; over HTTP, use a token that has it.",
-            )
+        if step.is_sure and all(ways):
+            return ways[0]
+    return None
 
 
 def denial(needers: Iterable[Contract | Workflow], granted: Sequence[str]) -> SkillError | None:

@@ -138,3 +138,13 @@ def test_an_output_may_look_like_an_error_if_its_schema_says_so(folders):
     assert run_skill(folders.add("a", output_schema=declared), advice) == advice
     with pytest.raises(SkillError, match="Too long"):
         run_skill(folders.add("b"), advice)
+
+
+def test_a_step_that_is_sure_to_be_denied_stops_a_workflow_before_its_first(folders):
+    folders.add("first")
+    folders.add("guarded", required_permissions=["x.y"])
+    flow = folders.add("flow", main_workflow=[{"use": "first"}, {"use": "guarded"}])
+    called = []
+    with pytest.raises(SkillError, match="needs the permission"):
+        Sandbox(flow, fakes={"first": lambda p: called.append(p)}, permissions=[]).run()
+    assert not called
