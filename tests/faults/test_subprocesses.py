@@ -62,10 +62,11 @@ def test_they_are_gone_when_the_outcome_is_recorded(cluster, fate):
         assert "left running were ended: 4" in str(cluster.client.logs(run.id))
 
 
-def test_a_cancel_ends_them(cluster):
+def test_a_cancel_halts_them_at_once_and_then_ends_them(cluster):
     cluster.start_worker("-c", "1")
     run, _, started = start(cluster, "cancel")
     cluster.client.cancel(run.id)
+    until(lambda: all(process.status() == psutil.STATUS_STOPPED for process in started))
     until(lambda: not alive(started))
 
 

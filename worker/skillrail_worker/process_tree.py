@@ -55,6 +55,13 @@ class ProcessTree:
         while time.monotonic() < deadline and [p for p in self.members() if _kill(p)]:
             time.sleep(0.005)
 
+    def suspend_followers(self) -> None:
+        """Not a kill, which the skill might take for their end and go on to its next effect."""
+        for process in self.members():
+            if process.pid != self.leader:
+                with suppress(psutil.Error):
+                    process.suspend()
+
     def _holds(self, pid: int) -> bool:
         with suppress(OSError):
             if os.getsid(pid) == self.leader:

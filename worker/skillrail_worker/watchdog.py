@@ -97,6 +97,8 @@ class Watchdog:
                 elif standing[held.token] == "cancelled" and held.stop_at == inf:
                     held.why_stopped = "CANCELLED: The run was cancelled."
                     held.stop_at = time.monotonic() + CANCEL_GRACE_SECONDS
+                    if held.deadline is not None:  # they cannot see `ctx.cancelled`
+                        held.tree.suspend_followers()
         while self._unsettled:
             held, failure = self._unsettled[0]
             attempt = Attempt.abandoned(store, held.run, held.step, held.token)
