@@ -9,9 +9,13 @@ x-skillrail: &skillrail
   build: .
   init: true
   restart: unless-stopped
-  # Not .env, which has every service's password: a skill can read its worker's environment.
-  env_file: [{path: settings.env, required: false}]
+  env_file: [{path: .env, required: false}]
   environment: &environment
+    # A skill can read its worker's environment, so the services' passwords are blanked.
+    REDIS_PASSWORD: ""
+    SKILLRAIL_API_TOKEN: ""
+    FLOWER_BASIC_AUTH: ""
+    GRAFANA_PASSWORD: ""
     SKILLRAIL_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
     SKILLRAIL_KEY_PREFIX: ${SKILLRAIL_KEY_PREFIX:-}
   # For a model server on this machine.

@@ -40,7 +40,7 @@ def compose(tmp_path):
         written = (ROOT / ".env.example").read_text()
         for name, value in values.items():
             written = written.replace(f"\n{name}=\n", f"\n{name}={value}\n")
-        (folder / ".env").write_text(written)
+        (folder / ".env").write_text(f"{written}SKILLRAIL_LLM__API_KEY=for-the-model\n")
         arguments = ("--profile", "monitoring", "config", "--format", "json")
         return run_program("docker-compose", *arguments, cwd=folder, env={"HOME": str(folder)})
 
@@ -129,13 +129,14 @@ def test_what_the_dockerfile_copies_is_enough_for_a_wheel(tmp_path):
 def test_each_service_gets_only_its_own_passwords(project):
     holders = {
         name: {key for key, service in project["services"].items() if value in json.dumps(service)}
-        for name, value in SECRETS.items()
+        for name, value in (SECRETS | {"a setting": "for-the-model"}).items()
     }
     assert holders == {
         "REDIS_PASSWORD": {"redis", "worker", "speech", "web", "flower"},
         "SKILLRAIL_API_TOKEN": {"web"},
         "FLOWER_BASIC_AUTH": {"flower"},
         "GRAFANA_PASSWORD": {"grafana"},
+        "a setting": {"worker", "speech", "web"},
     }
 
 
