@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
-Rows = list[list[str]]
+from .lines import Line, Rows, Word, joined_rows, lines_of, usual_gap
 
 # In heights of the text.
 _CELL_GAP = 0.8
-_ROW_GAP = 2.0
 _FEWEST_ROWS = 3
 _MOST_WRAPPED = 2
 #: Columns whose phrases are all wider than this many letters are the columns of an article.
@@ -26,33 +24,28 @@ class _Phrase:
 
 
 @dataclass
-class _Line:
-    top: float
-    bottom: float
+class _Line(Line):
     phrases: list[_Phrase]
 
 
-def aligned_tables(words: list[dict[str, Any]]) -> Iterator[tuple[float, Rows]]:
+def aligned_tables(words: list[Word]) -> Iterator[tuple[float, Rows]]:
     """The top and the rows of each table among pdfplumber's `words`."""
-    for lines in _blocks(_lines(words)):
+    for lines in _blocks(map(_with_phrases, lines_of(words))):
         columns = _columns(lines)
-        rows = [[_cell(line, column) for column in columns] for line in lines]
-        if len(rows) >= _FEWEST_ROWS and not _is_running_text(rows):
-            yield lines[0].top, rows
+        cells = [[_cell(line, column) for column in columns] for line in lines]
+        if len(cells) >= _FEWEST_ROWS and not is_running_text(cells):
+            yield lines[0].top, joined_rows(lines, cells, usual_gap(lines, cells))
 
 
-def _lines(words: list[dict[str, Any]]) -> Iterator[_Line]:
-    from pdfplumber.utils.clustering import cluster_objects
-
-    for line in cluster_objects(words, "bottom", 3):
-        phrases: list[_Phrase] = []
-        for word in sorted(line, key=lambda word: word["x0"]):
-            if phrases and word["x0"] - phrases[-1].right < _CELL_GAP * word["height"]:
-                phrases[-1].right = word["x1"]
-                phrases[-1].text += f" {word['text']}"
-            else:
-                phrases.append(_Phrase(word["x0"], word["x1"], word["text"]))
-        yield _Line(min(w["top"] for w in line), max(w["bottom"] for w in line), phrases)
+def _with_phrases(line: Line) -> _Line:
+    phrases: list[_Phrase] = []
+    for word in line.words:
+        if phrases and word["x0"] - phrases[-1].right < _CELL_GAP * word["height"]:
+            phrases[-1].right = word["x1"]
+            phrases[-1].text += f" {word['text']}"
+        else:
+            phrases.append(_Phrase(word["x0"], word["x1"], word["text"]))
+    return _Line(line.words, line.top, line.bottom, phrases)
 
 
 def _blocks(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
@@ -72,7 +65,7 @@ def _blocks(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
 
 
 def _continues(block: list[_Line], line: _Line) -> bool:
-    if line.top - block[-1].bottom > _ROW_GAP * (line.bottom - line.top):
+    if not line.is_near(block[-1].top, block[-1].bottom):
         return False
     before, columns = len(_columns(block)), _columns([*block, line])
     is_apart = sum(bool(_cell(line, column)) for column in columns) == len(line.phrases)
@@ -94,9 +87,9 @@ def _cell(line: _Line, column: tuple[float, float]) -> str:
     return " ".join(p.text for p in line.phrases if column[0] <= p.left <= column[1])
 
 
-def _is_running_text(rows: Rows) -> bool:
+def is_running_text(rows: Rows) -> bool:
     """Whether the rows are an article in columns, or a list."""
-    columns = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
+    columns = [list(filter(None, column)) for column in zip(*rows, strict=True) if any(column)]
     # A Chinese character is as wide as two letters.
     widths = [median(len(cell.encode("gbk", "replace")) for cell in cells) for cells in columns]
     is_list = len(columns) == 2 and all(map(_LIST_MARK.fullmatch, columns[0]))

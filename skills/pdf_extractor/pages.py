@@ -1,13 +1,16 @@
 """What one page holds."""
 
 import math
-from collections import Counter
+from bisect import bisect
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from .aligned import Rows, aligned_tables
+from .aligned import aligned_tables
 from .characters import UNKNOWN, as_typed
 from .forms import filled_fields
+from .lines import Rows
+from .ruled import is_in, outside, ruled_tables
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page as PdfPage
@@ -36,35 +39,52 @@ class Page:
 
 def read_page(page: "PdfPage") -> Page:
     page = _upright(page)
-    chars = _without_overprints(page.chars)
+    shown = _shown(page)
+    chars = _without_overprints(shown.chars)
     # Watermarks and the labels of axes come last, or their letters would land in lines and cells.
     slanted = "".join(char["text"] for char in chars if not _is_level(char))
-    kept = {id(char) for char in chars if _is_level(char)}
-    level = page.filter(lambda part: part["object_type"] != "char" or id(part) in kept)
+    kept = {id(char) for char in _without_covered_spaces(chars) if _is_level(char)}
+    level = shown.filter(lambda part: part["object_type"] != "char" or id(part) in kept)
     # In the order written, which keeps the columns of a page apart.
     body = level.extract_text(use_text_flow=True, x_tolerance_ratio=_WORD_GAP)
     tables = [[list(map(as_typed, row)) for row in rows] for rows in _tables(level)]
     text = as_typed("\n".join(filter(None, [body, slanted, *filled_fields(page)])))
-    is_scanned = _is_scanned(level) if body.strip() else bool(page.images)
+    is_scanned = _is_scanned(level) if body.strip() else bool(shown.images)
     page.close()  # or its characters stay in memory
     return Page(page.page_number, text, tables, is_scanned)
 
 
 def _tables(page: "PdfPage") -> list[Rows]:
     """From the top of the page down."""
-    found: list[tuple[float, Rows]] = []
-    for table in page.find_tables():
-        cells = table.extract(x_tolerance_ratio=_WORD_GAP)
-        if _is_table(rows := [[cell or "" for cell in row] for row in cells]):
-            found.append((table.bbox[1], rows))
-            page = page.outside_bbox(table.bbox, strict=False)
-    found += aligned_tables(page.extract_words(x_tolerance_ratio=_WORD_GAP))
+    words = page.extract_words(x_tolerance_ratio=_WORD_GAP)
+    grids = ruled_tables(page, words, _WORD_GAP)
+    found = [*((grid.top, grid.rows) for grid in grids), *aligned_tables(outside(words, grids))]
     return [rows for _, rows in sorted(found)]
+
+
+def _shown(page: "PdfPage") -> "PdfPage":
+    """What viewers show of a cropped page. pdfplumber's own `cropbox` is wrong on a turned one."""
+    whole, crop = page.page_obj.mediabox, page.page_obj.cropbox
+    margins = deque(
+        max(margin, 0)
+        for margin in (
+            min(crop[::2]) - min(whole[::2]),
+            max(whole[1::2]) - max(crop[1::2]),
+            max(whole[::2]) - max(crop[::2]),
+            min(crop[1::2]) - min(whole[1::2]),
+        )
+    )
+    margins.rotate(page.page_obj.rotate // 90)
+    left, top = page.bbox[0] + margins[0], page.bbox[1] + margins[1]
+    box = (left, top, page.bbox[2] - margins[2], page.bbox[3] - margins[3])
+    if not any(margins) or box[0] >= box[2] or box[1] >= box[3]:
+        return page
+    return page.filter(lambda part: part["object_type"] != "char" or is_in(part, box)).crop(box)
 
 
 def _upright(page: "PdfPage") -> "PdfPage":
     """The page, turned so that most of its text reads from left to right."""
-    angles = Counter(round(_angle(char)) % 360 for char in page.chars)
+    angles = Counter(round(_angle(char)) % 360 for char in _shown(page).chars)
     turn = max(angles, key=angles.__getitem__, default=0)
     if turn not in (90, 180, 270):
         return page
@@ -95,9 +115,19 @@ def _without_overprints(chars: list[Char]) -> list[Char]:
     return firsts
 
 
-def _is_table(rows: Rows) -> bool:
-    """A frame round a paragraph and the grid of a chart have lines too."""
-    return any(sum(map(bool, row)) > 1 for row in rows)
+def _without_covered_spaces(chars: list[Char]) -> list[Char]:
+    """Accounting formats pad a number with spaces that run under its digits, and would split it."""
+    printed = defaultdict(list)
+    for char in sorted(chars, key=lambda char: char["x0"]):
+        if not char["text"].isspace():
+            printed[round(char["matrix"][5])].append(char)
+
+    def is_covered(space: Char) -> bool:
+        line, inset = printed[round(space["matrix"][5])], space["width"] / 3
+        before = bisect(line, space["x0"] + inset, key=lambda char: char["x0"]) - 1
+        return before >= 0 and bool(line[before]["x1"] > space["x0"] + inset)
+
+    return [char for char in chars if not (char["text"].isspace() and is_covered(char))]
 
 
 def _is_scanned(page: "PdfPage") -> bool:
