@@ -38,6 +38,7 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
             method["llm_failed"] = True
     return {
         "date": day.isoformat(),
+        "date_assumed": params.date is None,
         "language": language,
         **method,
         "speakers": list(dict.fromkeys(s.speaker for s in segments if s.speaker)),

@@ -10,7 +10,7 @@ import re
 from _shared.segments import Segment
 
 from .rolling import unrolled
-from .speakers import LABELLED, are_names, carried_on, split_speakers
+from .speakers import LABELLED, are_names, carried_on, looks_like_name, split_speakers
 from .times import TIME, count_from_start, to_seconds
 from .transcript import Transcript
 
@@ -21,6 +21,7 @@ _COMMENT = re.compile(r"(?<=\n\n)(?:NOTE(?= |\n)|STYLE\n|REGION\n).*(?:\n.+)*")
 _SERIAL = re.compile(r"\d+|[\da-f-]{36}\S*")
 #: Webex's id of a cue: `1 "Ana Reyes" (1234567)`.
 _QUOTED_NAME = re.compile(r'\d+ "(.+)"(?: \(\d+\))?')
+_FULL_NAME = re.compile(r"[A-Z][^\W\d]+(?: [A-Z][^\W\d]+)+|[\u3400-\u9fff]{2,3}")
 _COUNTER = re.compile(r"^\d+[\s.:_-]+|[\s#:_/-]*\(?\d+\)?$")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?(?:\s([^<>]{0,200}))?>")
 # Known tags only, since speech may hold "a < b and c > d".
@@ -83,7 +84,8 @@ def _names_in(ids: list[str]) -> list[str | None]:
     if any(quoted := [_QUOTED_NAME.fullmatch(each) for each in ids]):
         return [name[1] if name else None for name in quoted]
     ids = ["" if _SERIAL.fullmatch(each) else each.rstrip(":：") for each in ids]
-    if are_names([each for each in ids if each]):
+    given = [each for each in ids if each]
+    if are_names(given) or all(_FULL_NAME.fullmatch(n) and looks_like_name(n) for n in given):
         return [each or None for each in ids]
     # Ids should be unique, so a name may carry a counter. Unlike a chapter, a speaker comes back.
     names = [_COUNTER.sub("", each) for each in ids]

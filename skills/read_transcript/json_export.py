@@ -138,7 +138,11 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _fields(flat: dict[str, Any]) -> Record:
-    plain = {key: str(value) for key, value in flat.items() if type(value) in (str, int, float)}
+    plain = {
+        key: str(value).removesuffix(".0") if type(value) is float else str(value)
+        for key, value in flat.items()
+        if type(value) in (str, int, float)
+    }
     values = list(plain.values())
     fields = {field: values[place] for field, place in fields_named(tuple(plain)).items()}
     spelled = {key.replace("_", "").lower(): value for key, value in plain.items()}
@@ -146,13 +150,13 @@ def _fields(flat: dict[str, Any]) -> Record:
 
 
 def _are_words(place: Place, records: list[Record]) -> bool:
-    if re.search("(?i)word|token|element", "".join(place[-2:])):
+    if re.search("(?i)word|token|element|timestamps", "".join(place[-2:])):
         return True
     is_timed = any("start" in record for record in records)
     texts = [record["text"].strip() for record in records]
     are_short = all(" " not in text and len(re.findall("[^\0-\u2fff]", text)) < 5 for text in texts)
     are_open = 2 * sum(text[-1:].isalnum() for text in texts) > len(texts)
-    return is_timed and len(texts) > 4 and are_short and are_open
+    return is_timed and len(texts) > 5 and are_short and are_open
 
 
 def _name_by_time(records: list[Record], spans: list[tuple[float, str]]) -> None:

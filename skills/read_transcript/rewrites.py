@@ -52,7 +52,10 @@ def _with_clocks_for_words(lines: list[str]) -> list[str]:
         if len(names) >= 0.75 * sum(line in speakers for line in lines) and 2 * len(names) > len(
             times
         ):
-            joined = {filled[n + side]: "" for n in names}
+            # A time that stands apart, with no name, opens a turn too.
+            later = (n for n in alone if n > min(names) and not lines[filled[n] - 1])
+            joined = {filled[n]: _clock_of(times[n]) for n in later if n - 1 not in names}
+            joined |= {filled[n + side]: "" for n in names}
             for n, name in names.items():
                 joined[filled[n]] = f"{name}  {_clock_of(times[n])}"
             return [joined.get(at, line) for at, line in enumerate(lines)]
@@ -71,7 +74,8 @@ def _if_speakers(names: dict[int, str]) -> dict[int, str]:
     names = {n: name.strip("*_#:： ") for n, name in names.items()}
     speakers = speakers_among([(name, "") for name in names.values() if not is_sentence(name)])
     kept = {n: name for n, name in names.items() if name in speakers}
-    return kept if len(set(kept.values())) > 1 and len(kept) >= 0.75 * len(names) else {}
+    below_heading = sum(n >= min(kept, default=0) for n in names)
+    return kept if len(set(kept.values())) > 1 and len(kept) >= 0.7 * below_heading else {}
 
 
 def _clock_of(time: re.Match[str]) -> str:

@@ -13,6 +13,7 @@ LABEL = r"(?P<name>\[[^\[\]]{1,80}\]|【[^【】]{1,80}】|[^\s:：][^:：]{0,79
 COLON = r"\s{0,3}(?:(?<!\d)[:：]|[:：](?!\d\d)|(?<=[^\d\s]\d)：)(?!//)"
 LABELLED = re.compile(rf"(?:- |>> ?)?{LABEL}{COLON}\s*(?P<text>.*)")
 BRACKETED = re.compile(r"(?P<name>\[[^\[\]]{1,80}\]|【[^【】]{1,80}】)\s*(?P<text>\S.*)")
+_IN_PARENTHESES = re.compile(r"[(（](?P<name>[^a-z\W][^()（）]{0,40})[)）]\s*(?P<text>\S.*)")
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _ASIDE = re.compile(r"[(（\[【][^()（）\[\]【】]*[)）\]】]")
@@ -51,6 +52,7 @@ _NOTE_LABEL = re.compile(
     r"|补充|风险|目标|目的|原因|结果|进展|现状|建议|下一步|计划|附件|参考|要点|重点|预算|期限|截止日期"
     r"|资料|信息|介绍)[一二三四五\d]*|注\d*"
 )
+_TOPIC = re.compile(r"(?i)questions?|answers?|points?|next|also|ps|问题|答案|方案|意见|安排")
 _NO_ONES_VOICE = re.compile(r"[\[(（【♪].*[\])）】♪]")
 _LONGEST_NAME_WORDS = 8
 
@@ -74,6 +76,12 @@ def could_be_name(label: str) -> bool:
     )
 
 
+def is_note(line: str) -> bool:
+    """Whether the line is such as `Background: ...`."""
+    labelled = LABELLED.fullmatch(line)
+    return bool(labelled and _NOTE_LABEL.fullmatch(labelled["name"]))
+
+
 def looks_like_name(label: str, speech: str = "") -> bool:
     """Whether spelling alone marks the label as a name."""
     core = _ASIDE.sub("", label).strip() or label
@@ -92,11 +100,10 @@ def speakers_among(labelled: Sequence[tuple[str, str]]) -> set[str]:
     """Of labels with their speech, those spelled as names or recurring as only a name would."""
     counts = Counter(label for label, _ in labelled)
     often = max(2, len(labelled) // 20)
-    return {
-        label
-        for label, speech in dict(labelled).items()
-        if looks_like_name(label, speech) or (counts[label] >= often and could_be_name(label))
-    }
+    names = {label for label, speech in dict(labelled).items() if looks_like_name(label, speech)}
+    recurring = {label for label in counts if counts[label] >= often and could_be_name(label)}
+    # `Question:` is a voice in an interview, and a heading among people with names.
+    return names | {label for label in recurring if len(names) < 2 or not _TOPIC.fullmatch(label)}
 
 
 def are_names(lines: Sequence[str]) -> bool:
@@ -109,14 +116,14 @@ def are_names(lines: Sequence[str]) -> bool:
 
 def split_speakers(texts: Sequence[str]) -> list[tuple[str | None, str]]:
     """Each text as speaker and speech, if the texts as a whole open with speakers' labels."""
-    for pattern in (LABELLED, BRACKETED):
+    for pattern in (LABELLED, BRACKETED, _IN_PARENTHESES):
         matches = enumerate(map(pattern.fullmatch, texts))
         labelled = {at: (bare(match["name"]), match["text"]) for at, match in matches if match}
         speakers = speakers_among(list(labelled.values()))
         spoken = {at: said for at, said in labelled.items() if said[0] in speakers}
         # Subtitles often name a speaker only where the voice changes.
         turns = Counter(label for label, _ in spoken.values() if looks_like_name(label))
-        start_afresh = not any(speech[:1].islower() for _, speech in spoken.values())
+        start_afresh = not any(s[:1].islower() and not who.isupper() for who, s in spoken.values())
         opens_with_names = min(spoken, default=2) < 2 and len(turns) > 1 and start_afresh
         recur = sum(count > 1 for count in turns.values()) > 1
         if (
@@ -135,13 +142,13 @@ def carried_on(said: Sequence[tuple[str | None, str]]) -> list[str | None]:
     """
     speakers = [speaker for speaker, _ in said]
     repeats = sum(bool(one) and one == other for one, other in pairwise(speakers))
-    # One line with no name says little, unless it ends the sentence above it.
+    # A line with no name counts for more when it ends the sentence above it.
     evidence = sum(
         1 if is_sentence(above) else 2
         for (_, above), (speaker, speech) in pairwise(said)
         if not speaker and not _NO_ONES_VOICE.fullmatch(speech)
     )
-    if evidence < 2 + 4 * repeats:
+    if evidence < (1 if sum(map(bool, speakers)) > 2 else 2) + 4 * repeats:
         return speakers
     current = None
     for at, (speaker, speech) in enumerate(said):

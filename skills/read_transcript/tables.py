@@ -20,6 +20,7 @@ _MOST_HEADING_LINES = 30
 _RULE = re.compile(r"[\s:-]*")
 _SPAN = re.compile(SPAN)
 _FIGURE = re.compile(r"[^\w:]{0,3}\d[\d.,' ]*[^\w:]{0,2}元?")
+_SPEAKER = re.compile(r"(?i)speaker|发言|说话|讲话")
 _SPOKEN = re.compile(
     r"(?i)\b(?:i|we|you|it|is|are|that|yes|yeah|ok|okay|hi|hello|thanks)\b|[我你他咱吗呢吧了是好嗯，]|\w的\w"
 )
@@ -36,7 +37,9 @@ def read_table(lines: list[str], name: str) -> Transcript | None:
                 rows = _all_rows(lines[at + 1 :], separator, name)
                 body = [row for row in rows if tuple(row) != header]
                 texts = [row[columns["text"]] for row in body if len(row) > columns["text"]]
-                is_data = _has_figures([row for row in body if len(row) == len(header)], columns)
+                is_data = not _SPEAKER.search(line) and _has_figures(
+                    [row for row in body if len(row) == len(header)], columns
+                )
                 if texts and not _is_speech(texts) and (is_data or not any(map(_has_words, texts))):
                     raise _no_speech(name, lines)
                 heading = [above.strip(_SEPARATORS + '"') for above in lines[:at]]
@@ -94,7 +97,8 @@ def _is_table_of_data(lines: list[str]) -> bool:
         is_timed = any(all(map(_SPAN.fullmatch, column)) for column in zip(*body, strict=True))
         if _has_figures(body, {}):
             return not (has_speech and is_timed)
-        if width > 2 and not (has_speech or is_timed):
+        is_prose = separator == "," and any(", " in line for line in written)
+        if width > 2 and not (has_speech or is_timed or is_prose):
             return True
     return False
 

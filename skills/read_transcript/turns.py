@@ -10,7 +10,7 @@ from .cues import decode_entities
 from .dates import find_date
 from .heading import is_field, is_notice, is_sentence, with_day_of
 from .layouts import CAPTIONS, TIME_ALONE, Opening, find_openings, join_stacked
-from .speakers import looks_like_name
+from .speakers import is_note, looks_like_name
 from .times import SPAN, count_from_start
 from .transcript import Transcript
 
@@ -21,7 +21,7 @@ _EMPHASIS = re.compile(
 )
 #: A time in italics, bold, code or small print, or as a link into the recording.
 _MARKED_TIME = re.compile(
-    rf"(?:(?P<mark>[*_`]{{1,3}})|<(?:sub|sup|small|em|i)>)(?P<time>[\[(（]?{SPAN}[\])）]?:?)"
+    rf"(?:(?P<mark>[*_`]{{1,3}})|<(?:sub|sup|small|em|i)>)[\[(（]?(?P<time>{SPAN})[\])）]?(?P<colon>:?)"
     r"(?(mark)(?P=mark)|</\w+>)"
 )
 _LINKED_TIME = re.compile(r"(?<=\d\d\])\((?:https?:|#)[^()\s]*\)")
@@ -32,6 +32,11 @@ _CONVERSATION = re.compile(
 _RULE = re.compile(r"[-=*_—]{3,}")
 _ABOUT_THE_FILE = re.compile(r"(?i)transcri|generated|confidential|转写|生成|仅供")
 _ROLE = re.compile(r"(?i)host|chair|moderator|facilitator|speaker|主持人?|主讲人?|发言人")
+_OCCASION = re.compile(
+    r"(?i)project (?!manager|lead|owner|director).+|项目.?"
+    r"|.*(?:\b(?:project|meeting|sync|review|retro(?:spective)?|stand-?up|planning|kick-?off|minutes"
+    r"|workshop|session|interview|check-in|call)|项目|会议|[周例晨]会|评审|复盘|纪要)"
+)
 _MOST_HEADING_LINES = 60
 
 
@@ -76,7 +81,7 @@ def _without_markdown(line: str) -> str:
     if (time := _MARKED_TIME.search(line, 0, 120)) and not re.search(
         r"[:：]\s*\w", line[: time.start()]
     ):
-        line = line[: time.start()] + time["time"] + line[time.end() :]
+        line = f"{line[: time.start()]}[{time['time']}]{time['colon']}{line[time.end() :]}"
     line = _EMPHASIS.sub(r"\1\3", line)  # a name after the time
     return decode_entities(line.removesuffix("\\")).strip()
 
@@ -90,13 +95,15 @@ def _below_heading(
         at
         for at, opening in openings.items()
         if opening.start is not None
-        or is_sentence(opening.text)
+        or (is_sentence(opening.text) and not _OCCASION.fullmatch(opening.speaker or ""))
         or (turns[opening.speaker] > 1 and not _ROLE.fullmatch(opening.speaker or ""))
     )
     # Where turns follow each other line by line, a blank line above them ends the heading.
     is_dense = 2 * sum(at - 1 in openings for at in openings) > len(openings)
 
     top = next((at for at, line in enumerate(lines) if line), 0)
+
+    has_title = top in openings and _is_title(top, openings)
 
     def ends_heading(at: int) -> bool:
         line = lines[at]
@@ -107,7 +114,7 @@ def _below_heading(
             or line in titles
             or (is_dense and not line)
             or bool(find_date(line)[0])
-            or (at == top and _is_title(at, openings))
+            or (has_title and (at == top or (not line and all(lines[top:at]))))
         )
 
     above = range(min(next(surely_turns, 0), _MOST_HEADING_LINES))
@@ -117,13 +124,16 @@ def _below_heading(
 
 def _is_title(at: int, openings: dict[int, Opening]) -> bool:
     """Whether a label that never recurs, with no sentence after it, is such as `Heron: Review`."""
-    text = openings[at].text if at in openings else ""
+    text = openings[at].text
+    if _OCCASION.fullmatch(openings[at].speaker or ""):
+        return True
     others = [opening.text for line, opening in openings.items() if line != at]
-    if not text or len(text.split()) > 10 or _CONVERSATION.search(text) or len(others) < 2:
+    if not text or _CONVERSATION.search(text) or len(others) < 2:
         return False
     has_capitals = " " in text and all(w[0].isupper() for w in text.split() if len(w) > 3)
     are_unlike = 3 * sum(is_sentence(other) or not other for other in others) >= 2 * len(others)
-    return are_unlike or (has_capitals and text[0].isupper())
+    is_brief = len(text.split()) <= 5
+    return (are_unlike and is_brief) or (has_capitals and text[0].isupper())
 
 
 def _are_turns(openings: dict[int, Opening], lines: list[str]) -> bool:
@@ -131,7 +141,16 @@ def _are_turns(openings: dict[int, Opening], lines: list[str]) -> bool:
     if not openings:
         return False
     names = {opening.speaker for opening in openings.values() if opening.speaker}
-    body = [at for at, line in enumerate(lines) if at in openings or is_sentence(line)]
+    top = (
+        max((at for at in range(min(openings)) if is_field(lines[at])), default=0)
+        if len(names) > 1
+        else 0
+    )
+    body = [
+        at
+        for at, line in enumerate(lines[top:], top)
+        if at in openings or (is_sentence(line) and not is_note(line))
+    ]
     is_usual = len(openings) >= 0.5 * len(body) and (len(openings) > 1 or body[0] in openings)
     opens_the_speech = body[0] in openings and (
         sum(map(looks_like_name, names)) > 1
@@ -150,7 +169,10 @@ def _are_turns(openings: dict[int, Opening], lines: list[str]) -> bool:
 def _is_speech(line: str, titles: set[str]) -> bool:
     """Whether a line above the first turn was spoken, by someone unnamed."""
     return is_sentence(line) and not (
-        line in titles or is_field(line) or _ABOUT_THE_FILE.search(line[:200])
+        line in titles
+        or is_field(line)
+        or _OCCASION.fullmatch(re.split("[:：]", line[:200])[0])
+        or _ABOUT_THE_FILE.search(line[:200])
     )
 
 

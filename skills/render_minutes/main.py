@@ -15,6 +15,7 @@ from .wording import wording_for
 class Params(Minutes):
     segments: list[Segment]
     llm_failed: bool = False
+    date_assumed: bool = False
     notes: tuple[str, ...] = ()
 
 
@@ -23,9 +24,11 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
 
     words = wording_for(params.language)
     minutes = params.model_copy(update={"title": one_line(params.title or "") or words.title})
+    has_deadlines = any(item.deadline for item in params.action_items)
     notes = [
         *([words.llm_failed] if params.llm_failed else []),
         *([words.draft] if params.method == "extractive" else []),
+        *([words.date_assumed] if params.date_assumed and has_deadlines else []),
         *params.notes,
     ]
     page = page_of(minutes, notes, words)

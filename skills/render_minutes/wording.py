@@ -22,6 +22,7 @@ class Wording:
     no_deadline: str
     draft: str
     llm_failed: str
+    date_assumed: str
     #: Patterns for `str.format`.
     field: str
     aside: str
@@ -47,6 +48,7 @@ ENGLISH = Wording(
     no_deadline="Not set",
     draft="Extractive draft: picked automatically from what was said, so check it before use.",
     llm_failed="The language model could not be used.",
+    date_assumed="No meeting date was given, so deadlines count from the day of submission.",
     field="{}: {}",
     aside="{} ({})",
     quoted="“{}”",
@@ -71,6 +73,7 @@ CHINESE = Wording(
     no_deadline="未定",
     draft="摘录式草稿：内容从文字记录中自动摘取，使用前请核对。",
     llm_failed="大语言模型未能使用。",
+    date_assumed="未提供会议日期，截止日期从提交当天算起。",
     field="{}：{}",
     aside="{}（{}）",
     quoted="“{}”",

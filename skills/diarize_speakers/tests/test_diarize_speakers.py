@@ -61,6 +61,11 @@ def test_names_replace_labels_in_any_language(field):
     assert speakers(TURNS[:3], language="中文", **{field: names}) == ["Sarah", "发言人2", "Anna"]
 
 
+def test_a_name_for_no_speaker_is_noted():
+    inputs = {"segments": segments_of(TURNS[:1]), "speaker_names": {"Speaker 4": "Ana"}}
+    assert "Speaker 4" in run_skill(SKILL, {"file": MEETING, **inputs})["notes"][0]
+
+
 def test_a_segment_with_no_sound_takes_its_neighbour():
     turns = [*TURNS[:3], (15.3, 15.3, 2), (500, 501, 3)]
     assert speakers(turns) == [f"Speaker {number}" for _, _, number in turns]

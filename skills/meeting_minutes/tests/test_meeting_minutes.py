@@ -41,6 +41,7 @@ def test_the_heading_gives_title_and_date(transcript):
     assert (output["title"], output["date"]) == ("Office move", "2026-03-10")
     assert (output["speakers"], output["method"]) == (["Ana", "Tom"], "extractive")
     assert assignments(output) == [("Tom", "2026-03-13")]
+    assert "No meeting date" not in output["markdown"]
 
 
 def test_the_users_title_and_date_win(transcript):
@@ -55,6 +56,7 @@ def test_chinese_with_no_heading_is_dated_on_submission_and_posted(transcript):
         output = run_skill(SKILL, inputs, today=date(2026, 3, 10), channels={"team": chat.channel})
     assert (output["title"], assignments(output)) == ("会议纪要", [("李明", "2026-03-13")])
     assert chat.messages == [output["message"]]
+    assert "未提供会议日期" in output["message"]
 
 
 def test_nothing_is_posted_before_its_review(transcript):

@@ -407,3 +407,28 @@ def test_chinese_words_are_joined_with_no_spaces():
 def test_a_table_with_no_speech_is_refused(sheet, name, separator):
     with pytest.raises(DataError, match="no column of speech"):
         parse(sheet.replace(",", separator), name)
+
+
+def test_a_table_headed_with_speakers_is_a_transcript_however_terse():
+    text = "speaker,text,duration\nAna,budget first,4\nTom,fine,2"
+    assert turns(text, "m.csv") == [("Ana", "budget first"), ("Tom", "fine")]
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        (cues("ANA: so we", "begin", "with this", "TOM: fine", "by", "me"), ["ANA", "TOM"]),
+        (cues("(Ana) Hi.", "More.", "(Tom) Yes.", "(Ana) Bye."), ["Ana", "Tom", "Ana"]),
+        (f"Ana Li\n{timing(1)}\nHi.\n\nTom Oz\n{timing(2)}\nYes.", ["Ana Li", "Tom Oz"]),
+        ("Retro: What went wrong?\nClient: Acme\n\nAna: Hi.\n\nTom: Yes.", ["Ana", "Tom"]),
+        ("Gwen: The van broke down again today\nAna: Oh.\nTom: No.", ["Gwen", "Ana", "Tom"]),
+        ("Ana: Hi.\nNote: A.\nQuestion: B?\nNote: C.\nQuestion: D?\nTom: Yes.", ["Ana", "Tom"]),
+        ("Question: Why?\nAnswer: So.\nQuestion: And?\nAnswer: No.", ["Question", "Answer"] * 2),
+        ("[Mar 10, 2026 02:15:00] Ana: Hi.\n[Mar 10, 2026 02:16:00] Tom: Yes.", ["Ana", "Tom"]),
+        ("**Ana** *00:03* Hi there.\n\n**Tom** *00:21* Yes.", ["Ana", "Tom"]),
+        ("Move\n45 minutes\n\nAna\n0 seconds\nHi.\n\nTom\n9 seconds\nYes.", ["Ana", "Tom"]),
+        ('[{"speaker": 1.0, "text": "Hi."}, {"speaker": 1, "text": "Yes."}]', ["1"]),
+    ],
+)
+def test_who_speaks(text, speakers):
+    assert [speaker for speaker, _ in turns(text)] == speakers
