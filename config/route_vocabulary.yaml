@@ -36,7 +36,7 @@ hints:
 
   - for: meeting_tickets
     result:
-      - (?:ticket|issue)s|(?:ticket|issue)(?= (?:per|each|(?:for|from|out of) (?:each|every)))|(?<=(?:item|task| one) into a )(?:ticket|issue)|jira|(?:issue )?tracker|(?<!成一[个张])工单|(?<=[建开提])单
+      - (?:ticket|issue)s|(?:ticket|issue)(?= (?:per|each|(?:for|from|out of) (?:each|every)))|(?<=(?:item|task| one) into a )(?:ticket|issue)|(?<=[成开建提] )(?:ticket|issue)|jira|(?:issue )?tracker|(?<!成一[个张])工单|(?<=[建开提])单
     vocabulary:
       - create|open|file|raise|log|make|turn|put|push|convert|add|enter|generate|one|each|every|per|everything|everyone|everybody|out of|separate
       - 'actions?(?: items?| points?)?|items?|to-?dos?|tasks?|next steps|follow[ -]?ups?|(?:that )?we (?:agreed(?: on| to do)?|discussed)|agreed|raised|assign(?:ed)?(?= (?:\w+ ){0,3}owners?)|owners?'
@@ -70,10 +70,10 @@ hints:
 
   - for: table_report
     result:
-      - totals?|tables?|report|breakdown|summary|workbook|excel|spreadsheet|numbers|figures|sums?|averages?|counts?|(?<=\w )(?:by|per)|汇总|统计|表格?|报表
+      - totals?|how much|多少钱?|tables?|report|breakdown|summary|workbook|excel|spreadsheet|numbers|figures|sums?|averages?|counts?|(?<=\w )(?:by|per)|汇总|统计|表格?|报表
     vocabulary:
       - (?:this|these|attached) (?P<any>\w+ )(?:(?:spread)?sheet|table|csv|file|data|export|list)|(?:sales|orders?|expenses?|invoices?) (?:(?:spread)?sheet|table|csv|file|data|export|list)
-      - '(?:order|row|record|transaction|line|one|purchase|deal|value)s?|entries|pivot|(?<!the )(?:bar )?(?:chart|graph)|plot|group(?:ed)?|aggregate|roll(?: ?up)?|tally|tot|crunch|columns?|so far|analy[sz]e|break|broken|down|split|wise|sell|sold|spend(?= (?:on|in|by|per)\b)(?<=we spend)|bring|brought|make|made'
+      - '(?:order|row|record|transaction|line|one|purchase|deal|value)s?|entries|pivot|(?<!the )(?:bar )?(?:chart|graph)|plot|group(?:ed)?|aggregate|roll(?: ?up)?|tally|tot|crunch|columns?|so far|analy[sz]e|break|broken|down|split|wise|sell|sold|spent|(?<!total )(?<!the )(?<=\w )spend(?=\?|$| (?:on|in|last|this)\b)|bring|brought|make|made'
       - (?:销售|订单|费用|明细|流水)(?:表格?|数据|记录|明细)|流水|订单|记录|交易|分组|分类|分别|透视表?|图表?|柱状图|[卖画]|[笔单](?=[的平金销])
     harmless:
       - 'clean(?:ed)?(?: (?:it|this))?(?: up)?|chart|compare(?= \w+ (?:by|across))|looking|doing|清洗|清理'
@@ -84,7 +84,7 @@ hints:
     vocabulary:
       - (?:work ?|time ?)?logs?|time ?sheets?|hours?|time|work(?:ed|ing)?|logged|spen[dt](?:ing)?|booked|went|entries|totals?|sum|add|breakdown|break|broken|down|overview|recap|how (?:many|much)|markdown
       - '(?:by|per|each|every) (?:person|people|project|(?:team )?member|employee)(?: and (?:by |per )?(?:person|project))?|who (?:\w+ )?(?:the )?most|rpt|wkly|status(?= report)|every(?:one|body)|people|teams?|projects|members?|staff|weekly(?= (?:hours|time|work|totals))|the week|week(?<=for the week)'
-      - 工作(?:日志|记录|情况)?|日志|一周|团队|项目|(?:按|每个?|各)(?:人员?|项目|成员)|所有人|大家|投入|花|时间|小时|合计|总
+      - 工作(?:日志|记录|情况)?|日志|记录|一周|团队|项目|(?:按|每个?|各)(?:人员?|项目|成员)|所有人|大家|投入|花|时间|小时|合计|总
     harmless:
       - my(?= (?:weekly|team|report))|(?:up to|get done|accomplish\w*)|干|我的
 
@@ -121,6 +121,6 @@ hints:
       - 消息|通知|说|告诉|大家|一声|推送
   - for: email_sender
     vocabulary:
-      - 'e-?mail|mail|send|forward|shoot|fire|share|by(?= e?-?mail)|via|message|note|saying|subject(?: line)?|body|attach(?:ment|ing)?|copy'
+      - 'e-?mail|mail|send|forward|shoot|fire|drop|ping|share|by(?= e?-?mail)|via|message|note|saying|subject(?: line)?|body|attach(?:ment|ing)?|copy'
       - file|document|doc|(?:this|attached) (?:pdf|csv|(?:spread)?sheet|report|contract|invoice|slides|deck|photo|picture|image|recording|transcript)
       - 邮[件箱]?|转发|文件|文档|作为|写(?=一?封)|封|主题|正文|说

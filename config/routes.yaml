@@ -44,7 +44,7 @@ hints:
       - '^(?:open|file|raise|create|log|new)(?: an?)?(?: new| \w+[ -]priority| support)? (?:ticket|bug|jira)\b(?! (?:report )?template| #?\w*-?\d+$)'
       - ^(?:提|建|开|创建|新建|提交|报)一?[个张]?(?:工单|bug|缺陷)
     never:
-      - \b(?:ticket|issue)s? (?:for|per) (?:each|every|all)\b|\bone (?:ticket|issue) per\b|每[条个项].{0,8}[建开提].{0,3}单
+      - \b(?:ticket|issue)s? (?:for|per) (?:each|every|all)\b|\bone (?:ticket|issue) per\b|^[^:："“]*(?:action items?|待办|行动项)|每[条个项].{0,8}[建开提].{0,3}单
   - for: meeting_tickets
     cues:
       - '\b(?:ticket|issue)s? (?:for|per) (?:each|every|all)(?: one| of them| (?:the )?(?:action|to-?do|follow).*)?$|每[条个项](?:待办|行动项)?都?[建开提].{0,3}单'
@@ -56,6 +56,8 @@ hints:
     cues:
       - ^(?:tell|notify|ping|slack|message) (?:the|our) (?:\w+ )?(?:team|channel|group)\b(?!.*\be-?mail)
       - ^(?:[在跟]\w{0,6})?群里(?:说|通知)|^发群里?$
+  - for: project_status
+    cues: 项目的?(?:状态|进[度展])$
   - for: meeting_minutes
     cues:
       - (?-i:\bMoM\b)
@@ -70,6 +72,8 @@ hints:
       - '^remind me (?:to|at|on|about)\b|^提醒我|^[^:：]*(?:\btemplate\b|模板)[^,，]{0,4}$'
   - for: [weekly_report, meeting_minutes]
     never: ^(?:when is|when are|where is|where are) (?:the|my|our) (?:weekly|minutes)\b|^who (?:took|takes|wrote) the minutes
+  - for: weekly_report
+    never: ^how much\b(?!.*\b(?:time|hours?|work|log))
   - for: table_report
     never: ^(?:add|insert|delete|rename|hide|freeze) (?:an? |the )?(?:\w+ )?(?:column|row)\b|^sort\b(?!.*(?:total|sum|dup))|[加插]入?一[列行]
   - for: pdf_extractor
@@ -106,6 +110,7 @@ hints:
       - (?<![a-z0-9])(?P<project_id>(?:p|prj|proj)[-_]?\d+)(?![a-z0-9])
       - '\b[Pp]roject (?-i:(?P<project_id>[A-Z][a-z]+(?: [A-Z][a-z]+)*))\b'
       - \bthe (?!(?:whole|entire|new|other|same)\b)(?P<project_id>(?:(?!the |of |on )[\w-]+ ){0,2}(?!the |of |on )[\w-]+) project\b
+      - (?<![a-z0-9])(?P<project_id>[a-z][a-z0-9-]*)\s?项目
       - (?:^|[问查看下]|了解)(?:一?下)?(?P<project_id>(?:(?![这那哪各我咱查看问的]|一?下|了解)\w){2,12}?)(?:[这那]个)? ?项目
       - >-
         ^(?:how(?:['’]?s|\sis)|is|(?:what(?:['’]?s|\sis)\sthe\s)?(?:status|progress)\s(?:of|on)|any\supdates?\son|where\sare\swe\s(?:on|with))\s(?:the\s)?(?:project\s)?(?!(?:it|this|that|my|our|the|everything|project)\b)(?P<project_id>[\w-]+(?:\s[\w-]+){0,2}?)(?:\s(?:doing|going|coming\salong|progressing|on\s(?:track|schedule)|behind(?:\sschedule)?|delayed|late|done(?:\syet)?))?$
@@ -133,6 +138,7 @@ hints:
   - for: create_ticket
     slots:
       - '(?:\bassign(?:ed)?(?: it)? to |(?:指派|分配)给 ?)(?!(?:the|me|someone)\b)(?P<assignee>[\w.@-]*\w)'
+      - '\b(?:ticket|issue|bug) for (?P<assignee>(?-i:[A-Z][a-z]+))(?=:)'
       - \b(?P<priority>low|medium|high|urgent)[ -]priority\b
       - '\b(?:ticket|issue|bug|request|jira|help ?desk)\b[^:：,"“]{0,30}?(?<!\d)[:：](?!//) ?(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due ).*)?$'
       - >-

@@ -38,6 +38,12 @@ def own(tmp_path):
         ("Send the minutes to ana@example.com", MEETING, {"to": "ana@example.com"}),
         ("Open tickets for only Bo's and Li's action items", MEETING, {"only": ["Bo", "Li"]}),
         ("给每个行动项建工单，Li的除外", MEETING, {"exclude": "Li"}),
+        (
+            "Write the minutes, post them to ops and open tickets for the action items",
+            MEETING,
+            {"channel": "ops"},
+        ),
+        ("I'd like last month's sales by region", SALES, BY_REGION | FEBRUARY),
         ("Total sales.csv by region", SALES, {"group_by": "region"}),
         ("按 region 汇总销售额", SALES, {"group_by": "region", "sum": "销售额"}),
         ("Total last month's sales by region", SALES, BY_REGION | FEBRUARY),
@@ -90,6 +96,9 @@ def test_a_request_that_is_all_used_goes_ahead(built_in, request_, file, inputs)
         ("Write the minutes and post the decisions to team", MEETING, "decisions"),
         ("Email this to bo@example.com, or maybe not", MEETING, "or maybe not"),
         ("Create one ticket for all the action items", MEETING, "ticket"),
+        ("Post the minutes to team?", MEETING, "Post"),
+        ("Open a ticket for the first thing", MEETING, "ticket"),
+        ("领导同意的话就把待办建成工单", MEETING, "领导同意的话"),
         ("整理会议纪要，明天发到 team", MEETING, "明天"),
         ("Write the weekly report and post it to ops on Friday", LOG, "Friday"),
         ("Total the sales by region and post it to ops every Monday", SALES, "every Monday"),
@@ -111,6 +120,8 @@ def test_an_effect_waits_on_any_other_word(built_in, request_, file, unused):
         ("Write the minutes and send them to Bo", MEETING, "Bo"),
         ("Write the minutes as a haiku", MEETING, "haiku"),
         ("Total the sales by region, top 2 only", SALES, "top 2 only"),
+        ("Total by region, I mean by product", SALES, "I mean"),
+        ("Write the minutes, I'd like them in French", MEETING, "French"),
         ("Median sale by region", SALES, "Median"),
         ("Extract the text from the odd pages", PDF, "odd"),
     ],
@@ -155,6 +166,24 @@ def test_a_users_skill_with_no_effect_is_refused_only_for_what_changes_a_result(
     assert own.plan(ask("Check the stock of lamps, old chap")).unused == ["old chap"]
     with pytest.raises(IncompletePlan, match="last month"):
         own.plan(ask("Check the stock of lamps last month"))
+
+
+def test_a_statement_is_no_order(own):
+    assert own.plan(ask("The staging server restarts")).confirm
+
+
+@pytest.mark.parametrize(
+    ("name", "request_", "day", "confirm"),
+    [
+        ("book_room", "book a room on Friday", "2026-03-13", False),
+        ("send_invoice", "send yesterday's invoice", "2026-03-10", False),
+        ("send_invoice", "send the invoice tomorrow", "2026-03-12", True),
+    ],
+)
+def test_a_day_that_may_say_when_to_act_is_confirmed(tmp_path, name, request_, day, confirm):
+    write_skill(tmp_path, name, input_schema=takes(day={"type": "string", "format": "date"}))
+    plan = Planner(own_catalog(tmp_path)).plan(ask(request_, skills=[name]))
+    assert (plan.inputs, plan.confirm) == ({"day": day}, confirm)
 
 
 def test_a_named_skill_with_no_request_never_waits(own):

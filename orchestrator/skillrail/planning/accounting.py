@@ -18,6 +18,14 @@ _ANOTHER = re.compile(
     r"(?:,? (?:and|&)(?: to)?(?: the| my| our)? | ?[和与及跟、] ?)(\w+)(?! \w+ \w)"
 )
 _REST_OF_CLAUSE = re.compile(r"(?: (?!and\b|then\b|with\b|as\b|in\b)[\w'’-]+)*")
+#: "Refund order 12?" and "the refund arrived" hold only a job's own words, and order nothing.
+_A_QUESTION = re.compile(
+    r"(?!.*(?:(?:can|could|would|will|may) (?:you|u|i|someone)|please|pls|能|可以|可否|好吗|行吗"
+    r"|麻烦))"
+    r".*[?？]",
+    re.IGNORECASE,
+)
+_A_STATEMENT = re.compile(r"(?:the|this|that|our|their)\b[^,;:]*", re.IGNORECASE)
 
 
 class Accountant:
@@ -28,6 +36,7 @@ class Accountant:
         text = account.text[:MAX_CHARS]
         account.used |= lexicon.courtesy(text) | matched(text, lexicon.GRAMMAR, lexicon.DOING)
         account.harmless |= matched(text, lexicon.SMALL_TALK)
+        account.is_in_doubt = bool(_A_QUESTION.fullmatch(text))
 
     def enter_rule(self, match: re.Match[str]) -> None:
         """A rule answers for the words that it spells out, and for its slots."""
@@ -86,7 +95,7 @@ class Accountant:
         return is_traced
 
     def enter_words(self, words: Excerpt, reading: Reading, *, is_harmless: bool) -> bool:
-        """Returns whether the words name the job."""
+        """Returns whether the words ask for the job."""
         account, text, vocabulary = self.account, words.text, reading.vocabulary
         self._results += vocabulary.results
         own = vocabulary.own(text)
@@ -105,7 +114,8 @@ class Accountant:
                 account.doubtful |= words.in_request(set(range(start, end)) - whole)
         if vocabulary.results:
             return bool(matched(text, *vocabulary.results))
-        return bool(own or reading.findings)
+        is_statement = not vocabulary.is_listed and _A_STATEMENT.fullmatch(text)
+        return bool(own or reading.findings) and not is_statement
 
     def enter_request_as_input(self, words: Excerpt) -> None:
         """A skill that is given the request reads it all, but can neither wait nor send."""
@@ -116,6 +126,9 @@ class Accountant:
 
     def _use(self, words: Excerpt, finding: Finding) -> None:
         self.account.used |= words.spans_in_request([finding.said, *finding.cues])
+        if finding.is_doubtful:
+            self.account.doubtful |= words.spans_in_request([finding.said])
+            self.account.harmless |= words.spans_in_request([finding.said])
         if finding.is_content:
             self._doubt_content(words, finding.said)
 

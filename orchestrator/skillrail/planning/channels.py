@@ -20,10 +20,13 @@ _ALSO_CALLED = {"team": ["团队"], "finance": ["财务"], "ops": ["运维"], "s
 
 _CARRY = (
     "post|send|share|push|publish|forward|drop|put|announce|broadcast|say|deliver|circulate|shoot"
+    "|pop|stick"
     "|posting|sending|sharing"
 )
 _ADDRESS = "notify|tell|ping|message|msg|let|inform|alert|remind|slack|send|give"
-_CARRY_IN_CHINESE = "发送|发布|推送|同步|分享|转发|通知|告诉|[发推丢贴]"
+_CARRY_IN_CHINESE = (
+    "(?:post|send|share) ?(?=[到给])|发送|发布|推送|同步|分享|转发|通知|告诉|[发推丢贴]"
+)
 #: Who is meant, in words that name no channel.
 _A_CHAT = whole_words(
     rf"(?:team|channel|chat|group|everyone|{_KIND})|#\w+|群|频道|团队|大家|^post(?= (?:it|them))"
@@ -71,6 +74,7 @@ def find_posts(request: str, channels: Mapping[str, Channel]) -> Iterator[Post]:
         rf"(?P<verb>{_CARRY})(?P<thing>"
         rf"(?: (?!(?:{_CARRY}|e?-?mail|then)\b|#)(?:[^ ;]*[^ ;.])){{0,20}}?)"
         rf" (?P<to>(?:over |out )?(?:to|into|in|on|via)|(?P<with>with)) {place}{ruled_out}",
+        rf"(?P<verb>->|→)(?P<thing>) ?{place}",
         rf"(?P<verb>{_ADDRESS})(?P<thing>) {place}(?P<to> know)?",
         rf"(?P<verb>(?:{_CARRY_IN_CHINESE})(?:一[下份])?)"
         rf"(?P<thing>(?:一?[个条份]?(?:消息|通知)|(?: ?□+ ?)|[^ ,，。到给至]{{1,6}}(?=[到给至]))?)"

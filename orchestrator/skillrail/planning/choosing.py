@@ -9,6 +9,7 @@ from skillrail.catalog.manifest import Manifest
 from skillrail.planning.clauses import Clause
 from skillrail.planning.draft import Declined
 from skillrail.planning.excerpt import Excerpt
+from skillrail.planning.lexicon import SENDING
 from skillrail.planning.rules import bare
 from skillrail.planning.wording import QUOTED
 from skillrail.runs.plan import Candidate
@@ -112,6 +113,10 @@ def _add(tasks: list[Task], task: Task, skills: Mapping[str, Skill]) -> None:
             earlier.words = earlier.words.joined(task.words)
             return
     while tasks and _only_prepares(tasks[-1].skill) and _does(task.skill, tasks[-1], skills):
+        if SENDING.search(tasks[-1].words.text) and "channel" not in properties(
+            task.skill.input_schema
+        ):
+            break  # it also posts, which the workflow cannot
         task.words = tasks.pop().words.joined(task.words)
     tasks.append(task)
 

@@ -15,6 +15,7 @@ from skillrail.planning.rules import trimmed
 from skillrail.planning.verdict import judge
 from skillrail.runs.plan import Ask, Plan
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.schemas import properties
 
 MAX_PRODUCERS = 3
 
@@ -38,6 +39,8 @@ class Completer:
             accountant.enter_rule(draft.match)
         unreadable = [self._read(call, draft, ask, accountant) for call in draft.calls]
         _leave_posting_to_the_last(draft.calls)
+        if draft.layer == "recall":
+            _start_afresh(draft.calls[1:])
         most = 0 if draft.layer == "named" else MAX_PRODUCERS
         try:
             plan = self._with_producers(draft, ask, accountant, most)
@@ -46,6 +49,9 @@ class Completer:
             raise
         if refusal := next(filter(None, unreadable), None):
             raise IncompletePlan(plan, refusal.message, suggestion=refusal.suggestion)
+        schemas = [properties(call.skill.input_schema) for call in draft.calls]
+        if file_name_of(ask) and all(schema and "file" not in schema for schema in schemas):
+            account.is_in_doubt = True  # the request may be about a file that nothing reads
         judge(plan, account, ask)
         return plan
 
@@ -101,6 +107,17 @@ class Completer:
     def _takes_the_request(self, manifest: Manifest) -> bool:
         """A skill that is only a body, and declares no inputs, works on the request itself."""
         return not manifest.input_schema and self._skills[manifest.name].kind == "prompt"
+
+
+def _start_afresh(calls: list[Call]) -> None:
+    """A whole job on the attached file takes nothing from the steps before it."""
+    for call in calls:
+        if call.skill.main_workflow and call.skill.input_schema.get("required") == ["file"]:
+            call.bindings |= {
+                name: f"$input.{name}"
+                for name in properties(call.skill.input_schema)
+                if name != "file"
+            }
 
 
 def _leave_posting_to_the_last(calls: list[Call]) -> None:

@@ -32,6 +32,8 @@ class Finding:
     cues: Sequence[Span] = ()
     #: Whether the words are a message or a title, which may say anything.
     is_content: bool = False
+    #: Whether the words may instead say when to act.
+    is_doubtful: bool = False
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Declined(Refusal):
         nearest = [candidate.skill for candidate in candidates[:3]]
         super().__init__(
             f"{why} The nearest: {', '.join(nearest)}." if nearest else why,
-            suggestion=f"Say it another way, or name one: --skill {next(iter(nearest), 'NAME')}. "
+            suggestion="Say it another way, or name a skill with --skill NAME. "
             "`skillrail skills list` shows them all.",
         )
         self.candidates = candidates

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.shapes import ANYTHING, Shape
-from skillrail.planning import lexicon
+from skillrail.planning import lexicon, remarks
 from skillrail.planning.account import positions
 from skillrail.planning.channels import Post, asks_to_post, find_posts
 from skillrail.planning.dates import date_spans
@@ -59,12 +59,12 @@ class Reading:
         self._take(find_quote(schema, self.fields, self._left, given) if is_first else [])
         #: Where they name the attached file.
         self.file = _mention_of(file_name_of(ask), self._left)
-        self.asides = lexicon.asides(blanked(self._left, QUOTED))
+        self.asides = remarks.asides(blanked(self._left, QUOTED))
         self._left = hidden(self._left, self.asides | self.file)
-        self.conditions = lexicon.conditions(blanked(self._left, QUOTED))
+        self.conditions = remarks.conditions(blanked(self._left, QUOTED))
         self._find_destinations(channels)
         self._left = hidden(blanked(self._left, EMAIL, URL), self.conditions)
-        self._find_the_rest(ask, acts=skill.idempotent is not True)
+        self._find_the_rest(ask, skill)
 
     def _find_destinations(self, channels: Mapping[str, Channel]) -> None:
         plain = blanked(self._left, QUOTED)
@@ -78,7 +78,7 @@ class Reading:
             self.posts = posts
         self.asks_to_post = bool(posts) or asks_to_post(plain)
 
-    def _find_the_rest(self, ask: Ask, *, acts: bool) -> None:
+    def _find_the_rest(self, ask: Ask, skill: Manifest) -> None:
         # Only a job that lists its words can tell that any other word is a name.
         fields = self.fields if self.vocabulary.is_listed else {}
         known = self.vocabulary.own(self._said) if fields else set()
@@ -87,8 +87,12 @@ class Reading:
         sending = lexicon.SENDING.search(blanked(self._said, QUOTED))
         sent_at = sending.start() if sending else None
         try:
-            acts_at = 0 if acts and sent_at is None else sent_at
-            self._take(find_days(self.fields, blanked(self._left, QUOTED), ask.today, acts_at))
+            acts_at = 0 if skill.idempotent is not True and sent_at is None else sent_at
+            purpose = f"{skill.name} {skill.description}"
+            plain = blanked(self._left, QUOTED)
+            self._take(
+                find_days(self.fields, plain, ask.today, acts_at, None if fields else purpose)
+            )
         except Refusal as refusal:
             dates = (name for name, s in self.fields.items() if "date" in keywords(s, "format"))
             self.unreadable = None if {*dates} <= {*ask.inputs, *ask.typed} else refusal

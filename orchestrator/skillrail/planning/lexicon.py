@@ -7,15 +7,15 @@ word that nothing used, so a gap in them makes a question out of a refusal, and 
 import re
 
 from skillrail.planning.account import matched, positions
-from skillrail.planning.wording import blanked, whole_words
+from skillrail.planning.wording import whole_words
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
+def any_of(*patterns: str) -> re.Pattern[str]:
     """An apostrophe may be straight, curly or left out."""
     return whole_words(re.sub(r"(?<!\[)'", "['’]?", "|".join(patterns)))
 
 
-COURTESY = _any_of(
+COURTESY = any_of(
     "(?:if|when|whenever) you (?:can|could|would|don't mind|(?:get|have) (?:a|the) \\w+|have time)",
     "if (?:at all )?possible|if that's (?:ok|okay|alright)|as soon as (?:possible|you can)",
     "(?:can|could|would|will) (?:you|u|someone)(?: possibly| mind| be so kind as to)?",
@@ -24,7 +24,8 @@ COURTESY = _any_of(
     "(?:i was wondering|it would be great|it'd be great) if you could|i'd be grateful",
     r"be an? \w+ and|do (?:me|us) a favou?r|go ahead|help (?:me|us)(?: out)?|let's|need",
     "thanks?(?: you)?(?: (?:so|very) much| a (?:lot|million|bunch)| in advance)?|many thanks",
-    "(?:much )?appreciated?(?: it)?|good (?:morning|afternoon|evening)|(?:hi|hey|hello)(?: there)?",
+    "(?:much )?appreciated?(?: it)?|good (?:morning|afternoon|evening)|"
+    "(?:hi|hiya|hey|heya|hello|howdy)(?: there| all)?|^(?:morning|afternoon|evening)(?=[,!.])",
     "for (?:me|us)|please|pls|plz|kindly|thx|ty|cheers|ok|okay|alright|great|sorry|mate|skillrail",
     "(?:right|straight) (?:away|now)|real quick|quick(?:ly)?|now|asap|immediately|simply|as usual",
     "^just(?= (?:write|make|post|send|e-?mail|total|give|get|open|create|do|tell|transcribe)\\b)",
@@ -35,12 +36,13 @@ COURTESY = _any_of(
     "[谢多感]谢[你您啦了]?|辛苦[你您]?[了啦]?|尽快|马上|立即|立刻|现在|赶紧|直接|顺便|别忘了|记得",
     "[🙏🙂😊👍]",
 )
-_WHEN_DONE = _any_of("(?:when|once) (?:that's |that is |it's |you're )?(?:done|finished)")
+WHEN_DONE = any_of("(?:when|once) (?:that's |that is |it's |you're )?(?:done|finished)")
 #: Words that join and point. Nothing here negates, counts, chooses or says when.
-GRAMMAR = _any_of(
-    _WHEN_DONE.pattern,
+GRAMMAR = any_of(
+    WHEN_DONE.pattern,
     "after that|afterwards|as well(?: as)?|along with|based on|here(?:'s| is| are)?",
-    "an?|the|this|these|that|those|it|its|them|their|our|and|then|also|too|plus|both|finally",
+    "th(?:is|at) one|an?|the|this|these|that|those|it|its|them|their|our|and|then|also|too|plus"
+    "|both|finally",
     "of|for|from|to|in|into|on|with|as|using|up|all|whole|entire|full|attached|(?<=\\w)['’]s|&|\\+",
     "(?:^|(?<=[,.;] ))(?:first|next|so)(?=,| (?:write|make|get|total|post|send|e-?mail)\\b)",
     "[好完成]了?[之以]?后|[好完]了?|然后|接着|随后|最后(?=再|发|把)|之?后(?=再?[发把用给])|同时"
@@ -50,26 +52,28 @@ GRAMMAR = _any_of(
     "(?<=[理结看查算计写弄总取读问做出发列说])下|^先|进行"
     "|[的把将和与及跟再也都就个份里中从对用给为成吧呗啊呀哈呢哦啦]",
 )
-DOING = _any_of("^(?:please )?(?:do(?! not| you| we| i )|run|perform|make|create)|执行")
+DOING = any_of("^(?:please )?(?:do(?! not| you| we| i )|run|perform|make|create)|执行")
 #: Verbs that ask for a result, and so for no effect.
-MAKING = _any_of(
+MAKING = any_of(
     "(?:write|draw|type|work|whip|knock|put|pull|throw|run|sort|bang|churn|rustle|cook|go|jot"
     "|figure|find|read|take|get)(?:s|ing)?(?: (?:it|this|them))? (?:together|through|over|down)",
-    "(?:whip|knock|bang|churn|rustle|cook|draw|type|pull|work|figure|crank|dig|spit) (?:up|out)",
+    "(?:whip|knock|bang|churn|rustle|cook|draw|type|pull|work|figure|crank|dig|spit|roll) "
+    "(?:up|out)",
     "take care of|sort out|come up with|write out|find out|results?|answer|file|document",
-    "writ(?:e|ing)|mak(?:e|ing)|creat(?:e|ing)|generat(?:e|ing)|produce|prepare|draft|compile",
+    "writ(?:e|ing)|taking|doing|getting|preparing|drafting|compiling|mak(?:e|ing)|creat(?:e|ing)"
+    "|generat(?:e|ing)|produce|prepare|draft|compile",
     "build|get|take|do|run|turn|convert|extract|pull|grab|fetch|read|list|find|provide|put",
     "process|handle|use|output|save|export",
     "整理|生成|制作|输出|导出|撰写|准备|处理|提取|读取|查询|列出|结果|文件|文档"
     "|[写做出弄搞查读列来]",
 )
 #: They ask for nothing by themselves, but they may hide a doubt about an effect.
-SMALL_TALK = _any_of(
+SMALL_TALK = any_of(
     # Whoever asks to see a result may mean to do so before it is sent.
     "(?:give|get|show|tell|send|bring) (?:me|us)(?: a copy)?|let me (?:have|see|know)",
     "(?:take|have) a look|give|show|check|see|look|查?看一?[看下]?|告诉我|发给?我",
     "(?:what|who|how|where|which|why|when)(?:'s)?|is|are|was|were|be|been|did|does|has|have|had",
-    "can|will|going|got|(?<!did )(?<!have )i|we|you|me|us|your|there|so|well|really|actually",
+    "can|will|going|got|(?<!did )(?<!have )i|we|you|me|us|your|there|so|well|really",
     "basically|maybe|bit|nice|neat|tidy|proper|decent|simple|handy|lovely",
     "(?:(?<=a )|(?<=nice ))(?:good|clean|clear|little|standard|new)|the usual|some",
     "any|anything|everything|stuff|things?|again|urgent(?:ly)?|fast|nicely|properly|neatly|ready",
@@ -79,22 +83,22 @@ SMALL_TALK = _any_of(
     "有空|不急|着急|我(?!的)|[你是有了吗啥谁要在到还点儿得嘛么这]|[\U0001f300-\U0001faff☀-➿]",
 )
 #: Each opens a condition, or puts something off. It reaches to the end of its clause.
-CONDITION = _any_of(
+CONDITION = any_of(
     "(?<!check )(?<!see )(?<!know )(?:only )?"
     "(?:if|unless|once|when(?:ever)?(?! (?:is|was|did)\\b))",
     "(?:not )?(?:until|till)|provided|providing|assuming|in case|(?:as|so) long as|as soon as",
     "pending|subject to|wait(?:ing)? (?:for|on)|hold (?:off|on|it)|on condition|depending",
     "如果|假如|万一|除非|一旦|(?<![主只需])要是|若(?!干)|只要(?=[^,，]*就)|等(?!级|于)",
 )
-_DAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun|week)days?"
-RECURRENCE = _any_of(
-    rf"(?:every|each) (?:other )?(?:{_DAYS}|day|week|month|quarter|morning|evening|night|hour"
+DAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun|week)days?"
+RECURRENCE = any_of(
+    rf"(?:every|each) (?:other )?(?:{DAYS}|day|week|month|quarter|morning|evening|night|hour"
     r"|time)",
-    "每[天日周月晚]|每个?(?:星期|礼拜|月)|定[时期]",
+    "每个?月 ?[\\d一二三四五六七八九十]+ ?[号日]|每[天日周月晚]|每个?(?:星期|礼拜|月)|定[时期]",
 )
-TIME = _any_of(
+TIME = any_of(
     RECURRENCE.pattern,
-    rf"{_DAYS}|weekends?|daily|weekly|monthly|nightly|hourly|tomorrow|tonight|later|soon|yet|noon",
+    rf"{DAYS}|weekends?|daily|weekly|monthly|nightly|hourly|tomorrow|tonight|later|soon|yet|noon",
     r"midnight|morning|afternoon|evening|o'clock|\d\d?(?::\d\d)? ?[ap]\.?m|\d\d?:\d\d|at \d\d?|eod",
     r"in (?:an?|\d+|half an|a few|\w+) (?:min(?:ute)?|hour|day|week|while|bit)s?|before|after"
     r"|first$",
@@ -104,8 +108,9 @@ TIME = _any_of(
     "[上中下]午|早上|晚上|[\\d一二两三四五六七八九十]+ ?(?:点|分钟|小时)|[稍之以会]后|[之以]前"
     "|下班[前后]?|晚点|回头|[待一过]会",
 )
-NEGATION = _any_of(
+NEGATION = any_of(
     r"not|no|never|nothing|none|neither|nor|\w+n['’]t|dont|cannot|myself|ourselves|instead|rather",
+    "(?:i|we) meant?|actually|scratch that|on second thoughts?|我?是说|不对|改成|换成|算了",
     "but|or|either|would|should|must|might|cancel|stop|pretend|preview|dry[ -]run",
     "不(?!错|好意思)|(?<![分区识类级特])别|没(?!问题)|勿|甭|无需|自己|或者?|还是|但是?|预览|假装"
     "|草稿",
@@ -114,73 +119,39 @@ _LANGUAGES = (
     "english|chinese|mandarin|french|german|spanish|italian|portuguese|dutch|russian|japanese"
     "|korean|arabic|hindi|polish|swedish|turkish"
 )
-JUST = _any_of("just(?= (?:the|for|in|my|(?-i:[A-Z])))")
+JUST = any_of("just(?= (?:the|for|in|my|(?-i:[A-Z])))")
 #: Each narrows a result.
-RESTRICTION = _any_of(
+RESTRICTION = any_of(
     r"only|solely|except(?:ing)?|exclud\w+|without|apart from|other than|besides|minus|omit\w*",
-    r"skip\w*|ignor\w+|leav(?:e|ing) (?:\w+ ){0,3}out|filter\w*",
+    r"skip\w*|ignor\w+|leav(?:e|ing) (?:\w+ ){0,3}out|filter\w*|outside|aside from|non-\w+",
+    "(?:but |(?<=, ))not|not (?:in|for|from|including|counting)|rather than|instead of",
     r"(?:top|bottom|first|last) (?:\d+|two|three|five|ten|half)|pages? \d+|second half",
     r"(?:over|under|above|below|(?:more|less|fewer|greater) than|at (?:least|most)) \W?\d[\d,.]*",
     "只|仅|除了|排除|不含|不包[括含]|不算|去掉|跳过|忽略|以[上下外]|超过|[大小高低]于",
-    r"前 ?[\d一二两三五十]+",
+    r"前 ?[\d一二两三五十]+|(?:第[\d一二三四五]|最后一)[个条项]",
     JUST.pattern,
 )
 #: Each asks for another result, or for more to be done to it.
-STEP = _any_of(
+STEP = any_of(
     r"average|median|minimum|maximum|percent\w*|sorted|ranked|compared?|versus|vs",
     rf"(?:in|into|to) (?:{_LANGUAGES})|translat\w+|anonymi[sz]\w+|redact\w*|encrypt\w*",
     "平均|中位数|占比|排[序名]|对比|翻译|匿名|脱敏|加密|[英中日法德韩俄][文语]",
 )
-_TO_THE_END = r"[^,.;!?，。；！？()（）]*"
-_OPENING = r"(?:^|(?<=[,.;!?:，。；！？(（])|(?<= [-–—] )|(?<=—)) ?"
-_SENDING = (
-    r"(?:post|send|shar|e-?mail|mail|publish|forward|notif|circulat"
-    r"|(?:open|creat|fil|rais)\w* (?:\w+ )?ticket)\w*"
-)
-#: What is said beside the request: who it is for, why, by when, and what need not be done.
-ASIDE = _any_of(
-    r"(?:but |and )?(?:don't|do not|no need to|never|without|no) "
-    rf"(?:bother )?{_SENDING}{_TO_THE_END}",
-    rf"(?:that |so )?(?:i|we)(?:'ll| will| can|'m going to) {_SENDING}{_TO_THE_END}",
-    r"for (?:(?:my|our|the|an?|\w+'s) )(?:\w+ )?(?:boss|manager|board|director|ceo|cfo|records"
-    r"|presentation|slides|deck|review|accountant|auditors?|(?<=s )meeting|(?<=board )meeting)"
-    r"(?: meeting)?(?: (?:tomorrow|today|on \w+day))?",
-    r"(?:because|cos|(?:since|as) (?:i|we|my)|so (?:that )?"
-    rf"(?:i|we|my|they|he|she))\b{_TO_THE_END}",
-    rf"(?:by|before) (?:{_DAYS}|tomorrow|tonight|noon|lunch|eod|(?:the )?end of (?:the )?day"
-    r"|\d\d?(?::\d\d)? ?[ap]m|(?:the|my|our) (?:\w+ )?(?:meeting|call))",
-    rf"{_OPENING}(?:(?:i|we)(?! (?:just |really |only )?(?:need|want|would|'d))(?<!can i)"
-    rf"|(?:i|we) need (?:it|them|this) (?:for|to|by|before)|it's|it (?:is|was)|they|he|she|that was"
-    rf"|you're|you are|(?:my|our|the) (?:\w+ ){{1,2}}(?:is|was|were|wants?|needs?|asked|keeps))"
-    rf"\b(?:(?! (?:and|so|please|can you|could you) ){_TO_THE_END[:-1]})*",
-    rf"(?:但是?)?(?:先|暂时)?(?:不要|不用|不必|无需|别|不)(?:[把往][^,，。]{{0,8}})?"
-    rf"(?:发|推送|通知|[建开提]工?单){_TO_THE_END}",
-    rf"(?<![帮给替])我(?:自己|来|会|回头)+发{_TO_THE_END}",
-    rf"{_OPENING}(?:因为|我(?:没|刚|错过|在|赶|急|[^,，。]{{0,6}}要用)|(?:老板|领导|经理)"
-    r"(?:在|急|等|催|要[看用]|要$)"
-    rf"|[^,，。]{{0,6}}(?:开会|汇报)要?用){_TO_THE_END}",
-)
-#: An aside that holds one of these says what is wanted after all.
-WISH = _any_of(
-    r"(?:wants?|needs?|prefers?|asked for|looking for) (?!(?:it|them|this|these|that|to)\b)",
-    r"(?:wants?|needs?|prefers?) (?:it|them|this) (?:\w+ed|in|as|by \w+(?<!day)(?<!tomorrow))",
-    "care|interested|focus\\w*|should|must|has to|have to be|counts?|关心|关注|应该|必须",
-)
 #: Left unused, it is a delivery that would not happen.
-SENDING = _any_of(
+SENDING = any_of(
     r"(?:post|e-?mail|mail|shar|publish|forward|notif|circulat|upload)(?:e|ed|ing|y)?|send|sent"
     r"|b?cc",
     r"发[到给送至去邮]|推送|抄送|通知|上传|\S+@\w\S+",
 )
 #: What stands for whatever was made.
-A_RESULT = _any_of("results?|output|report|summary|copy|everything|over|out|结果|报告")
+A_RESULT = any_of("results?|output|report|summary|copy|everything|over|out|结果|报告")
 _A_TIME = rf"(?:(?:at|on|by|in|this|around|{TIME.pattern})[ ,]*)+"
 #: In a message that no quotation mark ends, these may be said to the planner.
 ORDER_IN_A_MESSAGE = re.compile(
     rf"{CONDITION.pattern}|\b(?:after|before|but|myself)\b|{RECURRENCE.pattern}"
     rf"|(?:[,;.，；。(（]| and| then| [-–—]) ?(?:\S+ ){{0,3}}"
     rf"(?:{SENDING.pattern}|{STEP.pattern}|{NEGATION.pattern})"
-    r"|\band (?:tell|ping|let|message|inform|open|assign)\b"
+    r"|\band (?:tell|ping|let|message|inform|open|assign|another|one|a second)\b"
     r"|[,，；。(（][^,，]*[发建]|[,;，；] ?(?:and |then |然后|并|再)"
     # A time is the message's own after its verb: "the demo is at 3".
     r"|\b(?!(?:is|are|be|starts?|closes?|opens?|ends?|moved|to|for|at|on|by|in|this|due)\b"
@@ -194,13 +165,3 @@ def courtesy(text: str) -> set[int]:
     """吗 ends a polite order after "can you", and otherwise a question."""
     polite = re.search("(?:能|可以|可否).*(吗)[?？]?$", text[:500])
     return matched(text, COURTESY) | positions([polite.span(1)] if polite else [])
-
-
-def asides(text: str) -> set[int]:
-    return positions(aside.span() for aside in ASIDE.finditer(text) if not WISH.search(aside[0]))
-
-
-def conditions(text: str) -> set[int]:
-    openings = CONDITION.finditer(blanked(text, COURTESY, _WHEN_DONE))
-    clause = re.compile(_TO_THE_END)
-    return positions(m.span() for o in openings if (m := clause.match(text, o.start())))

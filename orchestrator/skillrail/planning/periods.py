@@ -18,6 +18,7 @@ _PERIODS = [
     ("date_from", "date_to"), ("since", "until"), ("period_start", "period_end"),
 ]  # fmt: skip
 _AHEAD = re.compile(r"due|deadline|expir|remind|depart|arriv|check_?in|schedul|until")
+_BOOKS = re.compile(r"\S*?(?:\S+ )?(?:book|reserv|schedul|预[订定约])", re.IGNORECASE)
 #: The words before and after a date that make it one end of a period, or all of it.
 _BOUNDS = {
     "since": (r"since|starting(?: from| on| in)?|自从?", r"以来|至今"),
@@ -49,17 +50,19 @@ _TIED_AFTER = re.compile(
 
 
 def find_days(
-    fields: dict[str, Shape], words: str, today: date, sent_at: int | None
+    fields: dict[str, Shape], words: str, today: date, sent_at: int | None, purpose: str | None
 ) -> Iterator[Finding]:
     """`sent_at` is where the words begin to ask for an effect, if they do.
 
+    `purpose` describes a skill that may take any date; with None, it reads only past records.
     Raises Refusal for a date that reads two ways.
     """
     days = [name for name, shape in fields.items() if "date" in keywords(shape, "format")]
     period = next((pair for pair in _PERIODS if set(pair) <= set(days)), None)
     if not period and len(days) != 1:
         return
-    ahead = not period and bool(_AHEAD.search(days[0]))
+    is_deadline = not period and bool(_AHEAD.search(days[0]))
+    ahead = is_deadline or bool(_BOOKS.match(purpose or ""))
     advice = f"Add {' '.join(f'-i {name}=YYYY-MM-DD' for name in period or days)}."
     try:
         found = find_dates(words, today, ahead=ahead)
@@ -70,19 +73,26 @@ def find_days(
         for m in found
         if not is_negated(words, m.span[0]) and not _RECURS.search(words[: m.span[0]])
     ]
-    if not ahead:
-        found = [m for m in found if _is_of_the_data(m, words, today, sent_at)]
+    untied = [m for m in found if not ahead and not _is_of_the_data(m, words, today, sent_at)]
+    if purpose is None:
+        found = [m for m in found if m not in untied]
+    is_doubtful = bool(purpose and untied) and sent_at is not None
     if period:
         if len(found := _adjoined(found, words)) > 1:  # a default period would pass for these
             named = ", ".join(mention.text for mention in found)
             raise Refusal(f"The request names several periods: {named}.", suggestion=advice)
         for mention in found:
-            yield from _period(period, mention, words, today)
+            for end in _period(period, mention, words, today):
+                yield replace(end, is_doubtful=is_doubtful)
         return
-    found = [m for m in found if bool(_deadline(words, m.span)) == ahead and m.first == m.last]
+    found = [
+        m for m in found if bool(_deadline(words, m.span)) == is_deadline and m.first == m.last
+    ]
     if len({mention.first for mention in found}) == 1:
         cues = [*_deadline(words, found[0].span), *_bound(words, found[0].span, ["during"])[1]]
-        yield Finding(days[0], found[0].first.isoformat(), found[0].span, cues)
+        yield Finding(
+            days[0], found[0].first.isoformat(), found[0].span, cues, is_doubtful=is_doubtful
+        )
 
 
 def _is_of_the_data(mention: Mention, words: str, today: date, sent_at: int | None) -> bool:

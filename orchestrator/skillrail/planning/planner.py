@@ -162,18 +162,18 @@ class Planner:
         return self._scorer.score(ask.request or "", file_name_of(ask), self._offered, progress)
 
     def _in_its_own_words(self, ask: Ask, whole: Scored, warnings: list[str]) -> Plan | None:
-        """A job that takes the file, is named, and uses every word fits, whatever its score."""
+        """A job that takes the file, is named, and needs no question fits, whatever its score."""
         routes, text = self._routes.read(), bare(whole.clause.text)
         for name in (candidate.skill for candidate in whole.candidates):
             is_named = any(r.search(text) for hint in routes.hints_for(name) for r in hint.result)
             takes_the_file = routes.suits(name, file_name_of(ask))
             if is_named and takes_the_file and routes.calls_for(name, text) is not False:
-                reason = f"Every word of the request is one that {name} uses."
+                reason = f"The request is in the words of {name}, which takes such a file."
                 draft = Draft(
                     [Call(self._offered[name])], "recall", reason, whole.candidates, warnings
                 )
                 with suppress(IncompletePlan):
-                    if not (plan := self._completer.complete(draft, ask)).unused:
+                    if not (plan := self._completer.complete(draft, ask)).confirm:
                         return plan
         return None
 

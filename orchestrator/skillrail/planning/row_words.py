@@ -9,7 +9,7 @@ from skillrail.planning.wording import HAN, QUOTED, hidden, whole_words
 AGGREGATES = {
     "count": "how many|(?:total )?(?:number|count) of|(?<!not )(?<!n't )(?<!only )count(?:s|ing)?"
     "|多少[笔单个条张]|有?几[笔单个条]|(?<=订单)(?:数量?|量)|[笔单条个次]数|计数",
-    "mean": "on average|averages?|mean|avg|平均[值数]?|均值",
+    "mean": "on average|averages?|(?<!i )mean|avg|平均[值数]?|均值",
     "max": "max(?:imum)?|(?:highest|largest|biggest)(?: single)?|最[大高]值?(?:的一[笔单])?",
     "min": "min(?:imum)?|(?:lowest|smallest|cheapest)(?: single)?|最[小低]值?(?:的一[笔单])?",
     "sum": r"(?:grand |sub)?total(?:s|led|ed|ling)?|sum(?:s|med)?|add(?:ed)?(?= (?:\S+ ){0,2}up)"
@@ -56,7 +56,8 @@ TEAM_LABEL = re.compile(rf" ?(?:{_TEAM})$|^team ", re.IGNORECASE)
 _CUES = whole_words(
     "|".join([*AGGREGATES.values(), *OPERATORS.values(), *TRAILING_OPERATORS.values()])
     + f"|{WITHOUT}|{ONLY}|{'|'.join(PERIODS.values())}|{EACH}|{RANKING}|add|down|alone|equals"
-    "|where|whose|worth|between|include|(?:owned|assigned)(?= by| to)|excluded|columns?|i|my|我的?"
+    "|where|whose|worth|between|include|(?:owned|assigned)(?= by| to)|excluded|columns?|i"
+    "(?:['’]\\w+)?|my|我的?"
     r"|[$€£¥]?\d[\d,.]*(?:k| ?[万千])?(?: ?(?:dollars|euros|pounds|元|块钱?))?"
     "|哪一?[个位种些]|除外?|[以之]?外|之间|不[用要]?建"
 )

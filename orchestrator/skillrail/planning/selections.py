@@ -34,6 +34,7 @@ _COLUMNS = (
 _NUMBER = (
     r"[$€£¥]?(?P<{}>\d[\d,]*(?:\.\d+)?(?:k| ?[万千])?)(?: ?(?:dollars|euros|pounds|元|块钱?))?"
 )
+_OWNS_IN_CHINESE = re.compile("的|[上本这]个?(?:周|月|星期)")
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _AGGREGATE = "|".join(words.AGGREGATES.values())
 _AGGREGATED = re.compile(rf"(?:{_AGGREGATE})(?: of| the| is| are)* ?$", re.IGNORECASE)
@@ -172,7 +173,9 @@ class Selection:
         if "sum" in self._fields:
             is_of = self._said[match.start() :].lower().startswith("of ")
             return not is_of or "§" in self._left[: match.start()]
-        has_cue = match.span() != match.span("names") or self._said.startswith("的", match.end())
+        has_cue = match.span() != match.span("names") or bool(
+            _OWNS_IN_CHINESE.match(self._said, match.end())
+        )
         is_proper = match.start() > 0 and re.search("[A-Z]", text)
         is_marked = re.search(rf"['’]s|{words.KIND}", text, re.I) or words.A_TEAM.search(text)
         return bool(has_cue or is_proper or is_marked)

@@ -41,13 +41,15 @@ def judge(plan: Plan, account: Account, ask: Ask) -> None:
     else:
         changes = _changes(account, ask, with_times=True) | account.strict
     if any(touches(changes, word) for word in open_words):
-        named = ", ".join(f"“{phrase}”" for phrase in account.phrases(open_words)[:5])
+        said = [account.text[slice(*word)] for word in open_words if touches(changes, word)]
+        phrases = [phrase for phrase in plan.unused if any(word[:20] in phrase for word in said)]
+        named = ", ".join(f"“{phrase}”" for phrase in phrases[:5])
         raise IncompletePlan(
             plan,
             f"{' and '.join(dict.fromkeys(plan.skills))} cannot do this part of the request: "
             f"{named}. Nothing was run.",
             code="UNUSED_WORDS",
-            suggestion="Leave those words out, or give what they ask for with -i: "
+            suggestion="Ask for what it can do, or give what you mean with -i: "
             f"`skillrail skills show {plan.skills[0]}` lists the inputs.",
         )
 
