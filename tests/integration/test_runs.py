@@ -254,6 +254,16 @@ def test_a_cached_result_is_not_reused_for_a_file_of_another_name(cluster, tmp_p
         assert finish(cluster, "titled", file=tmp_path / name).output == {"title": name}
 
 
+def test_a_result_that_rests_on_ctx_get_is_not_cached(cluster):
+    code = "def run(params, ctx): return {'label': ctx.get('$input.label')}"
+    closed = {"type": "object", "additionalProperties": False}
+    cluster.add_skill("peeks", code, idempotent=True, cache=600, input_schema=closed)
+    schema = {"type": "object", "properties": {"label": {"type": "string"}}}
+    cluster.add_skill("labelled", main_workflow=[{"use": "peeks"}], input_schema=schema)
+    for label in "ab":
+        assert finish(cluster, "labelled", label=label).output == {"label": label}
+
+
 def test_runs_are_listed_newest_first_by_state_and_skill(cluster):
     cluster.add_skill("picky", "def run(params): return {'q': 1 // params['n']}", idempotent=True)
     ids = [finish(cluster, "picky", n=n).id for n in (1, 0, 1)]

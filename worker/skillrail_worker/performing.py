@@ -59,7 +59,8 @@ def perform(attempt: Attempt, skill: Skill, hasty: Connection, tether: Tether) -
         output = check_stand_in(output, attempt.planned)
     cache_hit, reads = False if cache_key else None, reads_in(ctx._paths_read)
     result = Result(output, ctx._values, ctx._degraded, cache_hit, reads=reads)
-    return result if ctx._degraded else replace(result, cache_key=cache_key)
+    # The key holds nothing of what `ctx.get` gave, which the next run may have otherwise.
+    return result if ctx._degraded or reads else replace(result, cache_key=cache_key)
 
 
 def gather(attempt: Attempt) -> Result:
