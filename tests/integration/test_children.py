@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from skillrail import Refusal
 from tests.cluster import PATIENCE_SECONDS, until
 
 SPAWN_BY_DEFAULT = """
@@ -59,6 +60,35 @@ def test_no_secret_gets_out_through_prints_logs_errors_or_views(cluster):
     shown = worker.log.read_text() + json.dumps(views) + called.stdout + called.stderr
     assert "horse" not in shown and "staple" not in shown
     assert run.to_dict()["inputs"] == {"password": "***", "user": "ann"}
+
+
+def test_a_secret_input_is_not_shown_by_an_output_a_plan_or_a_refusal(cluster):
+    code = "def run(params): return {'dsn': f'db://ann:{params[\"password\"]}@host'}"
+    schema = {"type": "object", "properties": {"password": {"type": "string", "maxLength": 20}}}
+    cluster.add_skill("dsn", code, idempotent=True, input_schema=schema)
+    cluster.start_worker("-c", "1")
+    run = finish(cluster, "dsn", password="correct horse")
+    assert run.output == {"dsn": "db://ann:correct horse@host"}
+    edited = cluster.client.retry(run.id, from_step="dsn", inputs={"password": "other horse"})
+    for view in (run.to_dict(), edited.wait(PATIENCE_SECONDS).to_dict()):
+        assert view["output"] == view["steps"][0]["result"] == {"dsn": "db://ann:***@host"}
+        assert "repeats a secret input" in view["warnings"][0]
+
+    planned = cluster.cli_json("plan", "-s", "dsn", "-i", "password=correct horse")
+    assert planned["inputs"] == {"password": "***"}
+    with pytest.raises(Refusal, match="too long") as refused:
+        finish(cluster, "dsn", password="horse " * 100)
+    assert "horse" not in refused.value.message
+
+
+def test_an_error_and_a_log_that_were_stored_unmasked_are_shown_masked(cluster):
+    cluster.add_skill("waits", "def run(): pass")
+    run = cluster.client.submit(skills=["waits"], inputs={"password": "correct horse"})
+    error = {"code": "REFUSED", "message": "Not with correct horse.", "suggestion": ""}
+    cluster.redis.client.hset(f"skillrail:run:{run.id}", "error", json.dumps(error))
+    cluster.redis.client.rpush(f"skillrail:run:{run.id}:log", json.dumps({"error": error}))
+    for shown in (cluster.client.runs()[0], cluster.client.logs(run.id)[-1]):
+        assert shown["error"]["message"] == "Not with ***."
 
 
 def test_waiting_for_a_turn_is_not_on_the_steps_clock(cluster):

@@ -43,7 +43,7 @@ class Source:
 
     def misfit(self, wanted: Shape) -> str | None:
         if self.value is not MISSING:
-            return None if self.value is None else wanted.refuses(self.value)
+            return None if self.value is None else wanted.refuses(self.value, self.origin)
         if not self.parts:
             return misfit(self.shape, wanted)
         causes = [self._misfit_of_parts(shape) for shape in wanted.variants()]

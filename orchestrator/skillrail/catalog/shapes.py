@@ -88,14 +88,14 @@ class Shape:
     def item(self) -> "Shape":
         return self._part(None if "prefixItems" in self.schema else self.schema.get("items"))
 
-    def refuses(self, value: Any) -> str | None:
+    def refuses(self, value: Any, name: str | None = None) -> str | None:
         """What is wrong with a value that is known already."""
         if self.schema is self.root:
-            return violation(value, self.schema)
+            return violation(value, self.schema, name)
         shared = {k: self.root[k] for k in ("$schema", "$defs", "definitions") if k in self.root}
         alone = shared | self.schema
         # Such a `$ref` would mean something else in a part; the run will judge.
-        return None if _OUTWARD_REF.search(json.dumps(alone)) else violation(value, alone)
+        return None if _OUTWARD_REF.search(json.dumps(alone)) else violation(value, alone, name)
 
     def describe(self) -> str:
         kinds = ("file" if v.is_file else " or ".join(sorted(v.types)) for v in self.variants())

@@ -54,6 +54,7 @@ def plan(
     from skillrail.planning.stand_ins import stand_in
     from skillrail.runs.inputs import take_in
     from skillrail.runs.plan import Ask
+    from skillrail.sdk.secrets import masked
     from skillrail.settings import load_settings
 
     with reporting_errors(as_json):
@@ -71,6 +72,7 @@ def plan(
         except IncompletePlan as incomplete:
             shown = describe(incomplete.plan) | {"error": incomplete.as_dict()}
     shown["confirm"] &= not yes
+    shown["inputs"] = masked(shown["inputs"])
     if as_json:
         print_json(shown)
     else:

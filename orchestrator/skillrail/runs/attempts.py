@@ -93,8 +93,7 @@ class Attempt:
     @lazy
     def redact(self) -> Redactor:
         """Also masks the secrets among the inputs, which are built before it is first needed."""
-        ask = if_readable(lambda: self.run.ask)
-        return self.store.redact.including(self.params, ask and [ask.inputs, ask.typed])
+        return self.store.redact.including(self.params, self.run.all_inputs)
 
     @lazy
     def _plan(self) -> Plan | None:

@@ -71,12 +71,12 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         "reason": step.reason,
         "explanation": EXPLANATIONS.get(str(step.reason), ""),
         "since": timestamp(letter.since),
-        "request": if_readable(lambda: run.ask.request),
+        "request": run.without_secrets(if_readable(lambda: run.ask.request)),
         "input": run.masked(
             if_readable(lambda: run.ask.inputs if step.id == PLANNING else run.input_of(step))
         ),
         "attempts": step.attempts,
-        "history": history,
+        "history": run.without_secrets(history),
         "error": error_of(run, step),
         "checkpoints": {
             name.partition(" ")[2]: "done" if done else "started"
@@ -88,7 +88,7 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
 
 
 def error_of(run: RunRecord, step: StepRecord) -> Json:
-    error = if_readable(lambda: run.payloads.unpack(step.error or "null"))
+    error = run.without_secrets(if_readable(lambda: run.payloads.unpack(step.error or "null")))
     return error or Unreadable(f"The record of step {step.id} is damaged.").as_dict()
 
 

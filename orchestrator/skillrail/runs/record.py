@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from itertools import takewhile
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ from skillrail.runs.payloads import Payloads, Unreadable, if_readable, parsing
 from skillrail.runs.plan import Ask, Plan
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.lazy import lazy
-from skillrail.sdk.secrets import Redactor
+from skillrail.sdk.secrets import Redactor, secrets_in, without_echoes
 from skillrail.sdk.values import Json
 
 T = TypeVar("T")
@@ -141,6 +142,7 @@ class RunRecord:
             self.finished_at = float(self._fields.get("finished", 0)) or None
         #: Why the parts that `shown` left out could not be read.
         self.damage: list[str] = []
+        self.has_masked_output = False
         self.error: Json | None = self.shown(lambda: self._unpack(self._fields.get("error")))
         #: The step after whose business error the model was asked for a new plan.
         self.replanned = self._fields.get("replanned")
@@ -275,8 +277,28 @@ class RunRecord:
 
     def masked(self, inputs: T) -> T:
         """Inputs as they may be shown. A secret may have reached a step under another name."""
-        ask = if_readable(lambda: self.ask)
-        return Redactor().including(inputs, ask and [ask.inputs, ask.typed])(inputs)
+        return Redactor().including(inputs, self.all_inputs)(inputs)
+
+    def masked_output(self, output: T) -> T:
+        """An output as it may be shown: less the secret inputs that it repeats."""
+        shown = self.without_secrets(output)
+        self.has_masked_output |= shown != output
+        return shown
+
+    def without_secrets(self, value: T) -> T:
+        """For requests too, and for errors and logs, which were not always stored masked."""
+        return value and without_echoes(value, self._secrets)
+
+    @lazy
+    def all_inputs(self) -> list[object]:
+        """As they were submitted, and as planning and people have changed them."""
+        ask, plan = if_readable(lambda: self.ask), if_readable(lambda: self.plan)
+        edits = [if_readable(partial(self.edits_of, s)) for s in self.steps.values() if s.edits]
+        return [ask and [ask.inputs, ask.typed], plan and plan.inputs, edits]
+
+    @lazy
+    def _secrets(self) -> list[str]:
+        return secrets_in(self.all_inputs)
 
     def shown(self, read: Callable[[], T]) -> T | None:
         """For showing what is left of a run: None where it cannot be read, noted in `damage`."""

@@ -15,18 +15,23 @@ from skillrail.sdk.values import Json
 #: Called only when a step is queued, since it costs a trip to Redis.
 Workers = Callable[[], list[Advert]]
 
+_MASKED_OUTPUT = (
+    "An output repeats a secret input, which shows here as ***. Later steps, Python's `Run.output` "
+    "and `POST /skill/{name}` get it whole."
+)
+
 
 def summary_view(run: RunRecord, workers: Workers) -> Json:
     """The run without its steps and output."""
     return {
         "id": run.id,
         "state": run.state.value,
-        "request": run.shown(lambda: run.ask.request),
+        "request": run.without_secrets(run.shown(lambda: run.ask.request)),
         "skills": run.skills,
         "created_at": timestamp(run.created_at),
         "finished_at": timestamp(run.finished_at),
         "blocked_reason": why_blocked(run, workers),
-        "error": run.error,
+        "error": run.without_secrets(run.error),
     }
 
 
@@ -42,10 +47,11 @@ def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> 
         "confirmation": run.shown(lambda: confirmation_view(run)),
         # While a worker plans, such as a model's download; steps have their own.
         "progress": _decoded(planning and planning.progress),
-        "output": run.shown(lambda: run.output) if with_results else None,
+        "output": run.masked_output(run.shown(lambda: run.output)) if with_results else None,
     }
     of_steps = (step["meta"].get("warning") for step in steps)
-    warnings = filter(None, [*(plan.warnings if plan else []), *of_steps, *run.damage])
+    masking = _MASKED_OUTPUT if run.has_masked_output else None
+    warnings = filter(None, [*(plan.warnings if plan else []), *of_steps, *run.damage, masking])
     return view | {"warnings": list(dict.fromkeys(warnings)), "steps": steps}
 
 
@@ -103,14 +109,15 @@ def _step_view(
 ) -> Json:
     state = StepState.SKIPPED if run.is_skipped(step.id) else step.state
     unmeasured = {"version": step.version, "duration_ms": None, "degraded": False}
+    result = run.shown(lambda: run.result_of(step.id)) if with_results else None
     view = {
         "id": step.id,
         "skill": step.fallback_for or step.skill,
         "title": title,
         "state": state.value,
         "attempts": step.attempts,
-        "result": run.shown(lambda: run.result_of(step.id)) if with_results else None,
-        "error": _decoded(step.error),
+        "result": run.masked_output(result),
+        "error": run.without_secrets(_decoded(step.error)),
         "meta": _decoded(step.meta) or unmeasured,
         "progress": _decoded(step.progress),
         "blocked_reason": blocked_reason(step, workers(), run.project)

@@ -10,6 +10,7 @@ from jsonschema.protocols import Validator
 from referencing import Registry
 
 from skillrail.sdk.files import is_file
+from skillrail.sdk.secrets import mask_text, secrets_in
 from skillrail.sdk.values import Json
 
 MAX_MESSAGE_CHARS = 300
@@ -18,12 +19,15 @@ _FORMATS = FormatChecker(["date", "email"])
 _FORMATS.checks("file")(lambda value: value is None or is_file(value))
 
 
-def violation(value: Any, schema: Json) -> str | None:
-    """What is wrong with `value`, naming the field, or None when it fits."""
+def violation(value: Any, schema: Json, name: str | None = None) -> str | None:
+    """What is wrong with `value`, naming the field, or None when it fits.
+
+    It quotes no secret. `name` is the value's own, which may say that it is one.
+    """
     if not schema:
         return None
     error = best_match(_validator(json.dumps(schema)).iter_errors(value))
-    return _describe(error) if error else None
+    return _describe(error, secrets_in({name: value})) if error else None
 
 
 def properties(schema: Json) -> dict[str, Json]:
@@ -45,8 +49,8 @@ def _validator(schema_json: str) -> Validator:
     return dialect(schema, format_checker=_FORMATS, registry=Registry())
 
 
-def _describe(error: ValidationError) -> str:
-    message = error.message
+def _describe(error: ValidationError, secrets: list[str]) -> str:
+    message = mask_text(error.message, secrets)
     if isinstance(error.schema, dict) and error.schema.get("format") == "file":
         message = "must be a file (-f PATH, -i KEY=@PATH, or a pathlib.Path)"
     if len(message) > MAX_MESSAGE_CHARS:  # the value comes first, and the verdict last

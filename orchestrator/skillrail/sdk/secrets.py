@@ -64,6 +64,19 @@ def masked(inputs: T) -> T:
     return Redactor().including(inputs)(inputs)
 
 
+def without_echoes(output: T, secrets: list[str]) -> T:
+    """An output as it may be shown. A short secret counts only as a whole value, not as a word."""
+    shown: Any = output
+    if isinstance(output, str):
+        long = (secret for secret in secrets if len(secret) >= MIN_SECRET_CHARS)
+        shown = MASK if output in secrets else mask_text(output, long)
+    elif secrets and isinstance(output, dict) and not is_file(output):
+        shown = {name: without_echoes(part, secrets) for name, part in output.items()}
+    elif secrets and isinstance(output, list):
+        shown = [without_echoes(part, secrets) for part in output]
+    return shown  # type: ignore[no-any-return]
+
+
 def secrets_in(inputs: object) -> list[str]:
     """Each way in which the secrets among these inputs may be written, longest first."""
     return _in_order(_by_name(inputs, _names_a_secret))

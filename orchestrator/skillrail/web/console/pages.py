@@ -57,6 +57,7 @@ def runs(
 def run(request: Request, client: CallersClient, run_id: str) -> HTMLResponse:
     record = client._read(run_id)
     result, plan = record.shown(lambda: result_so_far(record)), record.shown(lambda: record.plan)
+    result = record.masked_output(result)
     view, log = run_view(record, client._workers(), with_results=False), client._store.log(run_id)
     return page(
         request,
@@ -67,7 +68,7 @@ def run(request: Request, client: CallersClient, run_id: str) -> HTMLResponse:
         cases=cases_of(record, client._catalog),
         result=result,
         plan=plan,
-        log=log[-MAX_LOG_LINES:],
+        log=record.without_secrets(log[-MAX_LOG_LINES:]),
         log_length=len(log),
     )
 
@@ -79,7 +80,9 @@ def step(request: Request, client: CallersClient, run_id: str, id: str) -> HTMLR
     if id not in record.steps:
         raise Refusal(f"Run {run_id} has not reached that step.", code="NOT_FOUND")
     given, result = record.masked(input_of(record, record.steps[id])), record.result_of(id)
-    return fragment(request, "step.html", run=record, input=given, output=result)
+    return fragment(
+        request, "step.html", run=record, input=given, output=record.masked_output(result)
+    )
 
 
 @router.get("/console/approvals")

@@ -14,6 +14,7 @@ from skillrail.planning.stand_ins import stand_in
 from skillrail.runs.inputs import take_in
 from skillrail.runs.plan import Ask
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.secrets import masked
 from skillrail.sdk.values import Json
 from skillrail.web.bodies import Form, FormBody
 from skillrail.web.callers import CallersClient
@@ -72,6 +73,7 @@ def preview(request: Request, client: CallersClient, form: FormBody) -> HTMLResp
         plan, error = incomplete.plan, incomplete.as_dict()
     schema = client._catalog.get(plan.skills[0]).manifest.input_schema
     others = [field for field in fields_of({}, schema, "") if field.label not in plan.inputs]
+    plan = plan.model_copy(update={"inputs": masked(plan.inputs)})
     return fragment(request, "plan.html", plan=plan, error=error, others=others)
 
 

@@ -57,7 +57,7 @@ def title_of(run: RunRecord) -> str:
         return " → ".join(run.skills) or f"Run {run.id}"
     if ask.is_alert:
         return f"Alert to {ask.inputs['channel']}"
-    return ask.request or " → ".join(run.skills or ask.skills)
+    return run.without_secrets(ask.request) or " → ".join(run.skills or ask.skills)
 
 
 def file_name_of(run: RunRecord) -> str:
