@@ -129,6 +129,26 @@ def test_a_finished_fan_out_follows_its_list(cluster, stopped):
     assert retried(cluster, run, {"all": ["y", "z"]})[0] == {"text": "Y"}
 
 
+@pytest.mark.parametrize("reads", ["params['to']", "ctx.get('$input.cc')"])
+def test_the_finished_items_of_a_stopped_fan_out_follow_an_input(cluster, stopped, reads):
+    name = f"picky_{len(reads)}"
+    code = f"""
+        from skillrail import SkillError
+        def run(params, ctx):
+            if (params["text"], {reads}) == ("y", "ann"):
+                raise SkillError("Not to her.")
+            return {{"to": {reads}}}
+    """
+    cluster.add_skill(name, code, input_schema=takes(text="string", to="string") | NOTHING)
+    each = {"use": name, "for_each": ["x", "y"], "with": {"text": "$item"}}
+    run = stopped(each, to="ann", cc="ann")
+    edit = {"to" if "params" in reads else "cc": "bob"}
+    with pytest.raises(Refusal, match=rf"would again: {name}\[0\]") as refused:
+        cluster.client.retry(run.id, inputs=edit)
+    assert "--step" in refused.value.suggestion
+    assert retried(cluster, run, edit, force=True)[0] == {"items": [{"to": "bob"}] * 2}
+
+
 def test_a_value_that_a_finished_step_would_refuse_is_refused_at_once(cluster, stopped):
     with pytest.raises(Refusal, match="file"):
         cluster.client.retry(stopped("read", "last").id, inputs={"file": 5})

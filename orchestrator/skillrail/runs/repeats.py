@@ -24,10 +24,12 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
         if reset.is_outdated and reset.step.applied and reset.step.total is None
         if reset.step.idempotent is not True or reset.step.skill in guarded
     ]:
+        is_of_items = any(reset.step.parent for reset in resets if not reset.is_outdated)
         raise Refusal(
             f"Took effect with the input as it was, and would again: {', '.join(effects[:10])}.",
             code="FORCE_REQUIRED",
-            suggestion="Add --force to run it again with the new input, or retry with no change.",
+            suggestion="Add --force to run it again with the new input, or retry with no change."
+            + (" --step ITEM changes the input of one stopped item alone." if is_of_items else ""),
         )
 
     def is_risky(reset: Reset) -> bool:

@@ -13,7 +13,7 @@ from skillrail.runs.plan import Plan
 from skillrail.runs.record import PLANNING, RunRecord, StepRecord, StepState
 from skillrail.sdk.errors import Refusal, SkillError
 from skillrail.sdk.schemas import properties, violation
-from skillrail.sdk.values import Json
+from skillrail.sdk.values import Json, dig
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ def resets_for(
     for item in (item for item in stale if item.parent == node.id):
         if not (items_stand or (stays and _is_unchanged(run, item, ready))):
             resets.append(Reset(item, {}))
+        elif edits and item.state is StepState.SUCCEEDED and _read_an_edit(run, item, ready):
+            resets.append(Reset(item, {}, is_outdated=True))
         elif item.state is not StepState.SUCCEEDED:
             resets.append(resumed(run, item, ready, edits if items_stand else {}, stays=True))
     return resets
@@ -142,7 +144,7 @@ def _check_fields(ready: Ready, edits: Json, but_for: list[Node]) -> None:
     theirs = {n for step in but_for for c in step.choices for n in properties(c.input_schema)}
     shape = Shape.of(ready.contract.input_schema)
     for name in edits.keys() - theirs:
-        if problem := (shape.field(name) or ANYTHING).refuses(edits[name]):
+        if problem := (shape.field(name) or ANYTHING).refuses(edits[name], name):
             raise Refusal(f"The edited input of {ready.node.id} is not valid: {name}: {problem}")
 
 
@@ -151,6 +153,16 @@ def _is_unchanged(run: RunRecord, item: StepRecord, ready: Ready) -> bool:
     old, new, place = run.ready.items or [], ready.items or [], item.index or 0
     is_listed = place < min(len(old), len(new))
     return is_listed and old[place] == new[place] and not _is_corrected(run, item)
+
+
+def _read_an_edit(run: RunRecord, item: StepRecord, ready: Ready) -> bool:
+    """Whether an item would now be given something else, the list of its siblings apart."""
+
+    def given(at: Ready) -> list[object]:
+        params = {k: v for k, v in at.params(item.index).items() if v is not at.items}
+        return [params, *(dig(at.scope.visible, path) for path in (item.reads or "").split())]
+
+    return given(run.ready) != given(ready)
 
 
 def _is_corrected(run: RunRecord, step: StepRecord) -> bool:
