@@ -157,7 +157,8 @@ class Client:
         return [summary_view(record, workers) for record in records]
 
     def logs(self, run_id: str) -> list[Json]:
-        return self._store.log(self._read(run_id).id)
+        run = self._read(run_id)
+        return run.without_secrets(self._store.log(run.id))
 
     def workers(self) -> list[Json]:
         self._stack.ensure()
@@ -186,6 +187,8 @@ class Client:
         upgrade: bool = False,
     ) -> Run:
         """Resumes a run. Repeating a non-idempotent step that may have applied needs `force`."""
+        self._stack.ensure(with_these_settings=True)
+        interventions.await_stop(self._store, run_id)
         run = self._read(run_id, to_resume=True)
         edits, typed = self._take_in(run_id, inputs)
         order = RetryOrder(
@@ -225,11 +228,13 @@ class Client:
     def discard(self, run_id: str) -> Run:
         """Ends a dead-lettered run, as cancelled."""
         interventions.discard(self._store, self._read(run_id))
+        interventions.await_subprocesses(self._store, run_id)  # of items that were still running
         return self.get(run_id)
 
     def cancel(self, run_id: str) -> Run:
-        """Ends a run, and stops its running step."""
+        """Ends a run, and stops its running step. Returns once that step has no subprocess."""
         interventions.cancel(self._store, self._read(run_id))
+        interventions.await_subprocesses(self._store, run_id)
         return self.get(run_id)
 
     @lazy

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -65,9 +66,29 @@ def test_they_are_gone_when_the_outcome_is_recorded(cluster, fate):
 def test_a_cancel_halts_them_at_once_and_then_ends_them(cluster):
     cluster.start_worker("-c", "1")
     run, _, started = start(cluster, "cancel")
-    cluster.client.cancel(run.id)
-    until(lambda: all(process.status() == psutil.STATUS_STOPPED for process in started))
-    until(lambda: not alive(started))
+    with ThreadPoolExecutor() as pool:
+        cancelling = pool.submit(cluster.client.cancel, run.id)
+        until(lambda: all(process.status() == psutil.STATUS_STOPPED for process in started))
+        assert cancelling.result().state == "cancelled"
+    assert not alive(started)
+
+
+def test_a_retry_does_not_overlap_the_attempt_that_was_cancelled(cluster):
+    cluster.start_worker("-c", "2")
+    run, child, started = start(cluster, "cancel")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(cluster.client.cancel, run.id)
+        assert run.wait(PATIENCE_SECONDS).state == "cancelled"
+        cluster.client.retry(run.id, force=True)
+        assert not alive([child, *started])
+
+
+def test_a_cancel_does_not_wait_for_ever_on_a_worker_that_is_gone(cluster):
+    worker = cluster.start_worker("-c", "1")
+    run, _, _ = start(cluster, "cancel")
+    worker.kill()
+    assert cluster.client.cancel(run.id).state == "cancelled"
+    assert cluster.client.retry(run.id, force=True).state == "queued"
 
 
 def test_a_sigterm_to_the_workers_group_does_not_reach_them(cluster):

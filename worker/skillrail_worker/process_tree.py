@@ -55,12 +55,13 @@ class ProcessTree:
         while time.monotonic() < deadline and [p for p in self.members() if _kill(p)]:
             time.sleep(0.005)
 
-    def suspend_followers(self) -> None:
-        """Not a kill, which the skill might take for their end and go on to its next effect."""
-        for process in self.members():
-            if process.pid != self.leader:
-                with suppress(psutil.Error):
-                    process.suspend()
+    def suspend_followers(self) -> int:
+        """Not a kill, which the skill might take for their end and go on. Returns how many."""
+        followers = [process for process in self.members() if process.pid != self.leader]
+        for process in followers:
+            with suppress(psutil.Error):
+                process.suspend()
+        return len(followers)
 
     def _holds(self, pid: int) -> bool:
         with suppress(OSError):

@@ -16,7 +16,7 @@ from typing import Any
 from billiard import Pipe
 
 from skillrail.local.processes import is_alive
-from skillrail.runs.attempts import Attempt
+from skillrail.runs.attempts import Attempt, lease_lost
 from skillrail.runs.failures import Failure, timed_out, worker_lost
 from skillrail.runs.store import Store
 from skillrail_worker.logs import emit
@@ -42,6 +42,12 @@ class _Held:
     paused_at: float = 0.0
     stop_at: float = inf
     why_stopped: str = ""
+    #: Found after a cancel, whose caller waits to hear it.
+    has_no_subprocesses: bool = False
+
+    @property
+    def lease(self) -> dict[str, object]:
+        return {n: getattr(self, n) for n in ("run", "step", "token", "has_no_subprocesses")}
 
     def hear(self, kind: str, *details: Any) -> None:
         if kind == "clock":
@@ -80,16 +86,14 @@ class Watchdog:
             elif held.deadline is None:
                 continue
             elif now >= held.stop_at:
-                self.verdicts[held.task] = held.why_stopped
-                held.tree.end()
-                del self._held[held.token]
+                self._end(held, lease_lost(), held.why_stopped)
             elif now >= held.deadline and not held.pauses:
                 self._end(held, timed_out(held.timeout))
 
     def renew(self, store: Store) -> None:
         """Renews the leases, learns of cancels, and fails the attempts that `patrol` ended."""
         if holdings := list(self._held.values()):
-            leases = [{"run": h.run, "step": h.step, "token": h.token} for h in holdings]
+            leases = [held.lease for held in holdings]
             standing = store.call("renew", leases=leases, lease_ms=store.lease_ms)
             for held in holdings:
                 if standing[held.token] == "lost":
@@ -97,8 +101,10 @@ class Watchdog:
                 elif standing[held.token] == "cancelled" and held.stop_at == inf:
                     held.why_stopped = "CANCELLED: The run was cancelled."
                     held.stop_at = time.monotonic() + CANCEL_GRACE_SECONDS
-                    if held.deadline is not None:  # they cannot see `ctx.cancelled`
-                        held.tree.suspend_followers()
+                    # They cannot see `ctx.cancelled`.
+                    if held.deadline is None or not held.tree.suspend_followers():
+                        held.has_no_subprocesses = True
+                        store.call("renew", leases=[held.lease], lease_ms=store.lease_ms)
         while self._unsettled:
             held, failure = self._unsettled[0]
             attempt = Attempt.abandoned(store, held.run, held.step, held.token)
@@ -106,8 +112,8 @@ class Watchdog:
                 emit(attempt.line)
             self._unsettled.popleft()
 
-    def _end(self, held: _Held, failure: Failure) -> None:
-        self.verdicts[held.task] = f"{failure.error.code}: {failure.error.message}"
+    def _end(self, held: _Held, failure: Failure, verdict: str = "") -> None:
+        self.verdicts[held.task] = verdict or f"{failure.error.code}: {failure.error.message}"
         held.tree.end()  # first: whoever reads the outcome must find that nothing more will happen
         del self._held[held.token]
         self._unsettled.append((held, failure))

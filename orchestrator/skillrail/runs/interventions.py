@@ -1,7 +1,8 @@
 """What a person can do to a run, retrying apart: resolve, approve, reject, cancel, discard."""
 
+import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from skillrail.catalog.frozen import MAX_ITEMS, Contract
 from skillrail.runs import logs
@@ -11,6 +12,9 @@ from skillrail.runs.store import Store
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest, to_json
+
+#: Beyond a lease: time for a worker to hear of a cancel, let the skill stop, and kill it.
+STOP_PATIENCE_SECONDS = 10.0
 
 
 def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> None:
@@ -62,6 +66,19 @@ def cancel(store: Store, run: RunRecord) -> None:
         raise wrong_state(f"Run {run.id} has already {run.state}.", "There is nothing to cancel.")
     if run.state is not RunState.CANCELLED:
         _end(store, run, "cancelled", None)
+
+
+def await_subprocesses(store: Store, run_id: str) -> None:
+    """After a cancel. The skill itself has a moment more, in which it may still commit."""
+    _outwait(store, run_id, lambda stopping: stopping.endswith(" subprocesses"))
+
+
+def await_stop(store: Store, run_id: str) -> None:
+    """Before a retry, which must not overlap a cancelled attempt, nor miss its late result."""
+    if not _outwait(store, run_id, bool):
+        raise wrong_state(
+            f"A cancelled step of run {run_id} has not stopped yet.", "Try again in a moment."
+        )
 
 
 def steps_in(run: RunRecord, *states: StepState) -> list[StepRecord]:
@@ -135,10 +152,20 @@ def wrong_state(message: str, suggestion: str) -> Refusal:
     return Refusal(message, code="WRONG_STATE", suggestion=suggestion)
 
 
+def _outwait(store: Store, run_id: str, matters: Callable[[str], bool]) -> bool:
+    """Whether they ended in time. Those of a lost worker lapse with its lease."""
+    deadline = time.monotonic() + store.settings.lease_seconds + STOP_PATIENCE_SECONDS
+    while any(map(matters, store.call("read/stopping", run=run_id))):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
 def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None) -> None:
     error = {
         "code": how.upper(),
         "message": f"The run was {how}.",
         "suggestion": f"`skillrail retry {run.id}` takes it up again.",
     }
-    change(store, "cancel", run, seen, event=how, error=to_json(error))
+    change(store, "cancel", run, seen, event=how, error=to_json(error), lease_ms=store.lease_ms)

@@ -3,6 +3,7 @@
 -- In: run, step, token, result {output, values, reads, meta, move}, report, cache {key, entry, ms}.
 -- Out: whether the result stands.
 
+stopped(args.run, args.token)
 local step = holder(args.run, args.step, args.token)
 if not step then
   return answer((load_step(args.run, args.step) or {}).closed_by == args.token)

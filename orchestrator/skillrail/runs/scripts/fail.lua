@@ -5,6 +5,7 @@
 -- Out: whether the failure stands.
 
 local run = args.run
+stopped(run, args.token)
 local step = holder(run, args.step, args.token)
 if not step or step.state ~= 'running' then
   return answer((load_step(run, args.step) or {}).closed_by == args.id)

@@ -2,6 +2,7 @@
 -- Gives a claimed step back to wait for approval. That was no attempt.
 -- In: run, step, token, notify.
 
+stopped(args.run, args.token)
 local step = holder(args.run, args.step, args.token)
 if step and step.state == 'running' then
   release(args.run, step)

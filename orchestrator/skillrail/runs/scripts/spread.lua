@@ -2,6 +2,7 @@
 -- Turns a claimed `for_each` step into its items.
 -- In: run, step, token, total, max_parallel, target.
 
+stopped(args.run, args.token)
 local step = holder(args.run, args.step, args.token)
 if step and step.state == 'running' then
   release(args.run, step)

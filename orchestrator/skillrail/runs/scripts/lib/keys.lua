@@ -42,6 +42,9 @@ function key.steps(id) return key.run(id) .. ':steps' end
 function key.items(id) return key.run(id) .. ':items' end
 -- hash: "IDEMPOTENCY_KEY NAME" -> the result, or "" for started; gone once the step succeeds
 function key.checkpoints(id, step) return key.run(id) .. ':checkpoints:' .. step end
+-- zset, expiring: the token of each cancelled attempt that has not ended, by when its lease does;
+-- and "TOKEN subprocesses" while it may have any
+function key.stopping(id) return key.run(id) .. ':stopping' end
 -- list: log lines
 function key.log(id) return key.run(id) .. ':log' end
 -- channel: told when the run ends or needs a person

@@ -66,6 +66,11 @@ local function release(run, step)
   end
 end
 
+-- A cancelled attempt has ended, so a new one cannot overlap it.
+local function stopped(run, token)
+  redis.call('ZREM', key.stopping(run), token, token .. ' subprocesses')
+end
+
 local function note_effect(step)
   step.applied = true
   step.needs_force = step.needs_force or step.idempotent == false
