@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import pytest
 
@@ -13,6 +14,13 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_reaches_commands():
+    """A shell's background job ignores SIGINT, and so would each command that a test starts."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)  # unlike SIG_IGN, this is not inherited
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import httpx
 import psutil
@@ -13,6 +14,7 @@ import pytest
 
 from skillrail.local.append_only_file import newest_file
 from skillrail.local.redis_server import socket_path
+from tests.chat_server import ChatServer
 from tests.cluster import Process, free_port, until
 
 SLOW = """
@@ -133,6 +135,41 @@ def test_projects_keep_to_their_own_skills_keys_and_lists(shell, other):
     other(*again)
     shown = json.loads(other("status", mine, "--wait", "--json").stdout)
     assert (shown["output"], shown["steps"][1]["attempts"]) == ({"text": "hi"}, 2)
+
+
+KEEPS = """
+def run(params, ctx):
+    before = ctx.kept("who")
+    ctx.keep("who", ctx.config["who"].encode())
+    return {"before": before and before.decode()}
+"""
+
+
+@pytest.mark.slow
+def test_projects_have_their_own_schedules_alerts_and_kept_bytes(shell, other):
+    def ask(project, *arguments):
+        return json.loads(project(*arguments, "--json").stdout)
+
+    with ChatServer() as first, ChatServer() as second:
+        projects = {"mine": (shell, first), "theirs": (other, second)}
+        for who, (project, chat) in projects.items():
+            project.add("keeps", KEEPS)
+            project.add("crash", "def run(): 1 / 0")
+            settings = {
+                "schedules": {"often": {"cron": "*/2 * * * * *", "skills": ["hello"]}},
+                "channels": {"ops": chat.channel},
+                "alerts_channel": "ops",
+                "skills": {"keeps": {"config": {"who": who}}},
+            }
+            (project.folder / "skillrail.yaml").write_text(json.dumps(settings))
+            assert ask(project, "run", "-s", "keeps")["output"] == {"before": None}
+        for (who, (project, chat)), said in zip(projects.items(), ("hi", "other"), strict=True):
+            assert ask(project, "run", "-s", "keeps")["output"] == {"before": who}
+            fired = until(partial(ask, project, "runs", "--skill", "hello"))[0]
+            assert ask(project, "status", fired["id"], "--wait")["output"] == {"text": said}
+            dead = ask(project, "run", "-s", "crash")["id"]
+            assert [letter["run_id"] for letter in ask(project, "dlq", "list")] == [dead]
+            assert [dead in message for message in until(lambda c=chat: c.messages)] == [True]
 
 
 def test_a_run_from_before_projects_is_listed_and_goes_to_the_one_that_resumes_it(shell, other):

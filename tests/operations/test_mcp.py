@@ -63,6 +63,22 @@ def test_a_run_outlives_the_conversation_that_started_it(cluster, tmp_path):
     assert (run["state"], run["output"]["text"]) == ("succeeded", "HELLO 你好")
 
 
+def test_an_effect_waits_for_a_person_when_words_are_unused(cluster):
+    code = "def run(params): return {'rung': True}"
+    cluster.add_skill("ring_bell", code, description="Rings the bell.", examples=["Ring the bell"])
+    cluster.start_worker("-c1")
+
+    async def talk(call, client):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert "confirmed" not in tools["submit_run"].input_schema["properties"]
+        run = await call("submit_run", request="Ring the bell once the guests have left")
+        return await call("get_run", run_id=run["id"], wait_seconds=50)
+
+    run = converse(cluster, talk)
+    assert run["state"] == "waiting" and "guests" in str(run["confirmation"]["unused"])
+    assert cluster.client.approve(run["id"]).wait(60).output == {"rung": True}
+
+
 def test_a_large_run_comes_shortened_and_can_be_read_page_by_page(cluster):
     code = "def run(p): return {'title': 'Q3', 'text': p['text'], 'rows': [{'n': 1}] * 50_000}"
     cluster.add_skill("large", code, idempotent=True)
