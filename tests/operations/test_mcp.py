@@ -66,6 +66,9 @@ def test_a_run_outlives_the_conversation_that_started_it(cluster, tmp_path):
 def test_an_effect_waits_for_a_person_when_words_are_unused(cluster):
     code = "def run(params): return {'rung': True}"
     cluster.add_skill("ring_bell", code, description="Rings the bell.", examples=["Ring the bell"])
+    routes = cluster.folder / "routes.yaml"  # a rule, so that no encoder has to load
+    routes.write_text("rules: [{use: ring_bell, patterns: [ring the bell.*]}]")
+    cluster.configure(planning={"routes": [str(routes)]})
     cluster.start_worker("-c1")
 
     async def talk(call, client):
