@@ -65,7 +65,7 @@ hints:
 
   - for: [table_report, weekly_report, project_status]
     vocabulary:
-      - (?:spread)?sheets?|tables?|csv|tsv|xlsx?|excel|workbook|(?<!the )data|the data(?! (?:team|and))|export|attachment|numbers|figures|overall|report|summary|summari[sz]e|calculate|compute
+      - (?:spread)?sheets?|tables?|csv|tsv|xlsx?|excel|workbook|(?:the|this|raw|csv|excel) data(?! (?:team|and))|export|attachment|numbers|figures|overall|report|summary|summari[sz]e|calculate|compute
       - (?:用|做成|生成|导出|出) ?(?:excel|表格?)|报?表格?|数据(?![组部中平团仓])|报告|汇总|情况|总结|统计|计?算|分析
 
   - for: table_report

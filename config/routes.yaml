@@ -138,11 +138,11 @@ hints:
   - for: create_ticket
     slots:
       - '(?:\bassign(?:ed)?(?: it)? to |(?:指派|分配)给 ?)(?!(?:the|me|someone)\b)(?P<assignee>[\w.@-]*\w)'
-      - '\b(?:ticket|issue|bug) for (?P<assignee>(?-i:[A-Z][a-z]+))(?=:)'
+      - '\b(?:ticket|issue|bug) for (?P<assignee>(?-i:[A-Z][a-z]+))(?=:| (?:titled|called|about|saying)\b)'
       - \b(?P<priority>low|medium|high|urgent)[ -]priority\b
       - '\b(?:ticket|issue|bug|request|jira|help ?desk)\b[^:：,"“]{0,30}?(?<!\d)[:：](?!//) ?(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due ).*)?$'
       - >-
-        \b(?:ticket|issue|bug|request|report|jira),?\s(?:(?:with|to|for|in)\s(?:the\s)?\w+\s(?=about|regarding|saying|because))?(?:about|regarding|saying|titled|called|because|for|that\ssays|to(?=\s(?!IT\b|the\b|support\b|ops\b)\w+\s\w))\s["“]?(?!(?:this|that|it|me|us|(?-i:[A-Z][a-z]+))(?:$|,|\sand\b|\splease))(?P<title>.+?)["”]?(?:,?\s(?:and\s)?(?:then\s|(?:with\s)?□|assign|post\sit|e-?mail\sit|due\s(?!to\b)).*)?$
+        \b(?:ticket|issue|bug|request|report|jira),?\s(?:(?:with|to|for|in)\s(?:the\s)?[\w□]+\s(?=about|regarding|saying|because|titled|called))?(?:about|regarding|saying|titled|called|because|for|that\ssays|to(?=\s(?!IT\b|the\b|support\b|ops\b)\w+\s\w))\s["“]?(?!(?:this|that|it|me|us|(?-i:[A-Z][a-z]+))(?:$|,|\sand\b|\splease))(?P<title>.+?)["”]?(?:,?\s(?:and\s)?(?:then\s|(?:with\s)?□|assign|post\sit|e-?mail\sit|due\s(?!to\b)).*)?$
       - (?:工单|[个张]单|缺陷|bug)(?:[:：]|[,，] ?(?:标题|内容)[是为]?[:：]?|[,，](?!然后|并|指派|分配|谢)) ?(?P<title>.+?)(?:[,，] ?(?:然后|并?指派|并?分配).*)?$
       - 关于(?P<title>.+)的(?:工单|单|缺陷|bug)
       - \b(?:an?|new) (?:ticket|issue|bug)(?:,| [-–—]) (?!and|then|assign|please|thanks|due)(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due (?!to\b)).*)?$

@@ -1,5 +1,6 @@
 """Writes the figures as a workbook with a chart, and as Markdown."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ class Words(NamedTuple):
     totals: str
     notes: str
     aggregates: dict[str, str]
+    periods: Mapping[str, str] = {}
 
 
 _WORDS = {
@@ -51,6 +53,7 @@ _WORDS = {
             "min": "求{}的最小值",
             "max": "求{}的最大值",
         },
+        {"day": "日", "week": "周", "month": "月", "quarter": "季度", "year": "年"},
     ),
 }
 
@@ -102,7 +105,8 @@ def _title(params: Params, measures: list[Measure], words: Words) -> str:
     """What was computed, and over which rows."""
     what = words.comma.join(words.aggregates[m.aggregate].format(m.column) for m in measures)
     if params.group_columns:
-        what = words.grouped.format(measures=what, groups=words.comma.join(params.group_columns))
+        groups = (words.periods.get(group, group) for group in params.group_columns)
+        what = words.grouped.format(measures=what, groups=words.comma.join(groups))
     counted = params.rows_selected - (params.duplicates_removed or 0)
     is_part = 0 < counted < params.rows_read
     extent = words.some_rows.format(counted, params.rows_read) if is_part else words.all_rows

@@ -2,6 +2,8 @@
 
 import pytest
 
+from benchmarks import requests
+from benchmarks.reference import REFERENCE_DATA
 from skillrail.planning.cases import Case
 from skillrail.planning.draft import IncompletePlan
 from skillrail.planning.evaluation import evaluate
@@ -44,6 +46,9 @@ def own(tmp_path):
             {"channel": "ops"},
         ),
         ("I'd like last month's sales by region", SALES, BY_REGION | FEBRUARY),
+        ("Do the weekly report for Web and Data", LOG, {"only": ["Web", "Data"]}),
+        ("统计各地区销售额", SALES, {"group_by": "地区", "sum": "销售额"}),
+        ('Open a ticket for Bo titled "Fix it"', None, {"assignee": "Bo", "title": "Fix it"}),
         ("Total sales.csv by region", SALES, {"group_by": "region"}),
         ("按 region 汇总销售额", SALES, {"group_by": "region", "sum": "销售额"}),
         ("Total last month's sales by region", SALES, BY_REGION | FEBRUARY),
@@ -99,6 +104,10 @@ def test_a_request_that_is_all_used_goes_ahead(built_in, request_, file, inputs)
         ("Post the minutes to team?", MEETING, "Post"),
         ("Open a ticket for the first thing", MEETING, "ticket"),
         ("领导同意的话就把待办建成工单", MEETING, "领导同意的话"),
+        ("会后把纪要发到 team", MEETING, "后"),
+        ("行动项都建成工单，都给王芳", MEETING, "王芳"),
+        ("Tell ops the build is green and team the bill is paid", None, "team"),
+        ("Open a ticket to renew the licence and give it to Bo", None, "give it to Bo"),
         ("整理会议纪要，明天发到 team", MEETING, "明天"),
         ("Write the weekly report and post it to ops on Friday", LOG, "Friday"),
         ("Total the sales by region and post it to ops every Monday", SALES, "every Monday"),
@@ -122,6 +131,7 @@ def test_an_effect_waits_on_any_other_word(built_in, request_, file, unused):
         ("Total the sales by region, top 2 only", SALES, "top 2 only"),
         ("Total by region, I mean by product", SALES, "I mean"),
         ("Write the minutes, I'd like them in French", MEETING, "French"),
+        ("Total the sales by region and average them by product", SALES, "product"),
         ("Median sale by region", SALES, "Median"),
         ("Extract the text from the odd pages", PDF, "odd"),
     ],
@@ -215,3 +225,12 @@ def test_eval_checks_inputs_and_confirmation(own):
         'order is "2", not "3"',
         "it waits on later",
     ]
+
+
+def test_no_reference_request_ends_wrong_and_the_plain_ones_go_through():
+    cases = REFERENCE_DATA / "requests" / "dev.jsonl"
+    if not cases.exists():
+        pytest.skip("the reference set `requests` is absent")
+    outcomes = requests.measure(cases)
+    assert [outcome for outcome in outcomes if outcome[1] == "wrong"] == []
+    assert {verdict for case, verdict, _ in outcomes if case.get("plain")} == {"right"}

@@ -3,7 +3,9 @@
 A value is taken only when one field could hold it and one value in the request fits that field.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.shapes import ANYTHING, Shape
@@ -56,6 +58,7 @@ class Reading:
         self.fields = {name: schema.field(name) or ANYTHING for name in schema.names}
         self._said = self._left = words
         self._take(find_slots(schema, words, hints, ask.today))
+        self._doubt_other_channels(channels)
         self._take(find_quote(schema, self.fields, self._left, given) if is_first else [])
         #: Where they name the attached file.
         self.file = _mention_of(file_name_of(ask), self._left)
@@ -65,6 +68,17 @@ class Reading:
         self._find_destinations(channels)
         self._left = hidden(blanked(self._left, EMAIL, URL), self.conditions)
         self._find_the_rest(ask, skill)
+
+    def _doubt_other_channels(self, channels: Mapping[str, Channel]) -> None:
+        """ "Tell ops we are live and finance too" holds a second post, and not only a message."""
+        names = "|".join(map(re.escape, channels)) or "$^"
+        another = re.compile(
+            rf"(?:\band|[,;，；和给到]) ?(?:\w+ ){{0,2}}?#?(?:{names})(?![a-z])", re.I
+        )
+        unquoted = blanked(self._said, QUOTED)
+        for place, found in enumerate(self.findings):
+            if found.is_content and another.search(unquoted, *found.said):
+                self.findings[place] = replace(found, is_doubtful=True)
 
     def _find_destinations(self, channels: Mapping[str, Channel]) -> None:
         plain = blanked(self._left, QUOTED)

@@ -45,7 +45,8 @@ GRAMMAR = any_of(
     "|both|finally",
     "of|for|from|to|in|into|on|with|as|using|up|all|whole|entire|full|attached|(?<=\\w)['’]s|&|\\+",
     "(?:^|(?<=[,.;] ))(?:first|next|so)(?=,| (?:write|make|get|total|post|send|e-?mail)\\b)",
-    "[好完成]了?[之以]?后|[好完]了?|然后|接着|随后|最后(?=再|发|把)|之?后(?=再?[发把用给])|同时"
+    "[好完成]了?[之以]?后|[好完]了?|然后|接着|随后|最后(?=再|发|把)|"
+    "(?:之|(?<=[报要结总表]))后(?=再?[发把用给])|同时"
     "|以及|还有",
     "并且?|根据|基于|通过|附件|所有|全部|我们的?|咱们的?|它们?|[这那][个份张段次场些条]?"
     "|一[下份个张封条]",
@@ -152,6 +153,7 @@ ORDER_IN_A_MESSAGE = re.compile(
     rf"|(?:[,;.，；。(（]| and| then| [-–—]) ?(?:\S+ ){{0,3}}"
     rf"(?:{SENDING.pattern}|{STEP.pattern}|{NEGATION.pattern})"
     r"|\band (?:tell|ping|let|message|inform|open|assign|another|one|a second)\b"
+    r"|(?:\band|,) \w+ (?:it|them)\b|\b(?:same|also|likewise) (?:to|for|in)\b|同样|也[发给通告]"
     r"|[,，；。(（][^,，]*[发建]|[,;，；] ?(?:and |then |然后|并|再)"
     # A time is the message's own after its verb: "the demo is at 3".
     r"|\b(?!(?:is|are|be|starts?|closes?|opens?|ends?|moved|to|for|at|on|by|in|this|due)\b"

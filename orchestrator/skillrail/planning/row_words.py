@@ -27,8 +27,9 @@ TRAILING_OPERATORS = {
 }
 WITHOUT = (
     "without|except(?: for)?|exclud(?:e|ing)|(?:but )?not(?: counting| including| for| in)?"
-    "|(?<=one )but|(?<=all )but|(?:don['’]?t|do not) (?:count|include)|other than|apart from|minus"
-    "|leav(?:e|ing) out|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|drop(?:ping)?|remov(?:e|ing)"
+    "|(?<=one )but|(?<=all )but|(?:don['’]?t|do not) (?:count|include)|other than|apart from"
+    "|(?<=, )minus|leav(?:e|ing) out|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|drop(?:ping)?"
+    "|remov(?:e|ing)"
     "|除了|除去|排除|不包[括含]|不含|不算|不要|不统计|去掉|去除|剔除|忽略|跳过"
 )
 ONLY = "only|just|solely|[只仅](?:统计|汇总|包[括含]|[看要算给建为限写])?"
@@ -48,6 +49,8 @@ ROWS = (
     "(?:order|row|record|transaction|line|one|purchase|deal|item|ticket)s?|entries"
     "|订单|记录|数据|交易|单子?"
 )
+#: With no space to end a name, one of these does: 各地区销售额.
+MEASURES_IN_CHINESE = re.compile("销售额|营业额|金额|销量|数量|收入|费用|利润|成本|支出|工时")
 _TEAM = "teams?|departments?|dept|squads?|团队"
 KIND = f"{_TEAM}|projects?|项目"
 A_TEAM = re.compile(rf"(?:{_TEAM}|组|部门?)$|^team ", re.IGNORECASE)
@@ -65,6 +68,12 @@ _CLOSED = [lexicon.COURTESY, lexicon.GRAMMAR, lexicon.NEGATION, lexicon.CONDITIO
 _CLOSED += [lexicon.SENDING, lexicon.TIME]
 _OPEN = lexicon.MAKING, lexicon.SMALL_TALK, lexicon.RESTRICTION, lexicon.STEP
 _WORD = re.compile(rf"per(?=-)|[^\W{HAN}]+(?:[-&.][^\W{HAN}]+)*|[{HAN}]")
+#: Beside a name, or as one is written, even the job's own word is one: "for Mobile and data".
+_IN_A_LIST = re.compile(
+    r"§ (?:and|&) (\w+)(?=$|[,.;]| and | □)|\b(?:for|except|without|only) (\w+)(?=(?:,| and) §)"
+    r"|\b(?:for|except|without|excluding|only) ([A-Z][a-z]+)\b(?! [A-Z])",
+    re.ASCII,
+)
 _A_KIND = whole_words(KIND)
 _A_COLUMN = re.compile(
     rf"\b(?:by|per|each) (?:the )?(\w+(?: (?:{ROWS}|value)\b)?)", re.ASCII | re.I
@@ -96,5 +105,7 @@ def with_names_marked(text: str, known: set[int], *, has_columns: bool) -> str:
         else:
             is_name = not covers(known | kinds, span) and (is_proper or not touches(common, span))
         names |= positions([span] * is_name)
+    listed = _IN_A_LIST.finditer(hidden(text, names, "§"))
+    names |= positions(item.span(item.lastindex or 0) for item in listed) - closed - kinds
     in_chinese = hidden(text, {at for at in names if not text[at].isascii()}, "§")
     return hidden(text, names | (matched(in_chinese, _JOINS_A_NAME) - known), "§")

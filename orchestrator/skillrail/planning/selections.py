@@ -80,7 +80,7 @@ class Selection:
             r"(?:(?:for|of|include|count(?:ing)?) )?(?:the |any |all )?"
             rf"(?:(?:{words.ROWS}|those|anything|everything) ?)?"
             r"(?:(?:where|whose|with) (?:the |an? )?)?"
-            r"(?:(?P<column>§+) ?)?(?:(?:that )?(?:is|are) |of |worth |在)?"
+            r"(?:(?<!§)(?P<column>§++) ?)?(?:(?:that )?(?:is|are) |of |worth |在)?"
         )
         forms = [(f"(?:{w}) ?{low}", [sign]) for sign, w in words.OPERATORS.items()]
         forms += [(f"{low} ?(?:{w})", [sign]) for sign, w in words.TRAILING_OPERATORS.items()]
@@ -107,7 +107,7 @@ class Selection:
 
     def _equalities(self) -> Iterator[Said]:
         form = (
-            rf"(?:(?:{words.ONLY}) )?(?:(?:where|whose|with|for) (?:the )?|(?=§+ ?=))"
+            rf"(?:(?:{words.ONLY}) )?(?:(?:where|whose|with|for) (?:the )?|(?=§++ ?=))"
             rf"(?P<column>{_NAME})(?: is | equals | ?= ?)(?P<no>not )?(?P<value>{_NAME})(?! or )"
         )
         for match in self._take(form):
@@ -149,7 +149,13 @@ class Selection:
                 # "The average per month" is a mean of the months' totals, which no input gives.
                 if not is_mean or match[0].lower().startswith(("by", "for", "按")):
                     yield period, match.span()
-        yield from self._listed(rf"(?:{words.EACH})[ -]?{_COLUMNS}(?: ?(?:columns?|列))?")
+        inside = (m.span() for m in words.MEASURES_IN_CHINESE.finditer(self._said))
+        measures = positions(s for s in inside if self._left[s[0] - 1 : s[0] + 1] == "§§")
+        each = whole_words(rf"(?:{words.EACH})[ -]?{_COLUMNS}(?: ?(?:columns?|列))?")
+        # A second "by" may ask for a second table, so it is left over.
+        if first := each.search(hidden(self._left, measures)):
+            self.leave_out(positions([first.span()]))
+            yield from self._items(first)
         if re.search(words.RANKING, self._said, re.IGNORECASE):
             for group in self._listed(r"(?:which |what |哪一?[个位种些])(?P<names>§+)"):
                 yield group
@@ -158,9 +164,10 @@ class Selection:
     def _kept(self) -> Iterator[Said]:
         forms = [
             rf"(?:{words.ONLY}) ?(?:(?:for|in|from|include|count|the|{words.ROWS}) )*{_NAMES}",
-            rf"(?<!and )(?:for|in|from|on|of|about|did|has|owned by|assigned to|[给为]) ?{_NAMES}"
+            rf"(?<!and )(?<!all )(?:for|in|from|on|of|about|did|has|owned by|assigned to) ?{_NAMES}"
             r"(?: only)?",
             rf"{_NAMES} (?:only|alone)",
+            rf"[给为] ?{_NAMES}(?= ?[的建开提写做生出])",
             rf"{_NAMES}(?:(?<=['’]s)|(?= ?的.*§))" if "sum" in self._fields else _NAMES,
         ]
         return self._listed(*forms, keep=self._selects)
@@ -168,6 +175,8 @@ class Selection:
     def _selects(self, match: re.Match[str]) -> bool:
         """Neither what is measured, as in "the total of the sales", nor a stray word."""
         text = self._text(match.span("names"))
+        if re.search(r"(?:给|\bto) ?$", self._said[: match.start()]):  # a recipient
+            return False
         if match.start() >= self._until:
             return bool(re.search(words.ONLY, match[0], re.IGNORECASE))
         if "sum" in self._fields:

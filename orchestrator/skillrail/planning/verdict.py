@@ -32,7 +32,11 @@ def judge(plan: Plan, account: Account, ask: Ask) -> None:
     plan.unused = account.phrases(unused)
     if account.is_in_doubt and not unused and plan.has_effect():
         plan.unused = [account.text[:MAX_PHRASE]]
-    open_words = [word for word in unused if not covers(account.harmless - _strong(account), word)]
+    # "Just" is small talk, but not in "just the North".
+    harmless = account.harmless - (
+        matched(account.text[:MAX_CHARS], lexicon.JUST) - account.doubtful
+    )
+    open_words = [word for word in unused if not covers(harmless, word)]
     if not open_words:
         return
     if plan.has_effect():  # a person can wait for a condition or a time, but not change a result
@@ -41,7 +45,7 @@ def judge(plan: Plan, account: Account, ask: Ask) -> None:
     else:
         changes = _changes(account, ask, with_times=True) | account.strict
     if any(touches(changes, word) for word in open_words):
-        said = [account.text[slice(*word)] for word in open_words if touches(changes, word)]
+        said = {account.text[slice(*word)] for word in open_words if touches(changes, word)}
         phrases = [phrase for phrase in plan.unused if any(word[:20] in phrase for word in said)]
         named = ", ".join(f"“{phrase}”" for phrase in phrases[:5])
         raise IncompletePlan(
@@ -52,11 +56,6 @@ def judge(plan: Plan, account: Account, ask: Ask) -> None:
             suggestion="Ask for what it can do, or give what you mean with -i: "
             f"`skillrail skills show {plan.skills[0]}` lists the inputs.",
         )
-
-
-def _strong(account: Account) -> set[int]:
-    """Small talk that restricts, as "just" does in "just the North"."""
-    return matched(account.text, lexicon.JUST) - account.doubtful
 
 
 def _changes(account: Account, ask: Ask, *, with_times: bool) -> set[int]:

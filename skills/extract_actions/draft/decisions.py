@@ -1,5 +1,6 @@
 """From sentences that settle something to a list of decisions."""
 
+import re
 from collections.abc import Sequence
 
 from ..minutes import Decision
@@ -9,12 +10,19 @@ from .sentences import Sentence
 
 #: How many of the latest decisions a new one is checked against for a repeat.
 _MEMORY = 30
+#: Whatever the model makes of it, a sentence that opens so is a decision.
+_SAYS_SO = re.compile(
+    r"^(?:\w+, )?(?:so )?(?:we(?: have|['’]ve)? decided|we(?: have|['’]ve) agreed) (?:to|that|on) "
+    r"|^(?:\w{1,3}[，,])?(?:我们|会议|大家)(?:已经?|一致)?决定(?!权|不了)",
+    re.IGNORECASE,
+)
 
 
 def decisions_in(sentences: Sequence[Sentence], acts: Sequence[Act]) -> list[Decision]:
     found: list[Sentence] = []
     for at, sentence in enumerate(sentences):
-        if acts[at] is not Act.DECISION or not sentence.topics or _is_open(sentence):
+        is_decision = acts[at] is Act.DECISION or _SAYS_SO.search(sentence.text)
+        if not is_decision or not sentence.topics or _is_open(sentence):
             continue
         if found and found[-1] is sentences[at - 1] and found[-1].turn == sentence.turn:
             found[-1] = max(found[-1], sentence, key=lambda each: len(each.topics))

@@ -232,3 +232,12 @@ def test_the_reference_meetings_meet_their_targets(reference_data):
     )
     assert scores["action F1"] >= 0.80
     assert min(scores["owners"], scores["deadlines"]) >= 0.85
+
+
+@pytest.mark.parametrize(
+    "decision",
+    ["We have decided to open the shop on the second of May.", "好，我们决定五月二日开业。"],
+)
+def test_a_decision_that_says_it_is_one_is_never_missed(decision):
+    result = draft("Bo: I will order the sign by Friday.", f"Ana: {decision}")
+    assert [found["quote"] for found in result["decisions"]] == [decision]
