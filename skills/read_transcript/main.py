@@ -39,6 +39,8 @@ class Params(BaseModel):
     language: str | None = None
     date: str | None = None
     speaker_names: dict[str, str] | None = None
+    speakers: int | None = None
+    glossary: list[str] | None = None
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
@@ -57,6 +59,7 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
     if len(days) > 1 and not params.date:
         notes.append(_ambiguous_date_note(written, language))
     notes += rename_speakers(transcript.segments, params.speaker_names or {}, language == "zh")
+    notes += _notes_on_recording_inputs(params, transcript.segments, language)
     return {
         "segments": [segment.model_dump() for segment in transcript.segments],
         "language": language,
@@ -109,6 +112,25 @@ def _language_of(segments: list[Segment]) -> str:
     speech = " ".join(segment.text for segment in segments)
     han, words = re.findall("[\u3400-\u9fff]", speech), re.findall("[A-Za-z]+", speech)
     return "zh" if len(han) > len(words) else "en"
+
+
+def _notes_on_recording_inputs(params: Params, segments: list[Segment], language: str) -> list[str]:
+    """A workflow takes a recording or a transcript, so it may pass on what suits only the first."""
+    named = len({segment.speaker for segment in segments} - {None})
+    notes = []
+    if params.speakers not in (None, named):
+        notes.append(
+            f"speakers 只用于录音，因此未采用。文字记录中有 {named} 位发言人。"
+            if language == "zh"
+            else f"The input speakers is for recordings and was not used. The file names {named}."
+        )
+    if params.glossary:
+        notes.append(
+            "glossary 只用于录音，因此未采用。请直接在文字记录中更正用词。"
+            if language == "zh"
+            else "The input glossary is for recordings and was not used: correct words in the file."
+        )
+    return notes
 
 
 def _ambiguous_date_note(written: str, language: str) -> str:

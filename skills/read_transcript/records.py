@@ -15,7 +15,7 @@ Record = dict[str, str]
 # Within a field, the earlier name wins where a record has several.
 _NAMES = {
     "text": "text transcript transcription content utterance speech sentence dialogue dialog"
-    " caption message line"
+    " caption message line token"
     " 内容 发言内容 说话内容 文本 文本内容 文字 转写 转写内容 转写文本 发言 原文",
     "speaker": "speakername speaker speakerlabel speakerid name participant who person author user"
     " spk 发言人 说话人 讲话人 发言者 说话者 姓名 参会人 角色",

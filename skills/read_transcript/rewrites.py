@@ -18,7 +18,7 @@ _CHAT = re.compile(
     r"(?:\s+[Tt]o\s+[^:]{1,80}?)?\s*:(?P<rest>.*)"
 )
 # Text copied from Teams' transcript pane has each time twice: in words, for screen readers, too.
-_TWICE = re.compile(rf"{IN_WORDS}\d+:\d\d(?::\d\d)?")
+_TWICE = re.compile(rf"(?P<time>{IN_WORDS})\d+:\d\d(?::\d\d)?")
 #: A time in words, alone or after a name. Speech may follow a colon or a bracket.
 _WITH_WORDS = re.compile(
     rf"(?:(?P<name>[^:：]{{1,80}}?)(?:\s+[-–—|·•])?(?:\s+|(?=[(（\[])))??[(（\[]?(?P<time>{IN_WORDS})"
@@ -91,13 +91,15 @@ def _without_pane_labels(lines: list[str]) -> list[str]:
     kept: list[str] = []
     names = set()
     for line in filter(None, lines):
-        if _TWICE.fullmatch(line):
-            names.update(kept[-1:])
-            del kept[-1:]  # the name, which comes again below
+        if twice := _TWICE.fullmatch(line):
+            name = kept.pop() if kept else ""
+            names.add(name)
             if kept and re.fullmatch(r"[A-Z]{1,2}", kept[-1]):
                 kept.pop()  # the initials that stand for a photo
+            kept += ["", f"{name}  {_clock_of(twice)}"]
         elif (turn := _WITH_WORDS.fullmatch(line)) and turn["name"] in names:
-            kept += ["", f"{turn['name']}  {_clock_of(turn)}"]
+            top = f"{turn['name']}  {_clock_of(turn)}"
+            kept += [] if kept[-1] == top else ["", top]
         else:
             kept.append(line)
     return kept

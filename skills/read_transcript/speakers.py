@@ -45,6 +45,8 @@ _NOTE_LABEL = re.compile(
     r"|aim|reason|rationale|option|example|deadline|timeline|milestone|budget|cost|total"
     r"|reference|attachment|source|detail|assumption|requirement|agreement|discussion|finding|tip"
     r"|(?:open|key) question|(?:key|main|talking) point|overview|recap|edit|plan|topic|solution)s?"
+    r"|hinweis|hintergrund|anmerkung|notiz|beschluss|ergebnis|aufgabe|remarque|contexte|décision"
+    r"|rappel|nota|contexto|antecedentes|decisión|observación"
     r"|summary|status|progress|feedback|priority|important|agreed|decided|resolved|pending|due"
     r"|due date|next meeting|parking lot|history|info|information|fyi|aob|tl;?dr|n\.b\.|p\.s\.)"
     r"(?: ?#?\d+)?"

@@ -228,7 +228,7 @@ def test_markdown_round_name_and_time(top, talk):
 
 @both_languages
 @pytest.mark.parametrize(
-    "label", ["Note", "Background", "ACTION ITEM", "Next steps", "背景", "备注"]
+    "label", ["Note", "Background", "ACTION ITEM", "Next steps", "背景", "备注", "Hinweis"]
 )
 def test_labels_in_typed_notes_are_nobody(label, talk):
     text = write(f"{{name}}: {{text}}\n{label}: The hall is shut.\n", talk)

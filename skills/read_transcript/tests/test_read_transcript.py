@@ -208,8 +208,21 @@ def test_any_text_gives_segments_or_a_clear_error(pieces, name):
         "Tom\n1 minute 7 seconds1:07\nTom 1 minute 7 seconds\nBye.",
         '[{"text": "Hi. Bye.", "parts": [{"spk": "Ana", "text": "Hi.", "start": 3000},'
         '{"spk": "Tom", "text": "Bye.", "start": 67000}]}]',
+        "Ana\n0 minutes 3 seconds0:03\nHi.\n\nTom\n1 minute 7 seconds1:07\nBye.",
+        '{"tokens": [{"token": "Hi.", "spk": "Ana", "start": 3000},'
+        '{"token": "Bye.", "spk": "Tom", "start": 67000}]}',
     ],
-    ids=["Webex", "SubViewer", "span in seconds", "seconds", "Zoom chat", "Teams pane", "FunASR"],
+    ids=[
+        "Webex",
+        "SubViewer",
+        "span in seconds",
+        "seconds",
+        "Zoom chat",
+        "Teams pane",
+        "FunASR",
+        "Teams pane with names once",
+        "tokens",
+    ],
 )
 def test_other_spellings_of_name_and_time(read, text):
     said = [(s["speaker"], s["start"], s["text"]) for s in read(text)["segments"]]
@@ -235,3 +248,11 @@ def test_a_date_with_no_year_is_the_latest_such_day(tmp_path, heading, title, da
     (tmp_path / "m.txt").write_text(f"{heading}\n\n{ENGLISH}", "utf-8")
     output = run_skill(SKILL, {"file": tmp_path / "m.txt"}, today=date(2026, 3, 12))
     assert (output["title"], output["date"]) == (title, day)
+
+
+@pytest.mark.parametrize("text", [ENGLISH, CHINESE])
+def test_inputs_for_a_recording_are_not_dropped_in_silence(read, text):
+    count, glossary = read(text, speakers=3, glossary=["Zoë"])["notes"]
+    assert "speakers" in count
+    assert "glossary" in glossary
+    assert read(text, speakers=2, glossary=[])["notes"] == []
