@@ -14,7 +14,12 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         r"(?:starting (?:from|at|on)|^ *from) (?:page |p\.? ?)?(\d+)\.?$|^从第? ?(\d+) ?页$",
         r"\1\2-end",
     ),
-    (r"(\d+) *页? *(?:(?:and )?on(?:wards?)?|起|开始|及以后|往后)", r"\1-end"),
+    (
+        r"(\d+) *页? *(?:(?:and )?(?:on|for)wards?|(?:and )?on|ff\b\.?|\+(?! *\d)"
+        r"|(?:and|or) (?:later|after|beyond|following|up|above)|起|开始|及?以后|及之后|往后)",
+        r"\1-end",
+    ),
+    (r"(\d+) *页? *之后", lambda page: f"{int(page[1][:9]) + 1}-end"),
     (r"after (?:page )?(\d+)", lambda page: f"{int(page[1][:9]) + 1}-end"),
     (r"(?<=\d)(?:st|nd|rd|th)|[以之]?外$", ""),
     (r"\b(?:the|from)\b|(?<![a-z])(?:pages?|pp?)(?![a-z])\.?|[第从\[\]\"']|[.。]$", " "),

@@ -1,4 +1,4 @@
-"""The currency that a cell's number format shows."""
+"""The currency, and the Dr or Cr, that a cell's number format shows."""
 
 import re
 import zipfile
@@ -10,14 +10,18 @@ from .units import PERCENT, meanings
 _LITERAL = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|((?:\\.)+)|[_*].|\[[^\]]*\]|([$€£¥￥₹₩₽])')
 #: These built-in formats show the currency of whoever opens the file.
 _LOCAL = dict.fromkeys(map(str, [5, 6, 7, 8, 42, 44]), "¤")
+SIDES = ("Dr", "Cr")
 
 
 def currency_in(number_format: str) -> str:
-    for literal in _LITERAL.findall(number_format):
-        text = "".join(literal).replace("\\", "").replace("￥", "¥").strip(" ()-")
-        if text != PERCENT and meanings(text):
-            return text
-    return ""
+    """With Dr or Cr after it, where the format and not the number's sign picks between them."""
+    texts = [
+        "".join(literal).replace("\\", "").replace("￥", "¥").strip(" ()-")
+        for literal in _LITERAL.findall(number_format)
+    ]
+    shown = [text for text in texts if text != PERCENT and meanings(text)][:1]
+    sides = {text.title().rstrip(".") for text in texts} & set(SIDES)
+    return " ".join([*shown, *sides] if len(sides) == 1 and ";" not in number_format else shown)
 
 
 def xlsx_currencies(archive: zipfile.ZipFile) -> dict[bytes, str]:

@@ -13,7 +13,8 @@ from .table import Table
 
 _PAGE_WORDS = ("page", "pg", "seite", "página", "pagina", "pág", "стр", "页", "頁")
 _PAGE = re.compile(
-    rf"(?:^|\t)(?:(?:{'|'.join(_PAGE_WORDS)}|p\.|页[码次数]|頁[碼次])(?: no| number)?[.:：#]?\s*\d+"
+    rf"(?:^|\t)(?:(?:{'|'.join(_PAGE_WORDS)}|p\.|页[码次数]|頁[碼次]"
+    r"|(?:sheet|blatt)(?=\s*\d+\s*(?:of|/|von)))(?: no| number)?[.:：#]?\s*\d+"
     r"(?P<of>\s*(?:of|/|von|de|sur|van|из)\s*\d+)?|(?P<zh>第\s*\d+\s*[页頁]))(?:$|\W)"
 )
 _ISSUE = re.compile(

@@ -3,10 +3,13 @@
 import re
 from itertools import pairwise
 
+import numpy as np
+
 from skillrail import DataError
 
 from .cells import Cell, Row, is_blank
-from .columns import Column
+from .columns import Column, Mask
+from .ledger import rough_values
 from .number_text import guess_number
 from .table import Table
 
@@ -16,6 +19,7 @@ _FREE_TEXT = re.compile(
 _SPLIT_NUMBER = re.compile(r"\W*\d[\d.]*,\d[\d.]*\W*")
 _BEFORE_COMMA = re.compile(r"[^\w.]*(?:[A-Z]{3} ?)?\d{1,3}")
 _AFTER_COMMA = re.compile(r"(?:\d{3}(?:\.\d+)?|\d\d)(?:\W*|元)")
+_THOUSANDS = re.compile(r"\d{3}")
 _SHORT = "Fewer cells than the header, so the last count as empty"
 #: A longer file with no short row was written by a program, which quotes its cells.
 _MOST_TYPED_ROWS = 10_000
@@ -74,8 +78,8 @@ class Evener:
                     f"{self._name}, row {table.row_numbers[at]}: {halves} looks like one number, "
                     f"which its comma splits over {left.name!r} and {right.name!r}.",
                     code="RAGGED_ROW",
-                    suggestion="Put quotes around such numbers. If these are two cells, give every "
-                    "row all its commas, or save the table as xlsx.",
+                    suggestion="Put quotes around such numbers. If these are two cells, save "
+                    "the table as xlsx, or with semicolons between the cells.",
                 )
 
     def _ragged(self, row: int, cells: int) -> DataError:
@@ -88,7 +92,7 @@ class Evener:
 
 
 def _split_between(left: Column, right: Column, has_short_rows: bool) -> int | None:
-    """A row in which the only kind of number in `right` continues the one in `left`."""
+    """A row in which a number in `right`, unlike that column's other cells, continues `left`."""
     if guess_number(next((cell for cell in left.values() if cell), "")) is None:
         return None
     split = left.mask(lambda cell: _BEFORE_COMMA.fullmatch(str(cell)))
@@ -97,15 +101,33 @@ def _split_between(left: Column, right: Column, has_short_rows: bool) -> int | N
     if not split.any():
         return None
     others = [cell for cell in right.part(~split).values() if not is_blank(cell)]
-    if any(guess_number(cell) is not None for cell in others):
-        return None
-    is_text = bool(others or _FREE_TEXT.search(right.name))
+    numbers = [cell for cell in others if guess_number(cell) is not None]
+    is_text = not numbers and bool(others or _FREE_TEXT.search(right.name))
+    if is_text and has_short_rows:
+        return int(split.argmax())
     # The other amounts have cents, and these have theirs in the next cell.
-    took_cents = all("." in str(cell) for cell in right.part(split).values()) and any(
-        "." in str(cell) for cell in left.part(~split).values()
-    )
-    is_split = (is_text and (has_short_rows or took_cents)) or (has_short_rows and took_cents)
-    return int(split.argmax()) if is_split else None
+    if any(map(_has_cents, left.part(~split).values())) and not any(map(_has_cents, numbers)):
+        took_cents = split & right.mask(_has_cents)
+        if took_cents.any() and (is_text or has_short_rows):
+            return int(took_cents.argmax())
+    if not is_text:
+        return None
+    # With every row full, 2,101 may be a floor and a room. It takes one more sign.
+    split &= right.mask(lambda cell: _THOUSANDS.match(str(cell)))
+    if split.any() and (_FREE_TEXT.search(right.name) or _are_tiny(left, split)):
+        return int(split.argmax())
+    return None
+
+
+def _has_cents(cell: Cell) -> bool:
+    return "." in str(cell)
+
+
+def _are_tiny(column: Column, rows: Mask) -> bool:
+    """Whether the numbers in `rows` are under a tenth of the column's usual."""
+    sizes = np.abs(rough_values(column))
+    own, rest = sizes[rows], sizes[~rows & ~np.isnan(sizes)]
+    return bool(len(rest) and 10 * np.median(own) < np.median(rest))
 
 
 def _splits_a_number(cells: list[Cell]) -> bool:

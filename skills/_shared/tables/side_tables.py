@@ -62,6 +62,7 @@ def _is_apart(part: _Part, main: _Part) -> bool:
         return bool(part.rows.sum() < main.rows.sum() / 2)
     if part.header.names != main.header.names:
         shares_a_name = any(name and name in main.header.names for name in part.header.names)
-        return shares_a_name or not np.array_equal(part.rows, main.rows)
+        has_own_header = not all(part.header.names)  # on another row
+        return shares_a_name or has_own_header or not np.array_equal(part.rows, main.rows)
     # With a row for its own total, a summary comes to twice the data.
     return any(is_close(a, times * b) for a in part.sums() for b in main.sums() for times in (1, 2))

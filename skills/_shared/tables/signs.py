@@ -10,7 +10,7 @@ from .table import Table
 
 _MARKED = re.compile(
     r"(?i)(?P<before>(?:dr|db|cr|debit|credit)\b\.?|[借贷貸])?\s*(?P<number>.*?\d.*?)\s*"
-    r"(?(before)|\(?(?P<after>dr|db|cr|debit|credit|[借贷貸]|(?<=[.,]\d\d )(?-i:[DC]))\.?\)?)"
+    r"(?(before)|\(?(?P<after>dr|db|cr|debit|credit|[借贷貸]|(?<=[.,]\d\d )(?-i:[DCSH]))\.?\)?)"
 )
 _SAMPLE_VALUES = 1000
 # The words for money that goes out, and their opposites.
@@ -43,6 +43,9 @@ def read_sign_marks(table: Table) -> None:
             continue
         if not any(_parts(cell)[1] for cell in sample):
             continue
+        # Soll and Haben come as a pair. Alone, H is hours and S seconds.
+        if len({str(cell)[-2:] for cell in sample} & {" S", " H"}) == 1:
+            continue
         parts = {cell: _parts(cell) for cell in column.values()}
         sides = {side for number, side in parts.values() if guess_number(number)}
         negative = "" if len(sides) < 2 else "credit" if "credit" in sides else "debit"
@@ -57,7 +60,7 @@ def _parts(cell: Cell) -> tuple[Cell, str]:
     match = isinstance(cell, str) and len(cell) < 60 and _MARKED.fullmatch(cell)
     if not match or guess_number(match["number"]) is None:
         return cell, ""
-    is_debit = (match["before"] or match["after"])[0] in "dD借"
+    is_debit = (match["before"] or match["after"])[0] in "dDS借"
     return match["number"], "debit" if is_debit else "credit"
 
 

@@ -13,6 +13,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from skillrail import DataError
 
+from .cell_formats import SIDES
 from .cells import Cell, Row, Spanned, as_text
 from .sheet import Sheet
 from .survey import Survey, is_xls, survey
@@ -89,7 +90,7 @@ def _mended(rows: Iterable[Sequence[Any]], seen: Survey) -> Iterator[Row]:
 def _with_currency(cell: Cell, currency: str) -> Cell:
     if isinstance(cell, str):
         return cell
-    number = as_text(cell)
+    number = as_text(cell).removeprefix("-" if currency.endswith(SIDES) else "")
     is_like_thousands = len(number.partition(".")[2]) == 3
     return f"{number}{'0' * is_like_thousands} {currency}"
 

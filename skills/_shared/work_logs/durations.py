@@ -49,7 +49,8 @@ _FRACTIONS = {"½": "1/2", "¼": "1/4", "¾": "3/4"}
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"^pt(?=\d)", ""),
+        # A day may be 8 hours or 24, but no days are no time.
+        (r"^(?:0 ?(?:w|weeks?|d|days?|天),? ?)+(?=\d)|^p(?:0d)?t(?=\d)", ""),
         (rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b", lambda m: str(_NUMBER_WORDS[m[0]])),
         (r"\b([2-9])0[ -](\d)\b(?= ?m)", r"\1\2"),
         (

@@ -19,6 +19,7 @@ SPELLINGS = {
         "after page 1",
     ],
     (10, 11, 12): ["page 10 onwards", "from page 10 on", "从第10页开始", "starting at page 10"],
+    (9, 10, 11, 12): ["9 and later", "page 9 forward", "9+", "9ff.", "第9页以后", "第8页之后"],
     (1, 2, 4): ["pages 1-4, but not page 3", "1-4 except 3"],
     tuple(range(1, 13)): ["", "all", "All pages", "全部", "前50页"],
 }

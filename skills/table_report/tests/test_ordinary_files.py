@@ -57,6 +57,9 @@ def totals(report):
         DATA + "Quay,all items,42.65\nMill,all items,48.25\n",
         DATA + "Run by kim,2026-05-02,4\n",
         DATA + "Stock list,Page 1 of,2\n",
+        DATA + "Stock list,Sheet 1 of,2\n",
+        "shop,amount,,,\nQuay,12.40,,shop,amount\nMill,7.15,,Quay,42.65\n"
+        "Quay,30.25,,Mill,48.25\nMill,41.10,,Total,90.90\n",
         DATA + "打印时间 2026-05-02,页码,1\n",
         DATA.replace("Quay,Tar", "Run date: 02/05/2026,Page,1\nshop,item,amount\nQuay,Tar"),
     ],
@@ -76,6 +79,7 @@ def test_rows_that_are_not_data_do_not_count(totals, text):
         ("A,1,150\nA,2,50\nA,3,10\nA,4,200\n", {"A": "410"}),
         ("Hill,x,2\nLake,y,5\nPage,z,1\n", {"Hill": "2", "Lake": "5", "Page": "1"}),
         ("A,Cover,2\nA,Page,1\n", {"A": "3"}),
+        ("A,Pillow,2\n\nB,Sheet,1\n", {"A": "2", "B": "1"}),
     ],
 )
 def test_data_that_only_looks_like_a_total_or_a_footer_counts(totals, rows, expected):
@@ -88,12 +92,27 @@ def test_data_that_only_looks_like_a_total_or_a_footer_counts(totals, rows, expe
         "shop,amount,note\nA,80\nB,2,400\nA,15,late\n",
         "shop,amount,memo\nA,80.00\nB,$2,400.50\n",
         "shop,amount,paid by,memo\nA,80,cash\nB,2,400,cash\n",
+        "shop,amount,note\nA,8,\nB,1,250\nA,15,late\n",
+        "shop,amount,purpose\nA,320,roof\nB,1,250\nA,75,organ\n",
+        "shop,amount,receipt\nA,14.50,88123\nB,2,100.00\nA,240.00\n",
     ],
 )
 def test_an_unquoted_thousands_comma_is_refused(report, text):
     with pytest.raises(DataError, match="row 3") as raised:
         report(text)
     assert "quotes" in raised.value.suggestion
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "shop,amount,room\nA,3,Lobby\nA,2,101\n",
+        "shop,amount,note\nA,3,late\nA,2,42\n",
+        "shop;amount;note\nA;3;late\nA;2;101\n",
+    ],
+)
+def test_two_cells_that_only_look_like_one_number_are_read(totals, text):
+    assert totals(text) == {"A": "5"}
 
 
 @pytest.mark.parametrize(
@@ -107,6 +126,8 @@ def test_an_unquoted_thousands_comma_is_refused(report, text):
         ("shop,grade,amount\nA,C,50\nA,D,20\n", "70"),
         ("shop,amount\nA,50.00 Dr\nA,20.00Cr.\n", "30"),
         ("shop,amount\nA,50.00 D\nA,20.00 C\n", "30"),
+        ("shop;amount\nA;50,00 S\nA;20,00 H\n", "30"),
+        ("shop,amount\nA,50.00\nA,20.00 H\n", "70"),
         ("shop,amount\nA,50.00\nA,20.00 CR\n", "30"),
         ("shop,amount\nA,Dr 50\nA,Cr 20\nTotal,Dr 30\n", "30"),
     ],
@@ -203,3 +224,16 @@ def test_nor_are_they_in_xls(totals, tmp_path):
     book.save(tmp_path / "book")
     with pytest.raises(DataError, match="currency"):
         totals(tmp_path / "book")
+
+
+@pytest.mark.parametrize(
+    ("debit", "credit", "value"),
+    [
+        ('""0.00" Dr"', '""0.00" Cr"', 20),
+        ('"₹"0.00" Dr"', '"₹"0.00" Cr"', 20),
+        ('0" Dr"', '0" Cr"', -20),
+        ('0" Dr";0" Cr"', '0.00" Dr";0.00" Cr"', -20),
+    ],
+)
+def test_a_side_that_only_the_format_shows(totals, workbook, debit, credit, value):
+    assert totals(workbook(("A", 50, debit), ("A", value, credit))) == {"A": "30"}
