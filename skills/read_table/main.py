@@ -15,7 +15,7 @@ from _shared.tables.numbers import note_empty_numbers, number_reader
 from _shared.tables.reader import read_table
 from _shared.tables.repeats import Speller, repeated_rows
 from _shared.tables.row_files import REPEAT_MARK, save_rows
-from _shared.tables.signs import debit_rows
+from _shared.tables.signs import debit_rows, speaks_of_sides
 from _shared.tables.table import Table
 from skillrail import Context, DataError
 
@@ -92,15 +92,22 @@ def _select(table: Table, asked: Resolved, counted: list[Column]) -> dict[Column
 def _debits(table: Table, amounts: Column, groups: list[Column]) -> Mask | None:
     """The rows to subtract, where the amounts have no sign and another column gives it."""
     sides = {c: rows for c in table.columns if (rows := debit_rows(c)) is not None}
-    if not sides or any(column in groups for column in sides):
+    doubtful = [] if sides else list(filter(speaks_of_sides, table.columns))
+    if not (sides or doubtful) or any(column in groups for column in [*sides, *doubtful]):
         return None
     read = number_reader(table, amounts)
+    if amounts.mask(lambda cell: (read(cell) or 0) < 0).any():
+        return None
+    if doubtful:
+        table.notes.append(
+            f"{doubtful[0].name!r} speaks of debits and credits, but may not give the sign of "
+            f"{amounts.name!r}, so all were added. Add it to `group_by` to see them apart."
+        )
+        return None
     column, rows = next(iter(sides.items()))
     # A column of debits alone, beside one of credits, is empty in the other rows.
     is_filled = amounts.mask(read)
-    if amounts.mask(lambda cell: (read(cell) or 0) < 0).any() or not (
-        is_filled[rows].any() and is_filled[~rows].any()
-    ):
+    if not (is_filled[rows].any() and is_filled[~rows].any()):
         return None
     table.notes.append(
         f"{column.name!r} gives the sign of {amounts.name!r}, so the debits "

@@ -11,7 +11,21 @@ from .dates import read_date
 from .ledger import is_word
 from .table import Table
 
-_PAGE_WORDS = ("page", "pg", "seite", "página", "pagina", "pág", "стр", "页", "頁")
+_PAGE_WORDS = (
+    "page",
+    "pg",
+    "seite",
+    "página",
+    "pagina",
+    "pág",
+    "strona",
+    "sida",
+    "sivu",
+    "стр",
+    "ページ",
+    "页",
+    "頁",
+)
 _PAGE = re.compile(
     rf"(?:^|\t)(?:(?:{'|'.join(_PAGE_WORDS)}|p\.|页[码次数]|頁[碼次]"
     r"|(?:sheet|blatt)(?=\s*\d+\s*(?:of|/|von)))(?: no| number)?[.:：#]?\s*\d+"

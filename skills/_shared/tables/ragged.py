@@ -110,11 +110,11 @@ def _split_between(left: Column, right: Column, has_short_rows: bool) -> int | N
         took_cents = split & right.mask(_has_cents)
         if took_cents.any() and (is_text or has_short_rows):
             return int(took_cents.argmax())
-    if not is_text:
+    if not (is_text or (has_short_rows and right.blanks.any())):
         return None
-    # With every row full, 2,101 may be a floor and a room. It takes one more sign.
+    # Here 2,101 may be a floor and a room. It takes one more sign.
     split &= right.mask(lambda cell: _THOUSANDS.match(str(cell)))
-    if split.any() and (_FREE_TEXT.search(right.name) or _are_tiny(left, split)):
+    if split.any() and ((is_text and _FREE_TEXT.search(right.name)) or _are_tiny(left, split)):
         return int(split.argmax())
     return None
 

@@ -18,8 +18,8 @@ _SIDES = [
     (set(out.split()), set(into.split()))
     for out, into in [
         (
-            "debit debits dr db dbit d 借 借方 soll s débit",
-            "credit credits cr crdt c 贷 贷方 貸 haben h crédit",
+            "debit debits dr db dbit d 借 借方 soll s débit débito debito debet",
+            "credit credits cr crdt c 贷 贷方 貸 haben h crédit crédito credito kredit",
         ),
         ("expense expenses expenditure 支出 支 付款", "income revenue 收入 收 收款"),
         (
@@ -84,3 +84,12 @@ def debit_rows(column: Column) -> Mask | None:
         if held & out and held & into and held <= out | into:
             return column.holding({cell for cell, word in words.items() if word in out})
     return None
+
+
+def speaks_of_sides(column: Column) -> bool:
+    """Whether it has both debits and credits in some sense, as in "ACH Debit" or "Visa credit"."""
+    if column.variety > _SAMPLE_VALUES:
+        return False
+    texts = {fold(as_text(cell)) for cell in column.values()}
+    sides = {side for text in texts for side in re.findall(r"\b(debit|credit)\b(?! card)", text)}
+    return len(sides) > 1

@@ -105,6 +105,12 @@ def _is_summary(block: list[_Row], sums: Sums, stands_out: bool) -> bool:
         known = [pair for name in row.names.values() for pair in sums[name].values() if pair[1]]
         pairs = list(product(row.claims.values(), known))
         summed = [(claim, n) for claim, (total, n) in pairs if is_close(claim, total)]
+        if stands_out and row.is_sparse and not summed:  # shown without their cents
+            summed = [
+                (claim, n)
+                for claim, (total, n) in pairs
+                if abs(claim) >= 10 and claim == round(total)
+            ]
         averaged = [(claim, n) for claim, (total, n) in pairs if is_close(claim, total / n)]
         is_plain = len(row.words) == 1 or row.is_marked or (stands_out and row.is_sparse)
         if is_plain and (fits := summed or (averaged if stands_out else [])):

@@ -10,8 +10,8 @@ from ..tables.number_text import PLAIN
 HOUR, MINUTE, SECOND = 3600, 60, 1
 
 _UNITS = {
-    HOUR: r"hours?|hrs?|h|std|stunden?|个?(?:小时|小時|钟头)|[时時]",
-    MINUTE: r"minute[ns]?|mins?|m|'|分[钟鐘]?",
+    HOUR: r"hours?|hrs?|h|std|stunden?|heures?|horas?|時間|个?(?:小时|小時|钟头)|[时時]",
+    MINUTE: r"minut[eo][ns]?|mins?|m|'|分[钟鐘]?",
     SECOND: r"seconds?|secs?|s|秒钟?",
 }
 _UNIT = f"(?:{'|'.join(_UNITS.values())})"
@@ -49,6 +49,7 @@ _FRACTIONS = {"½": "1/2", "¼": "1/4", "¾": "3/4"}
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        (r"^(?:~|≈|approx\.?|about|ca\.?|大?约) ?(?=.*[a-z时分])", ""),
         # A day may be 8 hours or 24, but no days are no time.
         (r"^(?:0 ?(?:w|weeks?|d|days?|天),? ?)+(?=\d)|^p(?:0d)?t(?=\d)", ""),
         (rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b", lambda m: str(_NUMBER_WORDS[m[0]])),
@@ -66,6 +67,7 @@ _REWRITES = [
             lambda m: f"{15 * int(m[1] or m[2] or 1)}m",
         ),
         (r"^(?:an? )?hour\b", "1h"),
+        (r"(h|hrs?|hours?) and a quarter$", r"\1 15m"),
         (r"(h|hrs?|hours?) and a half$|(小时)半$", r"\1\2 30m"),
         (
             r"(?:(\d+) )?\b([13])[/⁄]([24])(?= ?h)",

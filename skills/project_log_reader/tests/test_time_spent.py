@@ -12,6 +12,7 @@ SPELLINGS = {
     "1:30hrs|90:00 min|5400s|an hour and a half|one and a half hours|1½ h|1 1/2 hours|PT1H30M|"
     "ninety minutes|一个半小时|1小时30分|1 Std. 30 Min.|1,5 h|1 hour & 30 minutes|1h plus 30m",
     45: "three quarters of an hour|forty-five minutes|四十五分钟|三刻钟|.75h|45:00 mins|0:45:00 h",
+    75: "an hour and a quarter|1時間15分|1 heure 15|1 hora 15 minutos|~1.25h|about 75 min",
     30: "half an hour|a half hour|半小时|半个小时|30 minutes",
     120: "two hours|两小时|2个小时|1h 1h|0d 2h 0m|0 days 02:00:00|P0DT2H",
 }

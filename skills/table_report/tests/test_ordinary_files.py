@@ -37,6 +37,8 @@ def totals(report):
     [
         DATA + ",,\nPer shop,,\nQuay,,42.65\nMill,,48.25\n",
         DATA + "\nQuay,,42.65\nMill,,48.25\nAll shops,,90.90\n",
+        DATA + "\nRounded,,\nQuay,,43\nMill,,48\n",
+        DATA + "\nWydrukowano,Strona,1\n",
         DATA + "\nSummary\nshop,amount\nQuay,42.65\nMill,48.25\n",
         DATA + "\n,Quay,42.65\n,Mill,48.25\n,Total,90.90\n",
         DATA + "\nTotal Quay,,42.65\nTotal Mill,,48.25\n",
@@ -93,6 +95,7 @@ def test_data_that_only_looks_like_a_total_or_a_footer_counts(totals, rows, expe
         "shop,amount,memo\nA,80.00\nB,$2,400.50\n",
         "shop,amount,paid by,memo\nA,80,cash\nB,2,400,cash\n",
         "shop,amount,note\nA,8,\nB,1,250\nA,15,late\n",
+        "shop,amount,receipt\nA,300,17\nB,1,200\nA,450\n",
         "shop,amount,purpose\nA,320,roof\nB,1,250\nA,75,organ\n",
         "shop,amount,receipt\nA,14.50,88123\nB,2,100.00\nA,240.00\n",
     ],
@@ -120,6 +123,7 @@ def test_two_cells_that_only_look_like_one_number_are_read(totals, text):
     [
         ("shop,Dr/Cr,amount\nA,CR,50\nA,DR,20\n", "30"),
         ("shop,收支,amount\nA,收入,50\nA,支出,20\n", "30"),
+        ("shop,tipo,amount\nA,Crédito,50\nA,Débito,20\n", "30"),
         ("shop,S/H,amount\nA,H,50\nA,S,20\n", "30"),
         ("shop,type,amount\nA,Credit,50\nA,Debit,-20\n", "30"),
         ("shop,card type,amount\nA,Credit,50\nA,Debit,20\n", "70"),
@@ -134,6 +138,20 @@ def test_two_cells_that_only_look_like_one_number_are_read(totals, text):
 )
 def test_debits_and_credits_have_opposite_signs(totals, text, total):
     assert totals(text) == {"A": total}
+
+
+@pytest.mark.parametrize(
+    ("name", "credit", "debit", "is_noted"),
+    [
+        ("type", "Wire Credit", "ACH Debit", True),
+        ("payment type", "Credit", "Debit", True),
+        ("type", "Credit card", "Debit card", False),
+    ],
+)
+def test_a_column_that_may_give_the_sign_is_named(report, name, credit, debit, is_noted):
+    output = report(f"shop,{name},amount\nA,{credit},50\nA,{debit},20\n")
+    assert output["rows"] == [{"shop": "A", "amount": "70"}]
+    assert any("debits" in note for note in output["notes"]) == is_noted
 
 
 def test_expenses_are_the_rows_so_called(totals):
