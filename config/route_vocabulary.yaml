@@ -28,8 +28,8 @@ hints:
       - 'actions?(?: items?| points?)?|to-?dos?|tasks?|next steps|follow[ -]?ups?|owners?|deadlines?|due dates?|attendees|including|include'
       - 要点|重点|结论|决[定议]|决策|共识|待办(?:事项)?|行动项|任务|分工|负责人|截止(?:日期|时间)|包[括含]
       # The minutes are the answer to any question about the meeting as a whole.
-      - ^(?:so )?(?:what|who|which|did|how)\b(?P<any>(?-i:[^,.;A-Z]|I\b)*)
-      - ^(?P<any>[^,，。a-z]*(?:啥|什么|哪些|谁)[^,，。a-z]*)
+      - (?:^|(?<=[,.;!] ))(?:so )?(?:what|who|which|did|how)\b(?P<any>(?-i:[^,.;A-Z]|I\b)*)
+      - (?:^|(?<=[,，。]))(?P<any>[^,，。a-z]*(?:啥|什么|哪些|谁)[^,，。a-z]*)
       - (?:fill|catch) me (?:in|up)|by when|end(?:ed)? up|after (?:the|this)|someone who missed it|need to do|have to do
       - discussed|said|talked|covered|happened|brief|short|concise|formal|official|structured|important|main|key|assigned|everyone|people|came
       - 讲|说|聊|定|事情?|负责|跟进|达成|最后|主要|那些|正式|简[要短]
@@ -121,6 +121,6 @@ hints:
       - 消息|通知|说|告诉|大家|一声|推送
   - for: email_sender
     vocabulary:
-      - 'e-?mail|mail|send|forward|shoot|fire|drop|ping|share|by(?= e?-?mail)|via|message|note|saying|subject(?: line)?|body|attach(?:ment|ing)?|copy'
+      - '(?:e-?mail|mail|send|forward)(?:ing)?|shoot|fire|drop|ping|share|by(?= e?-?mail)|via|message|note|saying|subject(?: line)?|body|attach(?:ment|ing)?|copy'
       - file|document|doc|(?:this|attached) (?:pdf|csv|(?:spread)?sheet|report|contract|invoice|slides|deck|photo|picture|image|recording|transcript)
       - 邮[件箱]?|转发|文件|文档|作为|写(?=一?封)|封|主题|正文|说

@@ -50,14 +50,14 @@ hints:
       - '\b(?:ticket|issue)s? (?:for|per) (?:each|every|all)(?: one| of them| (?:the )?(?:action|to-?do|follow).*)?$|每[条个项](?:待办|行动项)?都?[建开提].{0,3}单'
   - for: email_sender
     cues:
-      - ^(?:e-?mail|mail|send|forward)\b[^,;]*?[\w.-]@[\w-]+\.
+      - ^(?:e-?mail|mail|send|forward)(?:ing)?\b[^,;]*?[\w.-]@[\w-]+\.
       - ^给 ?[\w.+-]+@[\w.-]+ ?[发写]|^(?:用|通过)?邮件发|^发(?:[一个封]*邮件)?[到给] ?[\w.+-]+@
   - for: send_chat_message
     cues:
       - ^(?:tell|notify|ping|slack|message) (?:the|our) (?:\w+ )?(?:team|channel|group)\b(?!.*\be-?mail)
       - ^(?:[在跟]\w{0,6})?群里(?:说|通知)|^发群里?$
   - for: project_status
-    cues: 项目的?(?:状态|进[度展])$
+    cues: 项目的?(?:状态|进[度展])$|^check\s(?:on\s)?(?:p|prj|proj)-?\d+$
   - for: meeting_minutes
     cues:
       - (?-i:\bMoM\b)
@@ -139,6 +139,7 @@ hints:
     slots:
       - '(?:\bassign(?:ed)?(?: it)? to |(?:指派|分配)给 ?)(?!(?:the|me|someone)\b)(?P<assignee>[\w.@-]*\w)'
       - '\b(?:ticket|issue|bug) for (?P<assignee>(?-i:[A-Z][a-z]+))(?=:| (?:titled|called|about|saying)\b)'
+      - '["”] for (?P<assignee>(?-i:[A-Z][a-z]+))$'
       - \b(?P<priority>low|medium|high|urgent)[ -]priority\b
       - '\b(?:ticket|issue|bug|request|jira|help ?desk)\b[^:：,"“]{0,30}?(?<!\d)[:：](?!//) ?(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due ).*)?$'
       - >-

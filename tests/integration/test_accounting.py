@@ -3,7 +3,6 @@
 import pytest
 
 from benchmarks import requests
-from benchmarks.reference import REFERENCE_DATA
 from skillrail.planning.cases import Case
 from skillrail.planning.draft import IncompletePlan
 from skillrail.planning.evaluation import evaluate
@@ -104,6 +103,8 @@ def test_a_request_that_is_all_used_goes_ahead(built_in, request_, file, inputs)
         ("Post the minutes to team?", MEETING, "Post"),
         ("Open a ticket for the first thing", MEETING, "ticket"),
         ("领导同意的话就把待办建成工单", MEETING, "领导同意的话"),
+        ("给我的行动项建工单", MEETING, "我"),
+        ("给 bo@example.com 发邮件说合同签好了，语气客气点", None, "语气客气点"),
         ("会后把纪要发到 team", MEETING, "后"),
         ("行动项都建成工单，都给王芳", MEETING, "王芳"),
         ("Tell ops the build is green and team the bill is paid", None, "team"),
@@ -132,6 +133,8 @@ def test_an_effect_waits_on_any_other_word(built_in, request_, file, unused):
         ("Total by region, I mean by product", SALES, "I mean"),
         ("Write the minutes, I'd like them in French", MEETING, "French"),
         ("Total the sales by region and average them by product", SALES, "product"),
+        ("Write the weekly report, Eli is out", LOG, "Eli"),
+        ("Total the lamps in the North and the desks in the South", SALES, "South"),
         ("Median sale by region", SALES, "Median"),
         ("Extract the text from the odd pages", PDF, "odd"),
     ],
@@ -227,10 +230,7 @@ def test_eval_checks_inputs_and_confirmation(own):
     ]
 
 
-def test_no_reference_request_ends_wrong_and_the_plain_ones_go_through():
-    cases = REFERENCE_DATA / "requests" / "dev.jsonl"
-    if not cases.exists():
-        pytest.skip("the reference set `requests` is absent")
-    outcomes = requests.measure(cases)
+def test_no_reference_request_ends_wrong_and_the_plain_ones_go_through(reference_data):
+    outcomes = requests.measure(reference_data("requests") / "dev.jsonl")
     assert [outcome for outcome in outcomes if outcome[1] == "wrong"] == []
     assert {verdict for case, verdict, _ in outcomes if case.get("plain")} == {"right"}

@@ -94,13 +94,14 @@ def find_posts(request: str, channels: Mapping[str, Channel]) -> Iterator[Post]:
                 yield Post(found, match.span("place"), cues, match.span("thing"))
 
 
-def is_only_a_post(clause: str, channels: Mapping[str, Channel]) -> bool:
+def is_only_a_post(clause: str, channels: Mapping[str, Channel], *, follows: bool) -> bool:
     """Whether it opens with an order to post a message, or what an earlier step made."""
     words = blanked(bare(clause), QUOTED)
     post = next(find_posts(words, channels), None)
     if not post or min(start for start, _ in post.cues) > 0:
         return False
-    return bool(_READY.fullmatch(words[slice(*post.thing)]))
+    thing = words[slice(*post.thing)]
+    return bool(_READY.fullmatch(thing) or (follows and re.fullmatch(r" the \w+", thing)))
 
 
 def asks_to_post(request: str) -> bool:

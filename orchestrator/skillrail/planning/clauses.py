@@ -17,7 +17,7 @@ _IN_TURN = (
 # A bare "and" mostly joins nouns. It starts a clause before "post it", or a verb of sending.
 _ALSO = (
     r"(?:,? and |[,;.?!] | & )(?:also |please )?"
-    r"(?=(?:e-?mail|mail|send|post|notify|forward|tell|ping)\b"
+    r"(?=(?:e-?mail|mail|send|post|notify|forward|tell|ping)(?:ing)?\b"
     r"(?! (?:address|list))|(?!(?:i|is|if|of|in|on|to|for|with|all|that|how|what|why)\b)[a-z]{3,} "
     r"(?:it|them|that(?! \w+ \w)|the (?:result|output)s?)\b(?!['’])|let \w+ (?:\w+ )?know"
     r"|(?:open|create|file|raise) (?:an? )?(?:ticket|issue)|(?:write|make) (?:up )?the )"

@@ -31,7 +31,7 @@ COURTESY = any_of(
     "^just(?= (?:write|make|post|send|e-?mail|total|give|get|open|create|do|tell|transcribe)\\b)",
     "(?:can|could) you just|please just|don't forget to|remember to|make sure (?:to|you)",
     "(?:能不能|可不可以|能否|可以|能)(?=帮|麻烦|把|给)|(?:好|可以|行)吗",
-    "你好|您好|请问|请你?|麻烦[你您]?了?|劳驾|劳烦|拜托了?|[帮替给]我们?|帮忙|帮个忙|我们?"
+    "你好|您好|请问|请你?|麻烦[你您]?了?|劳驾|劳烦|拜托了?|[帮替给]我们?(?![们的])|帮忙|帮个忙|我们?"
     "(?:想要?|需要|要)",
     "[谢多感]谢[你您啦了]?|辛苦[你您]?[了啦]?|尽快|马上|立即|立刻|现在|赶紧|直接|顺便|别忘了|记得",
     "[🙏🙂😊👍]",
@@ -150,11 +150,10 @@ _A_TIME = rf"(?:(?:at|on|by|in|this|around|{TIME.pattern})[ ,]*)+"
 #: In a message that no quotation mark ends, these may be said to the planner.
 ORDER_IN_A_MESSAGE = re.compile(
     rf"{CONDITION.pattern}|\b(?:after|before|but|myself)\b|{RECURRENCE.pattern}"
-    rf"|(?:[,;.，；。(（]| and| then| [-–—]) ?(?:\S+ ){{0,3}}"
-    rf"(?:{SENDING.pattern}|{STEP.pattern}|{NEGATION.pattern})"
-    r"|\band (?:tell|ping|let|message|inform|open|assign|another|one|a second)\b"
-    r"|(?:\band|,) \w+ (?:it|them)\b|\b(?:same|also|likewise) (?:to|for|in)\b|同样|也[发给通告]"
-    r"|[,，；。(（][^,，]*[发建]|[,;，；] ?(?:and |then |然后|并|再)"
+    r"|(?:[,;.!?] | [-–—] |[，；。！？(（])\s*[^\s□]"  # a second clause
+    rf"|\b(?:and|then) (?:\S+ ){{0,3}}(?:{SENDING.pattern}|{STEP.pattern}|{NEGATION.pattern})"
+    r"|\band (?:tell|ping|let|message|inform|open|assign|another|one|a second|\w+ (?:it|them))\b"
+    r"|\b(?:same|also|likewise) (?:to|for|in)\b|同样|也[发给通告]"
     # A time is the message's own after its verb: "the demo is at 3".
     r"|\b(?!(?:is|are|be|starts?|closes?|opens?|ends?|moved|to|for|at|on|by|in|this|due)\b"
     rf"|{TIME.pattern})"

@@ -44,7 +44,7 @@ PERIODS = {
     "quarter": "(?:by|per|for each) quarter|quarterly(?= (?:§|total|sum))|按季度?|各季度",
     "year": "(?:by|per|for each) year|(?:yearly|annual)(?= (?:§|total|sum))|按年[份度]?",
 }
-RANKING = "most|best|least|highest|lowest|biggest|largest|最[多好高少低差大小]"
+RANKING = "most|best|highest|biggest|largest|最[多好高大]"
 ROWS = (
     "(?:order|row|record|transaction|line|one|purchase|deal|item|ticket)s?|entries"
     "|订单|记录|数据|交易|单子?"
@@ -59,7 +59,7 @@ TEAM_LABEL = re.compile(rf" ?(?:{_TEAM})$|^team ", re.IGNORECASE)
 _CUES = whole_words(
     "|".join([*AGGREGATES.values(), *OPERATORS.values(), *TRAILING_OPERATORS.values()])
     + f"|{WITHOUT}|{ONLY}|{'|'.join(PERIODS.values())}|{EACH}|{RANKING}|add|down|alone|equals"
-    "|where|whose|worth|between|include|(?:owned|assigned)(?= by| to)|excluded|columns?|i"
+    "|least|where|whose|worth|between|include|(?:owned|assigned)(?= by| to)|excluded|columns?|i"
     "(?:['’]\\w+)?|my|我的?"
     r"|[$€£¥]?\d[\d,.]*(?:k| ?[万千])?(?: ?(?:dollars|euros|pounds|元|块钱?))?"
     "|哪一?[个位种些]|除外?|[以之]?外|之间|不[用要]?建"

@@ -45,7 +45,7 @@ class Scorer:
         for place, reading in enumerate(readings):
             # The file is the first step's: later ones work on what that makes.
             file = file_name if place < 2 else None
-            is_post = is_only_a_post(reading.text, self._channels)
+            is_post = is_only_a_post(reading.text, self._channels, follows=place > 1)
             ranked = index.rank(reading.text, vectors[place], file, is_post=is_post)
             scored.append(Scored(reading, ranked))
         return scored[0], scored[1:]

@@ -35,6 +35,7 @@ _NUMBER = (
     r"[$€£¥]?(?P<{}>\d[\d,]*(?:\.\d+)?(?:k| ?[万千])?)(?: ?(?:dollars|euros|pounds|元|块钱?))?"
 )
 _OWNS_IN_CHINESE = re.compile("的|[上本这]个?(?:周|月|星期)")
+_A_VERB = re.compile(r" ?(?:is|was|are|were|has|out|will|can|[是在有要])(?![a-z])")
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _AGGREGATE = "|".join(words.AGGREGATES.values())
 _AGGREGATED = re.compile(rf"(?:{_AGGREGATE})(?: of| the| is| are)* ?$", re.IGNORECASE)
@@ -170,7 +171,17 @@ class Selection:
             rf"[给为] ?{_NAMES}(?= ?[的建开提写做生出])",
             rf"{_NAMES}(?:(?<=['’]s)|(?= ?的.*§))" if "sum" in self._fields else _NAMES,
         ]
-        return self._listed(*forms, keep=self._selects)
+        cues: set[str] = set()
+
+        def keep(match: re.Match[str]) -> bool:
+            # "Lamps in the North and desks in the South" pairs its names, which `only` cannot.
+            cue = match.string[match.start() : match.start("names")].lower()
+            if cue in cues or not self._selects(match):
+                return False
+            cues.add(cue)
+            return True
+
+        return self._listed(*forms, keep=keep)
 
     def _selects(self, match: re.Match[str]) -> bool:
         """Neither what is measured, as in "the total of the sales", nor a stray word."""
@@ -185,7 +196,8 @@ class Selection:
         has_cue = match.span() != match.span("names") or bool(
             _OWNS_IN_CHINESE.match(self._said, match.end())
         )
-        is_proper = match.start() > 0 and re.search("[A-Z]", text)
+        is_subject = _A_VERB.match(self._said, match.end())  # "Eli is away"
+        is_proper = match.start() > 0 and re.search("[A-Z]", text) and not is_subject
         is_marked = re.search(rf"['’]s|{words.KIND}", text, re.I) or words.A_TEAM.search(text)
         return bool(has_cue or is_proper or is_marked)
 
