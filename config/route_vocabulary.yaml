@@ -28,7 +28,7 @@ hints:
       - 'actions?(?: items?| points?)?|to-?dos?|tasks?|next steps|follow[ -]?ups?|owners?|deadlines?|due dates?|attendees|including|include'
       - 要点|重点|结论|决[定议]|决策|共识|待办(?:事项)?|行动项|任务|分工|负责人|截止(?:日期|时间)|包[括含]
       # The minutes are the answer to any question about the meeting as a whole.
-      - (?:^|(?<=[,.;!] ))(?:so )?(?:what|who|which|did|how)\b(?P<any>(?-i:[^,.;A-Z]|I\b)*)
+      - (?:^|(?<=[,.;!] ))(?:so )?(?:what|who|which|how|did(?= (?:we|they|anyone)))\b(?P<any>(?-i:[^,.;A-Z]|I\b)*)
       - (?:^|(?<=[,，。]))(?P<any>[^,，。a-z]*(?:啥|什么|哪些|谁)[^,，。a-z]*)
       - (?:fill|catch) me (?:in|up)|by when|end(?:ed)? up|after (?:the|this)|someone who missed it|need to do|have to do
       - discussed|said|talked|covered|happened|brief|short|concise|formal|official|structured|important|main|key|assigned|everyone|people|came

@@ -75,7 +75,7 @@ hints:
   - for: weekly_report
     never: ^how much\b(?!.*\b(?:time|hours?|work|log))
   - for: table_report
-    never: ^(?:add|insert|delete|rename|hide|freeze) (?:an? |the )?(?:\w+ )?(?:column|row)\b|^sort\b(?!.*(?:total|sum|dup))|[加插]入?一[列行]
+    never: ^(?:add|insert|delete|rename|hide|freeze) (?:an? |the )?(?:\w+ )?(?:column|row)\b|\b(?:into|to|as)\s(?:an?\s)?(?:pdf|word|powerpoint|slides)\b|^sort\b(?!.*(?:total|sum|dup))|[加插]入?一[列行]
   - for: pdf_extractor
     never: ^(?:split|merge|combine|sign|rotate|fill)\b|转(?:换?成|为)? ?(?:图片|word|ppt|pdf)|合并|拆分|水印
   - for: email_sender
@@ -138,12 +138,12 @@ hints:
   - for: create_ticket
     slots:
       - '(?:\bassign(?:ed)?(?: it)? to |(?:指派|分配)给 ?)(?!(?:the|me|someone)\b)(?P<assignee>[\w.@-]*\w)'
-      - '\b(?:ticket|issue|bug) for (?P<assignee>(?-i:[A-Z][a-z]+))(?=:| (?:titled|called|about|saying)\b)'
+      - '\b(?:ticket|issue|bug) for (?P<assignee>(?-i:[A-Z][a-z]+))(?=:| (?:titled|called|about|saying|to)\b)'
       - '["”] for (?P<assignee>(?-i:[A-Z][a-z]+))$'
       - \b(?P<priority>low|medium|high|urgent)[ -]priority\b
       - '\b(?:ticket|issue|bug|request|jira|help ?desk)\b[^:：,"“]{0,30}?(?<!\d)[:：](?!//) ?(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due ).*)?$'
       - >-
-        \b(?:ticket|issue|bug|request|report|jira),?\s(?:(?:with|to|for|in)\s(?:the\s)?[\w□]+\s(?=about|regarding|saying|because|titled|called))?(?:about|regarding|saying|titled|called|because|for|that\ssays|to(?=\s(?!IT\b|the\b|support\b|ops\b)\w+\s\w))\s["“]?(?!(?:this|that|it|me|us|(?-i:[A-Z][a-z]+))(?:$|,|\sand\b|\splease))(?P<title>.+?)["”]?(?:,?\s(?:and\s)?(?:then\s|(?:with\s)?□|assign|post\sit|e-?mail\sit|due\s(?!to\b)).*)?$
+        \b(?:ticket|issue|bug|request|report|jira),?\s(?:(?:with|to|for|in)\s(?:the\s)?[\w□]+\s(?=about|regarding|saying|because|titled|called|(?<=□\s)to\s))?(?:about|regarding|saying|titled|called|because|for|that\ssays|to(?=\s(?!IT\b|the\b|support\b|ops\b)\w+\s\w))\s["“]?(?!(?:this|that|it|me|us|(?-i:[A-Z][a-z]+))(?:$|,|\sand\b|\splease))(?P<title>.+?)["”]?(?:,?\s(?:and\s)?(?:then\s|(?:with\s)?□|assign|post\sit|e-?mail\sit|due\s(?!to\b)).*)?$
       - (?:工单|[个张]单|缺陷|bug)(?:[:：]|[,，] ?(?:标题|内容)[是为]?[:：]?|[,，](?!然后|并|指派|分配|谢)) ?(?P<title>.+?)(?:[,，] ?(?:然后|并?指派|并?分配).*)?$
       - 关于(?P<title>.+)的(?:工单|单|缺陷|bug)
       - \b(?:an?|new) (?:ticket|issue|bug)(?:,| [-–—]) (?!and|then|assign|please|thanks|due)(?P<title>.+?)(?:,? (?:and )?(?:then |(?:with )?□|assign|post it|e-?mail it|due (?!to\b)).*)?$

@@ -48,6 +48,7 @@ def own(tmp_path):
         ("Do the weekly report for Web and Data", LOG, {"only": ["Web", "Data"]}),
         ("统计各地区销售额", SALES, {"group_by": "地区", "sum": "销售额"}),
         ('Open a ticket for Bo titled "Fix it"', None, {"assignee": "Bo", "title": "Fix it"}),
+        ("Open a ticket for Bo to fix the door", None, {"assignee": "Bo", "title": "fix the door"}),
         ("Total sales.csv by region", SALES, {"group_by": "region"}),
         ("按 region 汇总销售额", SALES, {"group_by": "region", "sum": "销售额"}),
         ("Total last month's sales by region", SALES, BY_REGION | FEBRUARY),

@@ -97,6 +97,7 @@ def _made_and_sent(clause: Clause, file_name: str) -> list[Clause]:
 
 
 def _is_made(thing: str, file_name: str) -> bool:
-    made = [name.lower() for name in _MADE.findall(thing)]
-    is_the_file = any(name in file_name.lower() for name in made)
-    return bool(made) and not is_the_file and not _FINISHED_DOCUMENT.search(file_name)
+    is_made = _MADE.search(thing)
+    names = [is_made[0].lower(), "report"] if is_made else []
+    is_the_file = any(name in file_name.lower() and name in thing.lower() for name in names)
+    return bool(is_made) and not is_the_file and not _FINISHED_DOCUMENT.search(file_name)
