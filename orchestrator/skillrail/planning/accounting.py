@@ -31,7 +31,7 @@ _A_STATEMENT = re.compile(r"(?:the|this|that|our|their)\b[^,;:]*", re.IGNORECASE
 class Accountant:
     def __init__(self, account: Account, ask: Ask) -> None:
         self.account, self._ask = account, ask
-        #: What the results of the calls so far are called.
+        #: What the latest result is called, which is the one that a later step would send.
         self._results: list[re.Pattern[str]] = []
         text = account.text[:MAX_CHARS]
         account.used |= lexicon.courtesy(text) | matched(text, lexicon.GRAMMAR, lexicon.DOING)
@@ -97,7 +97,7 @@ class Accountant:
     def enter_words(self, words: Excerpt, reading: Reading, *, is_harmless: bool) -> bool:
         """Returns whether the words ask for the job."""
         account, text, vocabulary = self.account, words.text, reading.vocabulary
-        self._results += vocabulary.results
+        self._results = vocabulary.results or self._results
         own = vocabulary.own(text)
         used = own | reading.file | matched(text, *self._results)
         used |= matched(text, lexicon.MAKING) if is_harmless else self._about_the_file(text)

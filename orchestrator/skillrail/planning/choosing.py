@@ -66,7 +66,8 @@ def choose(whole: Scored, clauses: Sequence[Scored], skills: Mapping[str, Skill]
             part.clause.in_turn for part in clauses[place : place + (1 if place else 2)]
         )
         if name and (not tasks or _is_new_step(scored, name, tasks[-1].skill)):
-            _add(tasks, Task(skills[name].manifest, preamble.joined(words)), skills)
+            later = " ".join(part.clause.text for part in clauses[place + 1 :])
+            _add(tasks, Task(skills[name].manifest, preamble.joined(words)), skills, later)
             preamble = Excerpt()
         elif not name and stands_alone and not _is_detail(scored, whole):
             raise Declined(f"No skill clearly fits “{words.text[:100]}”.", scored.candidates)
@@ -106,17 +107,17 @@ def _is_detail(scored: Scored, whole: Scored) -> bool:
     return scored.forbids or scored.score(whole.candidates[0].skill) >= ACCEPT / 2
 
 
-def _add(tasks: list[Task], task: Task, skills: Mapping[str, Skill]) -> None:
-    """A workflow stands for the steps that it includes, before it or after."""
+def _add(tasks: list[Task], task: Task, skills: Mapping[str, Skill], later: str) -> None:
+    """A workflow stands for the steps that it includes. `later` is the rest of the request."""
     for earlier in tasks:
         if _does(earlier.skill, task, skills):
             earlier.words = earlier.words.joined(task.words)
             return
     while tasks and _only_prepares(tasks[-1].skill) and _does(task.skill, tasks[-1], skills):
-        if SENDING.search(tasks[-1].words.text) and "channel" not in properties(
-            task.skill.input_schema
-        ):
-            break  # it also posts, which the workflow cannot
+        is_named_later = f"the {tasks[-1].skill.name.rpartition('_')[2]} " in later.lower()
+        is_sent = is_named_later or SENDING.search(tasks[-1].words.text)
+        if is_sent and "channel" not in properties(task.skill.input_schema):
+            break  # its own result is to be posted, which the workflow cannot do
         task.words = tasks.pop().words.joined(task.words)
     tasks.append(task)
 

@@ -153,6 +153,8 @@ ORDER_IN_A_MESSAGE = re.compile(
     r"|(?:[,;.!?] | [-–—] |[，；。！？(（])\s*[^\s□]"  # a second clause
     rf"|\b(?:and|then) (?:\S+ ){{0,3}}(?:{SENDING.pattern}|{STEP.pattern}|{NEGATION.pattern})"
     r"|\band (?:tell|ping|let|message|inform|open|assign|another|one|a second|\w+ (?:it|them))\b"
+    rf"|\b(?:in|into) (?:{_LANGUAGES}|bold|capitals|caps|private)\b|用[英中日法德韩俄][文语]"
+    r"|\b(?:politely|privately|anonymously|nicely|gently|twice|as a (?:draft|test))[ □]*$"
     r"|\b(?:same|also|likewise) (?:to|for|in)\b|同样|也[发给通告]"
     # A time is the message's own after its verb: "the demo is at 3".
     r"|\b(?!(?:is|are|be|starts?|closes?|opens?|ends?|moved|to|for|at|on|by|in|this|due)\b"
