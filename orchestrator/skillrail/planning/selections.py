@@ -36,6 +36,10 @@ _NUMBER = (
 )
 _OWNS_IN_CHINESE = re.compile("的|[上本这]个?(?:周|月|星期)")
 _A_VERB = re.compile(r" ?(?:is|was|are|were|has|out|will|can|[是在有要])(?![a-z])")
+_NARROWED = re.compile(r" (?:in|on|at|for|from|of) (?:the )?§| ?的 ?§")
+_DATED = re.compile(
+    r" (?:in|during|before|after|since|from) (?!excel|markdown|chinese|english)", re.I
+)
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _AGGREGATE = "|".join(words.AGGREGATES.values())
 _AGGREGATED = re.compile(rf"(?:{_AGGREGATE})(?: of| the| is| are)* ?$", re.IGNORECASE)
@@ -122,7 +126,14 @@ class Selection:
             rf"(?:{words.WITHOUT}) ?(?:the )?(?:(?:{words.ROWS}) (?:from|in|for|of) )?{_NAMES}",
             rf"leav(?:e|ing) {_NAMES} out",
             rf"{_NAMES}{rows} ?的?(?:除外|不算|不[用要]?建|不统计| excluded)",
+            keep=self._is_whole,
         )
+
+    def _is_whole(self, match: re.Match[str]) -> bool:
+        """No input can narrow what is left out, as "except desks in the South" does."""
+        end = match.end()
+        is_narrowed = _NARROWED.match(self._left, end) or _DATED.match(self._said, end)
+        return match[0].endswith("外") or not is_narrowed
 
     def _aggregates(self) -> Iterator[Said]:
         before = self._left
@@ -187,6 +198,8 @@ class Selection:
         """Neither what is measured, as in "the total of the sales", nor a stray word."""
         text = self._text(match.span("names"))
         if re.search(r"(?:给|\bto) ?$", self._said[: match.start()]):  # a recipient
+            return False
+        if re.search(" or |或", text):  # names in two columns would both have to hold
             return False
         if match.start() >= self._until:
             return bool(re.search(words.ONLY, match[0], re.IGNORECASE))
