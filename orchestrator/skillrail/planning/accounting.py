@@ -33,6 +33,8 @@ class Accountant:
         self.account, self._ask = account, ask
         #: What the latest result is called, which is the one that a later step would send.
         self._results: list[re.Pattern[str]] = []
+        #: Whether an input or an earlier call gives a later one something to send.
+        self._has_content = bool(ask.inputs or ask.typed)
         text = account.text[:MAX_CHARS]
         account.used |= lexicon.courtesy(text) | matched(text, lexicon.GRAMMAR, lexicon.DOING)
         account.harmless |= matched(text, lexicon.SMALL_TALK)
@@ -112,6 +114,11 @@ class Accountant:
         for start, end in (post.thing for post in reading.posts if vocabulary.results):
             if not matched(text[start:end], *self._results):
                 account.doubtful |= words.in_request(set(range(start, end)) - whole)
+        only_sends = vocabulary.is_listed and not (is_harmless or vocabulary.results)
+        has_content = self._has_content or any(found.is_content for found in reading.findings)
+        self._has_content |= not only_sends
+        if only_sends and not has_content:  # it would fail, perhaps after another effect
+            return False
         if vocabulary.results:
             return bool(matched(text, *vocabulary.results))
         is_statement = not vocabulary.is_listed and _A_STATEMENT.fullmatch(text)

@@ -63,8 +63,8 @@ MAKING = any_of(
     "take care of|sort out|come up with|write out|find out|results?|answer|file|document",
     "writ(?:e|ing)|taking|doing|getting|preparing|drafting|compiling|mak(?:e|ing)|creat(?:e|ing)"
     "|generat(?:e|ing)|produce|prepare|draft|compile",
-    "build|get|take|do|run|turn|convert|extract|pull|grab|fetch|read|list|find|provide|put",
-    "process|handle|use|output|save|export",
+    "build|get(?! me)|take|do|run|turn|convert|extract|pull|grab|fetch|read|list|find|provide|put",
+    "process|handle|use|output|save|export|^(?:give|get) me",
     "整理|生成|制作|输出|导出|撰写|准备|处理|提取|读取|查询|列出|结果|文件|文档"
     "|[写做出弄搞查读列来]",
 )
