@@ -100,8 +100,7 @@ class Accountant:
         """Returns whether the words ask for the job."""
         account, text, vocabulary = self.account, words.text, reading.vocabulary
         self._results = vocabulary.results or self._results
-        own = vocabulary.own(text)
-        used = own | reading.file | matched(text, *self._results)
+        used = reading.own | reading.file | matched(text, *self._results)
         used |= matched(text, lexicon.MAKING) if is_harmless else self._about_the_file(text)
         # After the place, "for review" is about the post, though a review may be a meeting.
         tails = (_REST_OF_CLAUSE.match(text, post.place[1]) for post in reading.posts)
@@ -122,7 +121,7 @@ class Accountant:
         if vocabulary.results:
             return bool(matched(text, *vocabulary.results))
         is_statement = not vocabulary.is_listed and _A_STATEMENT.fullmatch(text)
-        return bool(own or reading.findings) and not is_statement
+        return bool(reading.own or reading.findings) and not is_statement
 
     def enter_request_as_input(self, words: Excerpt) -> None:
         """A skill that is given the request reads it all, but can neither wait nor send."""
@@ -134,8 +133,7 @@ class Accountant:
     def _use(self, words: Excerpt, finding: Finding) -> None:
         self.account.used |= words.spans_in_request([finding.said, *finding.cues])
         if finding.is_doubtful:
-            self.account.doubtful |= words.spans_in_request([finding.said])
-            self.account.harmless |= words.spans_in_request([finding.said])
+            self._doubt(words, finding.said)
         if finding.is_content:
             self._doubt_content(words, finding.said)
 
@@ -143,9 +141,13 @@ class Accountant:
         """Where no quotation mark ends a message, its last words may be meant for the planner."""
         quoted = hidden(blanked(words.text, QUOTED), range(span[0]))[: span[1]]
         if order := lexicon.ORDER_IN_A_MESSAGE.search(blanked(quoted, lexicon.COURTESY), span[0]):
-            doubtful = words.spans_in_request([(order.start(), span[1])])
-            self.account.doubtful |= doubtful
-            self.account.harmless |= doubtful
+            self._doubt(words, (order.start(), span[1]))
+
+    def _doubt(self, words: Excerpt, span: Span) -> None:
+        """The words make an effect wait, and are no reason to refuse."""
+        places = words.spans_in_request([span])
+        self.account.doubtful |= places
+        self.account.harmless |= places
 
     def _about_the_file(self, text: str) -> set[int]:
         """ "Mail the invoice" is about invoice-7.pdf."""
@@ -166,7 +168,6 @@ def _texts(value: object) -> set[str]:
 
 def _literally(value: object, text: str) -> Iterator[Span]:
     for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, str | int | float) and 0 < len(said := str(item).strip(" .。")) <= len(
-            text
-        ):
+        said = str(item).strip(" .。") if isinstance(item, str | int | float) else ""
+        if 0 < len(said) <= len(text):
             yield from (match.span() for match in whole_words(re.escape(said)).finditer(text))

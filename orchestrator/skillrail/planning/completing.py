@@ -57,11 +57,8 @@ class Completer:
 
     def _read(self, call: Call, draft: Draft, ask: Ask, accountant: Accountant) -> Refusal | None:
         """Fills the call's inputs. Returns why a date in its words cannot be read."""
-        account, is_first, by_model = (
-            accountant.account,
-            call is draft.calls[0],
-            draft.layer == "llm",
-        )
+        account = accountant.account
+        is_first, by_model = call is draft.calls[0], draft.layer == "llm"
         words = trimmed(call.words or Excerpt.whole(account.text[:MAX_CHARS]))
         hints = self._routes.read().hints_for(call.skill.name)
         reading = Reading(words.text, call.skill, hints, ask, self._channels, is_first=is_first)

@@ -48,6 +48,8 @@ class Reading:
         is_first: bool,
     ) -> None:
         self.vocabulary = Vocabulary(skill, hints)
+        #: Where the words are the job's own.
+        self.own = self.vocabulary.own(words)
         self.findings: list[Finding] = []
         self.posts: list[Post] = []
         self.asks_to_post = False
@@ -95,8 +97,7 @@ class Reading:
     def _find_the_rest(self, ask: Ask, skill: Manifest) -> None:
         # Only a job that lists its words can tell that any other word is a name.
         fields = self.fields if self.vocabulary.is_listed else {}
-        known = self.vocabulary.own(self._said) if fields else set()
-        selection = Selection(self._said, self._left, known, fields)
+        selection = Selection(self._said, self._left, self.own, fields)
         self._take(selection.conditions())
         sending = lexicon.SENDING.search(blanked(self._said, QUOTED))
         sent_at = sending.start() if sending else None
