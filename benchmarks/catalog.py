@@ -7,12 +7,12 @@ from pathlib import Path
 
 import yaml
 
-from skillrail.catalog.checking import quick_check
-from skillrail.catalog.contracts import check_bindings
-from skillrail.catalog.discovery import Catalog
-from skillrail.catalog.freezing import freeze
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.checks.check import quick_check
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.scaffold import scaffold
+from skillrail.catalog.typecheck.bindings import check_bindings
+from skillrail.catalog.workflow.freeze import freeze
 from skillrail.settings import Settings
 
 SKILLS = 1000

@@ -16,12 +16,12 @@ from typing import Any
 import yaml
 
 from benchmarks.reference import reference_set
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
+from skillrail.engine.plan import RunRequest
 from skillrail.planning.cases import read_cases
-from skillrail.planning.encoder import MODEL_FILES
-from skillrail.planning.evaluation import evaluate
+from skillrail.planning.evaluate import evaluate
 from skillrail.planning.planner import Planner
-from skillrail.runs.plan import Ask
+from skillrail.planning.retrieval.encoder import MODEL_FILES
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.models import fetch_model
 from skillrail.settings import LlmSettings, Settings
@@ -74,7 +74,7 @@ def speed(scratch: Path) -> None:
 
     def plan(request: str) -> None:
         try:
-            planner.plan(Ask(request=request, today=date.today()))
+            planner.plan(RunRequest(request=request, today=date.today()))
         except Refusal:
             return
 
@@ -90,7 +90,9 @@ def speed(scratch: Path) -> None:
             f"to one encoder call, median {statistics.median(ours) / statistics.median(peer):.2f}, "
             f"mean {sum(ours) / sum(peer):.2f}"
         )
-    chain = Ask(skills=["skill_1", "skill_2", "skill_3"], inputs={"n": 1}, today=date.today())
+    chain = RunRequest(
+        skills=["skill_1", "skill_2", "skill_3"], inputs={"n": 1}, today=date.today()
+    )
     named = statistics.median(_cpu(planner.plan_at_once, chain) for _ in range(1000))
     print(f"a named chain of three: {1000 * named:.2f} ms")
 

@@ -8,10 +8,10 @@ from statistics import median
 
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import NAPS, NOOPS, rig
+from skillrail.engine.plan import RunRequest
 from skillrail.runs import reconciler
 from skillrail.runs.dispatch import first_move
-from skillrail.runs.plan import Ask
-from skillrail.runs.submission import new_run_id, pack_ask
+from skillrail.runs.submit import new_run_id, pack_request
 from tests.cluster import Cluster
 
 CONCURRENCY = 2
@@ -49,13 +49,18 @@ def by_workers() -> None:
 def fill(cluster: Cluster, count: int) -> None:
     """Half stay queued, and half are stored as finished. Planned once, to save minutes."""
     store = cluster.client._store
-    ask = Ask(skills=NOOPS, inputs={"n": 1}, today=date.today())
-    plan = cluster.client._plan_at_once(ask)
+    run_request = RunRequest(skills=NOOPS, inputs={"n": 1}, today=date.today())
+    plan = cluster.client._plan_at_once(run_request)
     assert plan
     done = {step.id: {"n": 1} for step in plan.root.steps()}
     moves = [first_move("", plan, outputs, store.payloads) for outputs in ({}, done)]
     for n in range(count):
-        store.call("submit", run=new_run_id(), ask=pack_ask(store, "", ask), move=moves[n % 2])
+        store.call(
+            "submit",
+            run=new_run_id(),
+            run_request=pack_request(store, "", run_request),
+            move=moves[n % 2],
+        )
 
 
 def costs(cluster: Cluster) -> dict[str, float]:

@@ -170,7 +170,7 @@ class Cluster:
 
         def is_ready() -> bool:
             assert worker.popen.poll() is None, worker.log.read_text()
-            return any(advert["pid"] == worker.pid for advert in self.client.workers())
+            return any(info["pid"] == worker.pid for info in self.client.workers())
 
         if wait:
             until(is_ready)

@@ -4,8 +4,8 @@ from datetime import date
 
 import yaml
 
-from skillrail.catalog.discovery import Catalog
-from skillrail.runs.plan import Ask
+from skillrail.catalog.catalog import Catalog
+from skillrail.engine.plan import RunRequest
 from skillrail.settings import Settings
 
 CHANNELS = {
@@ -18,7 +18,7 @@ def ask(request=None, file=None, **more):
     """Asked on a Wednesday."""
     if file:
         more["inputs"] = {"file": {"name": file, "size": 1, "sha256": "0" * 64, "uri": "stored"}}
-    return Ask(request=request, today=date(2026, 3, 11), **more)
+    return RunRequest(request=request, today=date(2026, 3, 11), **more)
 
 
 def takes(*required, **fields):

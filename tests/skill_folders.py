@@ -8,7 +8,7 @@ import textwrap
 
 import yaml
 
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
 from skillrail.settings import Settings
 
 ECHO = "def run(params):\n    return params\n"

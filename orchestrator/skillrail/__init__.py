@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from skillrail.client import Client, Run
-    from skillrail.llm import Llm
+    from skillrail.client.client import Client, Run
     from skillrail.sdk.context import Context
     from skillrail.sdk.errors import DataError, Refusal, SkillError, TransientError, Unavailable
     from skillrail.sdk.files import File
+    from skillrail.sdk.llm.client import Llm
 
 __all__ = [
     "Client",
@@ -24,11 +24,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Client": "client",
+    "Client": "client.client",
     "Context": "sdk.context",
     "File": "sdk.files",
-    "Llm": "llm",
-    "Run": "client",
+    "Llm": "sdk.llm.client",
+    "Run": "client.client",
 }
 
 

@@ -7,17 +7,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skillrail.catalog.discovery import Catalog, Skill, read_skill
-from skillrail.catalog.freezing import freeze
+from skillrail.catalog.catalog import Catalog, Skill, read_skill
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.runs.failures import Failure, Kind
+from skillrail.catalog.workflow.freeze import freeze
+from skillrail.engine.failures import Failure, Kind
+from skillrail.engine.plan import Plan
 from skillrail.runs.inputs import take_in
-from skillrail.runs.plan import Plan
 from skillrail.sdk.files import File
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, canonical_name
-from skillrail_worker.handlers import Handler, handler_for, python_handler
-from skillrail_worker.on_the_spot import OnTheSpot
+from skillrail_worker.execution.inline import InlineRunner
+from skillrail_worker.handlers.python import Handler, handler_for, python_handler
 
 __all__ = ["Sandbox", "run_skill"]
 
@@ -48,7 +48,7 @@ class Sandbox:
         if config is not None:
             given["skills"] = {**settings.get("skills", {}), self._name: {"config": config}}
         self._settings = _SettingsAsGiven(**given)
-        self._spot = OnTheSpot(
+        self._spot = InlineRunner(
             Catalog(self._settings), today or self._settings.today(), handler_for=self._handler
         )
         #: What was logged, each line with its `level` and `message`.

@@ -5,7 +5,7 @@ import socketserver
 import threading
 from contextlib import suppress
 
-from skillrail.runs.connection import _assemble
+from skillrail.store.connection import _assemble
 
 
 class CommitProxy(socketserver.ThreadingTCPServer):

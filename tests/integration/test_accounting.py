@@ -5,7 +5,7 @@ import pytest
 from benchmarks import requests
 from skillrail.planning.cases import Case
 from skillrail.planning.draft import IncompletePlan
-from skillrail.planning.evaluation import evaluate
+from skillrail.planning.evaluate import evaluate
 from skillrail.planning.planner import Planner
 from tests.planning_kit import ask, built_in_catalog, own_catalog, takes, write_skill
 

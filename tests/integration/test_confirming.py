@@ -8,8 +8,8 @@ from unittest import mock
 
 import pytest
 
-from skillrail.catalog.discovery import Catalog
-from skillrail.monitoring.doctor.standing import check_schedules
+from skillrail.catalog.catalog import Catalog
+from skillrail.monitoring.doctor.triggers import check_schedules
 from skillrail.planning.planner import Planner
 from skillrail.settings import Schedule
 from tests.planning_kit import ask, takes

@@ -9,12 +9,12 @@ import typer
 from typer.testing import CliRunner
 
 from benchmarks import routing
-from skillrail.cli import planning
+from skillrail.cli.commands import plan as plan_commands
 from skillrail.planning.cases import Case, read_cases
 from skillrail.planning.draft import Declined, IncompletePlan
-from skillrail.planning.encoder import Encoder
-from skillrail.planning.evaluation import evaluate
+from skillrail.planning.evaluate import evaluate
 from skillrail.planning.planner import Planner
+from skillrail.planning.retrieval.encoder import Encoder
 from skillrail.planning.routes import RouteFiles
 from skillrail.settings import BUNDLED
 from tests.planning_kit import ask, built_in_catalog, own_catalog, takes, write_skill
@@ -48,8 +48,8 @@ def shop(tmp_path):
 
 def command(*arguments):
     app = typer.Typer()
-    app.command()(planning.plan)
-    app.command("eval")(planning.evaluate)
+    app.command()(plan_commands.plan)
+    app.command("eval")(plan_commands.evaluate)
     return CliRunner().invoke(app, arguments)
 
 

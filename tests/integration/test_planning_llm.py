@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from skillrail.engine.flow import advance
 from skillrail.planning.draft import Declined, IncompletePlan
 from skillrail.planning.planner import Planner
-from skillrail.runs.flow import advance
 from tests.planning_kit import ask, built_in_catalog, own_catalog, takes, write_skill
 from tests.scripted_llm import ScriptedLlm, refusal
 

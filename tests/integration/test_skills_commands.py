@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from skillrail.catalog.health import check_health
+from skillrail.catalog.checks.health import check_health
 from tests.skill_folders import SkillFolders, schema
 
 

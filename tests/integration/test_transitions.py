@@ -22,16 +22,16 @@ from hypothesis.stateful import (
 )
 
 from skillrail import DataError, Refusal, SkillError, TransientError
-from skillrail.catalog.frozen import Contract, Fallback, Node, Workflow
-from skillrail.runs import interventions
-from skillrail.runs.attempts import Attempt, Message, Result
-from skillrail.runs.failures import Failure, Kind, worker_lost
-from skillrail.runs.plan import Ask, Plan
-from skillrail.runs.retrying import RetryOrder, retry
-from skillrail.runs.store import Store
-from skillrail.runs.submission import Key, submit
+from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
+from skillrail.engine.failures import Failure, Kind, worker_lost
+from skillrail.engine.plan import Plan, RunRequest
+from skillrail.runs import control
+from skillrail.runs.attempt import Attempt, Message, Result
+from skillrail.runs.retry.retry import RetryRequest, retry
+from skillrail.runs.submit import Key, submit
 from skillrail.settings import Settings
-from skillrail_worker.performing import gather
+from skillrail.store.store import Store
+from skillrail_worker.execution.step import gather
 from tests.cluster import RedisServer
 
 RUN = "run1"
@@ -93,7 +93,7 @@ class Transitions(RuleBasedStateMachine):
             how = {name: step[name] for name in ("for_each", "approval")}
             nodes.append(Node(id=choice.name, choices=[choice], max_parallel=2, **how))
         plan = Plan(skills=[], root=Workflow(nodes=nodes))
-        submit(self.store, RUN, Ask(today=date(2026, 1, 1)), plan, Key("key"))
+        submit(self.store, RUN, RunRequest(today=date(2026, 1, 1)), plan, Key("key"))
 
     def collect_messages(self):
         while written := self.redis.rpop(self.key("celery:default")):
@@ -169,7 +169,7 @@ class Transitions(RuleBasedStateMachine):
             retry(
                 self.store,
                 before,
-                RetryOrder(["*"], "s0" if from_start else None, only, force=force),
+                RetryRequest(["*"], "s0" if from_start else None, only, force=force),
             )
             for step in self.run.steps.values():
                 was = before.steps.get(step.id)
@@ -183,15 +183,13 @@ class Transitions(RuleBasedStateMachine):
         run = self.run
         with suppress(Refusal):
             if action == "resolve":
-                dead = interventions.steps_in(run, "dead_lettered")
-                interventions.resolve(self.store, run, {}, dead[0].id if dead else None)
+                dead = control.steps_in(run, "dead_lettered")
+                control.resolve(self.store, run, {}, dead[0].id if dead else None)
                 self.newest[dead[0].id] = None
             elif action == "approve":
-                interventions.approve(
-                    self.store, run, {}, interventions.pick_step(run, "waiting", None)
-                )
+                control.approve(self.store, run, {}, control.pick_step(run, "waiting", None))
             else:
-                getattr(interventions, action)(self.store, run)
+                getattr(control, action)(self.store, run)
 
     @invariant()
     def the_indexes_match_the_record(self):

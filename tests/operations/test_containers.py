@@ -14,7 +14,7 @@ import httpx
 import pytest
 import yaml
 
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
 from skillrail.settings import Settings
 from tests.cluster import free_port, until
 from tests.operations.servers import ROOT, Prometheus, run_program

@@ -6,11 +6,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from skillrail.catalog.discovery import Catalog
-from skillrail.monitoring.doctor import channels, durability, models, standing
+from skillrail.catalog.catalog import Catalog
+from skillrail.monitoring.doctor import channels, durability, models, triggers
 from skillrail.monitoring.doctor.cluster import check_files, check_workers
-from skillrail.runs.shared_store import check_shared_store
 from skillrail.settings import Channel, LlmSettings, Settings
+from skillrail.store.storage_check import check_shared_store
 from tests.cluster import Cluster, free_port
 from tests.scripted_llm import ScriptedLlm, refusal
 
@@ -235,12 +235,12 @@ def test_alerts_schedules_and_rollouts_are_checked_before_they_are_due(tmp_path)
             schedules={"a": weekly | {"skills": ["send"]}, "b": weekly | {"skills": ["sned"]}},
         )
     )
-    sound, misspelt = standing.check_schedules(catalog)
+    sound, misspelt = triggers.check_schedules(catalog)
     assert "on Fri 20" in sound.message and "at 17:00:00, Asia/Shanghai" in sound.message
     assert (misspelt.status, misspelt.suggestion) == ("error", "Did you mean send?")
-    assert [found.status for found in standing.check_rollouts(catalog)] == ["ok"] + ["error"] * 3
+    assert [found.status for found in triggers.check_rollouts(catalog)] == ["ok"] + ["error"] * 3
 
-    assert not faults(standing.check_alerts(Settings(alerts_channel="ops", builtin_skills=False)))
+    assert not faults(triggers.check_alerts(Settings(alerts_channel="ops", builtin_skills=False)))
     disabled = {"send_chat_message": {"enabled": False}}
     mute = Settings(alerts_channel="ops", skills=disabled)
-    assert [status for status, _ in faults(standing.check_alerts(mute))] == ["error"]
+    assert [status for status, _ in faults(triggers.check_alerts(mute))] == ["error"]

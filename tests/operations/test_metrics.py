@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from skillrail.monitoring.metrics import exposition
 from skillrail.monitoring.stats import summarise, tallies
-from skillrail.runs.metrics import BUCKET_SECONDS, counts_for
+from skillrail.store.counters import BUCKET_SECONDS, counts_for
 from tests.cluster import until
 from tests.operations.sample_skills import add_moody, run_moods
 

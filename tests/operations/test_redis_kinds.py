@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from skillrail import Refusal
-from skillrail.runs.connection import Connection
+from skillrail.store.connection import Connection
 from tests.cluster import PATIENCE_SECONDS, Cluster, free_port
 
 

@@ -82,7 +82,7 @@ def test_a_worker_with_a_wrong_password_or_certificate_stops_and_says_why(secure
 
 @pytest.mark.parametrize("wrong", [{"ca": "stranger.pem"}, {"ca": None}, {"host": "localhost"}])
 def test_the_broker_checks_the_certificate_too(secured, wrong):
-    from skillrail_worker.celery_app import make_app
+    from skillrail_worker.supervisor.celery_app import make_app
 
     def connect(address):
         with make_app(address, "skillrail").connection() as broker:

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from skillrail.runs.shared_store import Verdict, check_shared_store, look
-from skillrail.runs.workers import Advert
 from skillrail.sdk.errors import Unavailable
+from skillrail.store.storage_check import Verdict, check_shared_store, look
+from skillrail.store.workers import WorkerInfo
 from tests.operations.sample_skills import add_shout
 
 
@@ -22,10 +22,10 @@ def machine(cluster, tmp_path):
 
 def join(client):
     check_shared_store(client._store)
-    advert = Advert(
+    info = WorkerInfo(
         id="w", host="h", pid=1, concurrency=1, queues=[], takes_every_queue=True, skills={}
     )
-    client._store.call("advertise", worker="w", advert=advert.model_dump_json(), for_ms=600_000)
+    client._store.call("advertise", worker="w", info=info.model_dump_json(), for_ms=600_000)
 
 
 def submit_a_file(cluster, client):

@@ -3,9 +3,9 @@
 import pytest
 
 from skillrail import DataError, SkillError, TransientError
-from skillrail.catalog.frozen import Contract, Fallback
 from skillrail.catalog.manifest import DEFAULT_MAX_RETRIES
-from skillrail.runs.failures import DeadLetter, FailRun, Failure, FallBack, Kind, Retry, decide
+from skillrail.catalog.workflow.contract import Contract, Fallback
+from skillrail.engine.failures import DeadLetter, FailRun, Failure, FallBack, Kind, Retry, decide
 
 SPARE = Contract(name="spare", version="1")
 FAILURES = {

@@ -3,9 +3,9 @@
 import pytest
 
 from skillrail import SkillError
-from skillrail.catalog.frozen import Contract, Node, Workflow
-from skillrail.runs.flow import Finished, Ready, advance
-from skillrail.runs.plan import Plan
+from skillrail.catalog.workflow.contract import Contract, Node, Workflow
+from skillrail.engine.flow import Finished, Ready, advance
+from skillrail.engine.plan import Plan
 
 
 def takes(*names, **typed):

@@ -1,10 +1,10 @@
 import pytest
 
-from skillrail.runs.submission import Key
+from skillrail.runs.submit import Key
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import Settings
 from skillrail.web.app import create_app
-from skillrail.web.callers import SIGN_IN_SECONDS, Caller
+from skillrail.web.auth import SIGN_IN_SECONDS, Caller
 from tests.web.site import TOKENS, refusal
 
 ORDER = {"skills": ["double"], "inputs": {"n": 1}}

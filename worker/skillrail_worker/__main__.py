@@ -9,16 +9,16 @@ import time
 import warnings
 
 from skillrail.local.stack import Stack
-from skillrail.runs.shared_store import check_shared_store
-from skillrail.runs.store import Store
 from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
 from skillrail.sdk.secrets import Redactor
 from skillrail.settings import BUNDLED, Settings, load_settings
-from skillrail.standing.alerts import ALERT_SKILL
-from skillrail_worker.lanes import inherited_settings
-from skillrail_worker.logs import configure_logging
-from skillrail_worker.upkeep import every
-from skillrail_worker.worker import CHORE_SECONDS, Worker
+from skillrail.store.storage_check import check_shared_store
+from skillrail.store.store import Store
+from skillrail.triggers.alerts import ALERT_SKILL
+from skillrail_worker.supervisor.logs import configure_logging
+from skillrail_worker.supervisor.periodic import every
+from skillrail_worker.supervisor.pools import inherited_settings
+from skillrail_worker.supervisor.worker import CHORE_SECONDS, Worker
 
 START_PATIENCE_SECONDS = 10
 

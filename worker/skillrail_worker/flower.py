@@ -12,7 +12,7 @@ from tornado.web import authenticated
 from skillrail.local.stack import Stack
 from skillrail.sdk.private import private_folder
 from skillrail.settings import Settings, load_settings
-from skillrail_worker.celery_app import make_app
+from skillrail_worker.supervisor.celery_app import make_app
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from importlib.util import decode_source
 from pathlib import Path
 
-from skillrail.catalog.problems import BrokenSkill
+from skillrail.catalog.workflow.problems import BrokenSkill
 
 MANIFEST = "SKILL.md"
 SHARED = "_shared"

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import yaml
 
-from skillrail.catalog.problems import BrokenSkill
+from skillrail.catalog.workflow.problems import BrokenSkill
 from skillrail.sdk.values import Json
 
 MAX_FRONTMATTER_CHARS = 128 * 1024

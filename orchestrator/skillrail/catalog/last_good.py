@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from skillrail.catalog import folders
 from skillrail.catalog.folders import Files, Stamp
-from skillrail.catalog.problems import BrokenSkill
+from skillrail.catalog.workflow.problems import BrokenSkill
 from skillrail.sdk.private import private_file
 from skillrail.sdk.values import digest
 

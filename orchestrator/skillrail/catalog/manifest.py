@@ -15,9 +15,9 @@ from pydantic import (
     model_validator,
 )
 
-from skillrail.catalog.references import is_reference
-from skillrail.catalog.schema_syntax import check_syntax
-from skillrail.catalog.versions import version_range
+from skillrail.catalog.checks.schema_syntax import check_syntax
+from skillrail.catalog.workflow.references import is_reference
+from skillrail.catalog.workflow.versions import version_range
 from skillrail.sdk.values import Json
 from skillrail.settings import canonical_name
 

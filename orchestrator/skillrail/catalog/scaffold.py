@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import valid_name
 from skillrail.sdk.errors import Refusal
 

@@ -9,12 +9,12 @@ from typing import Literal
 from pydantic import ValidationError
 
 from skillrail.catalog import folders
+from skillrail.catalog.compat import SENTENCE_KEYS, has_our_keys, our_fields, spelled_our_way
 from skillrail.catalog.folders import MANIFEST, Files
 from skillrail.catalog.frontmatter import Frontmatter, parse_frontmatter
-from skillrail.catalog.leniency import SENTENCE_KEYS, has_our_keys, our_fields, spelled_our_way
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.packages import pinned, unmet
-from skillrail.catalog.problems import BrokenSkill, Problem
+from skillrail.catalog.workflow.problems import BrokenSkill, Problem
 from skillrail.sdk.values import Json, digest
 
 Kind = Literal["python", "workflow", "remote", "prompt"]

@@ -2,17 +2,7 @@
 
 import typer
 
-from skillrail.cli import (
-    dlq,
-    inspecting,
-    operating,
-    planning,
-    running,
-    services,
-    serving,
-    settling,
-    skills,
-)
+from skillrail.cli.commands import control, dlq, doctor, plan, run, runs, serve, services, skills
 
 app = typer.Typer(
     help="Turns a request into a chain of Celery tasks, one per skill, and sees it through.",
@@ -24,29 +14,29 @@ app = typer.Typer(
 )
 
 for command in (
-    running.run,
-    running.submit,
-    planning.plan,
-    running.status,
-    inspecting.runs,
-    inspecting.logs,
-    inspecting.workers,
-    settling.retry,
-    settling.resolve,
-    settling.cancel,
-    settling.approve,
-    settling.reject,
+    run.run,
+    run.submit,
+    plan.plan,
+    run.status,
+    runs.runs,
+    runs.logs,
+    runs.workers,
+    control.retry,
+    control.resolve,
+    control.cancel,
+    control.approve,
+    control.reject,
     services.worker,
-    serving.serve,
+    serve.serve,
     services.flower,
-    operating.mcp,
+    doctor.mcp,
     services.up,
     services.down,
     services.backup,
-    operating.doctor,
+    doctor.doctor,
 ):
     app.command()(command)
-app.command("eval")(planning.evaluate)
-skills.app.command()(operating.stats)
+app.command("eval")(plan.evaluate)
+skills.app.command()(doctor.stats)
 app.add_typer(dlq.app, name="dlq")
 app.add_typer(skills.app, name="skills")

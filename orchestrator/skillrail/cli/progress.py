@@ -11,12 +11,12 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from skillrail.cli.format import View, remark
 from skillrail.cli.output import note, printable
-from skillrail.cli.showing import View, remark
-from skillrail.client import Client, Run
-from skillrail.runs.record import RunState
+from skillrail.client.client import Client, Run
 from skillrail.runs.views import run_view
 from skillrail.sdk.errors import Unavailable
+from skillrail.store.records import RunState
 
 REFRESH_SECONDS = 0.2
 #: A worker that is just starting is no reason to worry anyone.

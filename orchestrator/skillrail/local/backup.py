@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from skillrail.runs.connection import Connection
 from skillrail.sdk.errors import Unavailable
+from skillrail.store.connection import Connection
 
 _FLAGS = {
     "host": "-h",

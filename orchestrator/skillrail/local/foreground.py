@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 
 from skillrail.local.processes import kill_tree, python_module
 from skillrail.local.stack import Stack
-from skillrail.runs.workers import live_workers
 from skillrail.sdk.errors import Unavailable
+from skillrail.store.workers import live_workers
 
 
 def run_in_foreground(

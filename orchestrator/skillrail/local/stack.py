@@ -15,13 +15,13 @@ from pydantic_core import to_json
 
 from skillrail.local.processes import Started, python_module, start_in_background
 from skillrail.local.redis_server import await_redis, running_redis, socket_path, start_redis
-from skillrail.runs.store import Store
-from skillrail.runs.workers import current_load, live_workers
 from skillrail.sdk.errors import SkillrailError, Unavailable
 from skillrail.sdk.private import private_file, private_folder
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.values import digest
 from skillrail.settings import BUNDLED, Settings
+from skillrail.store.store import Store
+from skillrail.store.workers import current_load, live_workers
 
 #: How long `stop` lets running steps finish.
 DRAIN_SECONDS = 20
@@ -207,7 +207,7 @@ class Stack:
         """Until it withdraws its advert, a worker may take a step with its old settings."""
         store, deadline = self.store(), time.monotonic() + 5
         while (pids := {w.pid for w in workers if w.is_running()}) and time.monotonic() < deadline:
-            if not any(advert.pid in pids for advert in live_workers(store, of_all_projects=True)):
+            if not any(info.pid in pids for info in live_workers(store, of_all_projects=True)):
                 return
             time.sleep(0.05)
 

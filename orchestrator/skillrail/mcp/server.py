@@ -11,10 +11,10 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from skillrail.catalog.describing import details
-from skillrail.catalog.discovery import Catalog
-from skillrail.client import Client
-from skillrail.mcp.shortening import brief_run, fitted, page_of
+from skillrail.catalog.catalog import Catalog
+from skillrail.client.client import Client
+from skillrail.client.skills import details
+from skillrail.mcp.truncate import brief_run, fitted, page_of
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.values import Json, to_json
 

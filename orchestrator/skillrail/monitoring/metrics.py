@@ -14,8 +14,8 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from skillrail.monitoring.stats import Tally, read_tallies
-from skillrail.runs.store import Store
-from skillrail.runs.workers import Advert, Load, QueueLoad, current_load, live_workers
+from skillrail.store.store import Store
+from skillrail.store.workers import Load, QueueLoad, WorkerInfo, current_load, live_workers
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -27,7 +27,7 @@ def exposition(store: Store) -> bytes:
     return generate_latest(_Snapshot(read_tallies(store), current_load(store), live_workers(store)))
 
 
-def known_queues(load: Load, workers: Sequence[Advert]) -> dict[str, QueueLoad]:
+def known_queues(load: Load, workers: Sequence[WorkerInfo]) -> dict[str, QueueLoad]:
     """By name; with those that a worker takes and no step has used yet."""
     names = {"default", *load.queues}.union(*(worker.queues for worker in workers))
     return {name: load.queues.get(name, _UNUSED_QUEUE) for name in sorted(names)}
@@ -37,7 +37,7 @@ def known_queues(load: Load, workers: Sequence[Advert]) -> dict[str, QueueLoad]:
 class _Snapshot(Collector):
     tallies: Mapping[str, Tally]
     load: Load
-    workers: Sequence[Advert]
+    workers: Sequence[WorkerInfo]
 
     def collect(self) -> Iterator[Metric]:
         yield from _of_skills(self.tallies)
@@ -81,7 +81,7 @@ def _of_skills(tallies: Mapping[str, Tally]) -> list[Metric]:
     return [requests, durations, errors, cache]
 
 
-def _of_queues(load: Load, workers: Sequence[Advert]) -> list[Metric]:
+def _of_queues(load: Load, workers: Sequence[WorkerInfo]) -> list[Metric]:
     def gauge(name: str, meaning: str) -> GaugeMetricFamily:
         return GaugeMetricFamily(f"skillrail_queue_{name}", meaning, labels=["queue"])
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from skillrail.runs.metrics import BUCKET_SECONDS
-from skillrail.runs.store import Store
 from skillrail.sdk.values import Json
+from skillrail.store.counters import BUCKET_SECONDS
+from skillrail.store.store import Store
 
 #: The codes of an attempt whose input or output broke the skill's contract.
 VALIDATION_CODES = ("INVALID_INPUT", "INVALID_OUTPUT", "EMPTY_OUTPUT")

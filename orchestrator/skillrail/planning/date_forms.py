@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from skillrail.planning.numerals import WORDS, read_number
+from skillrail.planning.text.numerals import WORDS, read_number
 from skillrail.sdk.errors import Refusal
 
 Days = tuple[date, date]

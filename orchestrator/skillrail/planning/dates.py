@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from skillrail.planning.date_forms import FORMS, TO, Now
-from skillrail.planning.wording import whole_words
+from skillrail.planning.text.words import whole_words
 from skillrail.sdk.errors import Refusal
 
 

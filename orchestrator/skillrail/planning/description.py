@@ -1,7 +1,7 @@
 """A plan as `plan --json` prints it."""
 
-from skillrail.catalog.frozen import Node
-from skillrail.runs.plan import Plan
+from skillrail.catalog.workflow.contract import Node
+from skillrail.engine.plan import Plan
 from skillrail.sdk.values import Json
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from skillrail.catalog.manifest import Manifest
-from skillrail.planning.excerpt import Excerpt
-from skillrail.planning.wording import Span
-from skillrail.runs.plan import Ask, Candidate, Plan
+from skillrail.engine.plan import Candidate, Plan, RunRequest
+from skillrail.planning.text.excerpt import Excerpt
+from skillrail.planning.text.words import Span
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import is_file
 
@@ -92,6 +92,6 @@ class IncompletePlan(Refusal):
         self.missing = list(missing)
 
 
-def file_name_of(ask: Ask) -> str | None:
+def file_name_of(run_request: RunRequest) -> str | None:
     """The name of the attached file, which is all that planning reads of it."""
-    return ask.inputs["file"]["name"] if is_file(ask.inputs.get("file")) else None
+    return run_request.inputs["file"]["name"] if is_file(run_request.inputs.get("file")) else None

@@ -6,22 +6,22 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import Manifest
-from skillrail.planning.choosing import Scored, choose
-from skillrail.planning.completing import Completer
+from skillrail.engine.flow import Outputs
+from skillrail.engine.plan import Candidate, Plan, RunRequest
+from skillrail.planning.complete import Completer
 from skillrail.planning.draft import Call, Declined, Draft, IncompletePlan, file_name_of
+from skillrail.planning.retrieval.select import Scored, choose
 from skillrail.planning.routes import RULES, VOCABULARY, RouteFiles
 from skillrail.planning.rules import bare, match_rule, rule_values
-from skillrail.runs.flow import Outputs
-from skillrail.runs.plan import Ask, Candidate, Plan
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.models import Progress
 from skillrail.sdk.values import Json
 
 if TYPE_CHECKING:
-    from skillrail.llm import Llm
-    from skillrail.planning.scoring import Scorer
+    from skillrail.planning.retrieval.scorer import Scorer
+    from skillrail.sdk.llm.client import Llm
 
 MAX_REQUEST_CHARS = 100_000
 #: The most skills that a language model is shown.
@@ -38,41 +38,43 @@ class Planner:
         self._offered: dict[str, Manifest] = {}
         self._follow()
 
-    def plan_at_once(self, ask: Ask) -> Plan | None:
+    def plan_at_once(self, run_request: RunRequest) -> Plan | None:
         """The plan for named skills or a rule's match; None when a model is needed."""
         if self._skills is not self._catalog.skills:
             self._follow()
-        request = ask.request or ""
+        request = run_request.request or ""
         if len(request) > MAX_REQUEST_CHARS:
             raise Refusal(
                 f"The request is longer than {MAX_REQUEST_CHARS:,} characters.",
                 code="INPUT_TOO_LARGE",
                 suggestion="Say what you want in a sentence, and pass the text with -f PATH.",
             )
-        if ask.skills:
-            calls = [Call(self._catalog.get(name).manifest) for name in ask.skills]
+        if run_request.skills:
+            calls = [Call(self._catalog.get(name).manifest) for name in run_request.skills]
             draft = Draft(calls, "named", "You named the skills.")
         elif not request.strip():
             raise Refusal("Nothing was asked.", suggestion="Give a request, or --skill NAME.")
         elif match := match_rule(request, self._routes.read().rules, self._offered):
             calls = [Call(self._offered[name]) for name in match.rule.use]
-            for call, values in zip(calls, rule_values(match, calls, ask.today), strict=True):
+            for call, values in zip(
+                calls, rule_values(match, calls, run_request.today), strict=True
+            ):
                 call.values = values
             reason = f"The request matches a rule for {', then '.join(match.rule.use)}."
             draft = Draft(calls, "rule", reason, match=match.match)
         else:
             return None
-        return self._completer.complete(draft, ask)
+        return self._completer.complete(draft, run_request)
 
-    def plan(self, ask: Ask, progress: Progress | None = None) -> Plan:
+    def plan(self, run_request: RunRequest, progress: Progress | None = None) -> Plan:
         """Raises Declined, or IncompletePlan with the flag to add. Both are Refusals."""
-        if plan := self.plan_at_once(ask):
+        if plan := self.plan_at_once(run_request):
             return plan
-        whole, clauses = self._score(ask, progress or _quietly)
+        whole, clauses = self._score(run_request, progress or _quietly)
         shortlist, warnings = _shortlist(whole, clauses), []
         if self._llm:
             try:
-                return self._plan_by_model(self._llm, ask, shortlist)
+                return self._plan_by_model(self._llm, run_request, shortlist)
             except Refusal:
                 raise
             except SkillrailError as error:
@@ -80,7 +82,7 @@ class Planner:
         try:
             tasks = choose(whole, clauses, self._skills)
         except Declined as declined:
-            if plan := self._in_its_own_words(ask, whole, warnings):
+            if plan := self._in_its_own_words(run_request, whole, warnings):
                 return plan
             declined.message = " ".join([declined.message, *warnings])
             declined.candidates = shortlist
@@ -93,33 +95,40 @@ class Planner:
             calls = [Call(tasks[0].skill)]
         try:
             return self._completer.complete(
-                Draft(calls, "recall", reason, shortlist, warnings), ask
+                Draft(calls, "recall", reason, shortlist, warnings), run_request
             )
         except IncompletePlan as refusal:
             if refusal.code == "UNUSED_WORDS" and (
-                plan := self._in_its_own_words(ask, whole, warnings)
+                plan := self._in_its_own_words(run_request, whole, warnings)
             ):
                 return plan
             raise
 
     def replan(
-        self, ask: Ask, plan: Plan, outputs: Outputs, failed_step_id: str, error: Json
+        self,
+        run_request: RunRequest,
+        plan: Plan,
+        outputs: Outputs,
+        failed_step_id: str,
+        error: Json,
     ) -> Plan:
         """Keeps the finished top-level steps and replaces the rest, or raises Refusal."""
-        from skillrail.planning.model_choice import ask_model
-        from skillrail.planning.replanning import Setback
+        from skillrail.planning.llm.choose import ask_model
+        from skillrail.planning.llm.replan import FailedStep
 
         self._follow()
-        setback = Setback(plan, outputs, failed_step_id, error)
+        setback = FailedStep(plan, outputs, failed_step_id, error)
         skills, why = self._manifests(plan.candidates), ""
         try:
             if self._llm and (
                 new := ask_model(
                     self._llm,
-                    ask,
+                    run_request,
                     skills,
                     self._facts() | setback.facts(),
-                    lambda calls: setback.continued(calls, self._catalog, ask.request or ""),
+                    lambda calls: setback.continued(
+                        calls, self._catalog, run_request.request or ""
+                    ),
                 )
             ):
                 return new
@@ -144,7 +153,7 @@ class Planner:
 
     @cached_property
     def _scorer(self) -> "Scorer":
-        from skillrail.planning.scoring import Scorer
+        from skillrail.planning.retrieval.scorer import Scorer
 
         return Scorer(self._settings)
 
@@ -152,39 +161,45 @@ class Planner:
     def _llm(self) -> "Llm | None":
         if not self._settings.llm.base_url:
             return None
-        from skillrail.llm import Llm
+        from skillrail.sdk.llm.client import Llm
 
         return Llm(self._settings.llm, lambda *_, **__: None)
 
-    def _score(self, ask: Ask, progress: Progress) -> tuple[Scored, list[Scored]]:
+    def _score(self, run_request: RunRequest, progress: Progress) -> tuple[Scored, list[Scored]]:
         if not self._offered:
             raise Declined("The catalogue has no skill that takes requests.", [])
-        return self._scorer.score(ask.request or "", file_name_of(ask), self._offered, progress)
+        return self._scorer.score(
+            run_request.request or "", file_name_of(run_request), self._offered, progress
+        )
 
-    def _in_its_own_words(self, ask: Ask, whole: Scored, warnings: list[str]) -> Plan | None:
+    def _in_its_own_words(
+        self, run_request: RunRequest, whole: Scored, warnings: list[str]
+    ) -> Plan | None:
         """A job that takes the file, is named, and needs no question fits, whatever its score."""
         routes, text = self._routes.read(), bare(whole.clause.text)
         for name in (candidate.skill for candidate in whole.candidates):
             is_named = any(r.search(text) for hint in routes.hints_for(name) for r in hint.result)
-            takes_the_file = routes.suits(name, file_name_of(ask))
+            takes_the_file = routes.suits(name, file_name_of(run_request))
             if is_named and takes_the_file and routes.calls_for(name, text) is not False:
                 reason = f"The request is in the words of {name}, which takes such a file."
                 draft = Draft(
                     [Call(self._offered[name])], "recall", reason, whole.candidates, warnings
                 )
                 with suppress(IncompletePlan):
-                    if not (plan := self._completer.complete(draft, ask)).confirm:
+                    if not (plan := self._completer.complete(draft, run_request)).confirm:
                         return plan
         return None
 
-    def _plan_by_model(self, llm: "Llm", ask: Ask, shortlist: list[Candidate]) -> Plan:
-        from skillrail.planning.model_choice import ask_model
+    def _plan_by_model(
+        self, llm: "Llm", run_request: RunRequest, shortlist: list[Candidate]
+    ) -> Plan:
+        from skillrail.planning.llm.choose import ask_model
 
         def build(calls: list[Call]) -> Plan:
             draft = Draft(calls, "llm", "The language model chose among the candidates.", shortlist)
-            return self._completer.complete(draft, ask)
+            return self._completer.complete(draft, run_request)
 
-        if plan := ask_model(llm, ask, self._manifests(shortlist), self._facts(), build):
+        if plan := ask_model(llm, run_request, self._manifests(shortlist), self._facts(), build):
             return plan
         raise Declined("The language model found no skill for this request.", shortlist)
 

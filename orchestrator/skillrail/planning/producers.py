@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from skillrail.catalog.manifest import Manifest
-from skillrail.catalog.shapes import ANYTHING, Shape, supplies
+from skillrail.catalog.typecheck.shapes import ANYTHING, Shape, supplies
 from skillrail.planning.draft import Call
 from skillrail.sdk.schemas import properties
 

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from skillrail.catalog.manifest import SkillName
-from skillrail.planning.wording import EDGE
+from skillrail.planning.text.words import EDGE
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json
 from skillrail.settings import BUNDLED

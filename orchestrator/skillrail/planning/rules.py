@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from skillrail.planning.draft import Call, Value
-from skillrail.planning.excerpt import Excerpt
 from skillrail.planning.routes import Rule
-from skillrail.planning.typed import read_input
+from skillrail.planning.slots.coerce import read_input
+from skillrail.planning.text.excerpt import Excerpt
 from skillrail.sdk.schemas import properties
 
 MAX_RULE_CHARS = 500

@@ -1,1 +1,1 @@
-"""The record of runs in Redis, and the rules by which they move."""
+"""Operations on a run: they read the store, ask the engine and write the answer."""

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
 from skillrail.runs.idempotency import with_todays_risks
-from skillrail.runs.payloads import Unreadable, if_readable
-from skillrail.runs.record import PLANNING, RunRecord, StepRecord, StepState
-from skillrail.runs.store import Store
 from skillrail.runs.views import timestamp
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import canonical_name
+from skillrail.store.payloads import Unreadable, if_readable
+from skillrail.store.records import PLANNING, RunRecord, StepRecord, StepState
+from skillrail.store.store import Store
 
 EXPLANATIONS = {
     "outcome_unknown": "The step may or may not have taken effect, and is not safe to repeat.",
@@ -71,9 +71,11 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         "reason": step.reason,
         "explanation": EXPLANATIONS.get(str(step.reason), ""),
         "since": timestamp(letter.since),
-        "request": run.without_secrets(if_readable(lambda: run.ask.request)),
+        "request": run.without_secrets(if_readable(lambda: run.run_request.request)),
         "input": run.masked(
-            if_readable(lambda: run.ask.inputs if step.id == PLANNING else run.input_of(step))
+            if_readable(
+                lambda: run.run_request.inputs if step.id == PLANNING else run.input_of(step)
+            )
         ),
         "attempts": step.attempts,
         "history": run.without_secrets(history),

@@ -1,12 +1,12 @@
 """Works out a run's next move, for the Lua that ends a step to carry out in the same breath."""
 
-from skillrail.catalog.frozen import Contract
 from skillrail.catalog.manifest import DEFAULT_MAX_RETRIES
-from skillrail.runs.flow import Finished, Outputs, Ready, advance
-from skillrail.runs.payloads import Payloads
-from skillrail.runs.plan import Plan
-from skillrail.runs.record import PLANNING
+from skillrail.catalog.workflow.contract import Contract
+from skillrail.engine.flow import Finished, Outputs, Ready, advance
+from skillrail.engine.plan import Plan
 from skillrail.sdk.values import Json, to_json
+from skillrail.store.payloads import Payloads
+from skillrail.store.records import PLANNING
 
 #: Planning is a step like any other, with this for its skill. Its time includes a download.
 PLANNER = Contract(

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
+from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.config import layered_config
-from skillrail.catalog.discovery import Catalog
 from skillrail.catalog.manifest import Manifest
-from skillrail.runs.attempts import Attempt, lease_lost
-from skillrail.runs.failures import Failure, Kind
-from skillrail.runs.payloads import if_readable
-from skillrail.runs.record import RunRecord
+from skillrail.engine.failures import Failure, Kind
+from skillrail.runs.attempt import Attempt, lease_lost
 from skillrail.sdk.errors import TransientError
+from skillrail.store.payloads import if_readable
+from skillrail.store.records import RunRecord
 
 
 def follow_config(attempt: Attempt, manifest: Manifest) -> None:

@@ -5,9 +5,9 @@ Each reads an index of what is due, so its cost does not grow with what is store
 
 from collections.abc import Callable
 
-from skillrail.runs.attempts import Attempt
-from skillrail.runs.failures import worker_lost
-from skillrail.runs.store import Store
+from skillrail.engine.failures import worker_lost
+from skillrail.runs.attempt import Attempt
+from skillrail.store.store import Store
 
 BATCH = 200
 #: How long a sweeper has to delete a file before others may store it again.

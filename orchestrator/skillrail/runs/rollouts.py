@@ -1,11 +1,11 @@
 """Sends a share of a skill's runs to another skill with the same contract."""
 
-from skillrail.catalog.discovery import Catalog
-from skillrail.catalog.fallbacks import fallback_misfits
-from skillrail.catalog.freezing import freeze
-from skillrail.catalog.frozen import Contract, Fallback, Node, Workflow
+from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.runs.plan import Plan
+from skillrail.catalog.typecheck.fallbacks import fallback_misfits
+from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
+from skillrail.catalog.workflow.freeze import freeze
+from skillrail.engine.plan import Plan
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import digest
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from math import inf
 
-from skillrail.catalog.frozen import Node
-from skillrail.runs.plan import Plan
-from skillrail.runs.record import PLANNING, RunRecord, RunState, StepRecord, StepState
-from skillrail.runs.workers import Advert, blocked_reason
+from skillrail.catalog.workflow.contract import Node
+from skillrail.engine.plan import Plan
 from skillrail.sdk.values import Json
+from skillrail.store.records import PLANNING, RunRecord, RunState, StepRecord, StepState
+from skillrail.store.workers import WorkerInfo, blocked_reason
 
 #: Called only when a step is queued, since it costs a trip to Redis.
-Workers = Callable[[], list[Advert]]
+Workers = Callable[[], list[WorkerInfo]]
 
 _MASKED_OUTPUT = (
     "An output repeats a secret input, which shows here as ***. Later steps, Python's `Run.output` "
@@ -26,7 +26,7 @@ def summary_view(run: RunRecord, workers: Workers) -> Json:
     return {
         "id": run.id,
         "state": run.state.value,
-        "request": run.without_secrets(run.shown(lambda: run.ask.request)),
+        "request": run.without_secrets(run.shown(lambda: run.run_request.request)),
         "skills": run.skills,
         "created_at": timestamp(run.created_at),
         "finished_at": timestamp(run.finished_at),

@@ -18,7 +18,7 @@ from skillrail.sdk.values import MISSING, dig, to_json
 from skillrail.settings import Channel, Settings, canonical_name
 
 if TYPE_CHECKING:
-    from skillrail.llm import Llm
+    from skillrail.sdk.llm.client import Llm
 
 T = TypeVar("T")
 
@@ -151,7 +151,7 @@ class Context:
         """The configured language model, if there is one."""
         if not self._settings.llm.base_url:
             return None
-        from skillrail.llm import Llm
+        from skillrail.sdk.llm.client import Llm
 
         return Llm(self._settings.llm, self.log.warning)
 

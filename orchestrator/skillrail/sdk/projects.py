@@ -1,7 +1,7 @@
 """Keeps apart the projects that share the private Redis, so that each runs only its own skills.
 
 A project is known by the places that its skills and settings come from. Each has a worker and
-queues of its own. `runs/scripts/lib/keys.lua` has the same rules.
+queues of its own. `store/scripts/lib/keys.lua` has the same rules.
 """
 
 import hashlib

@@ -8,14 +8,15 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
+from skillrail.client.models import ERRORS
 from skillrail.local.ports import is_loopback
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.settings import Settings
-from skillrail.web import console, probe_routes, run_routes, skill_routes
-from skillrail.web.answers import ERRORS
-from skillrail.web.callers import Callers
+from skillrail.web import console
+from skillrail.web.api import probes, runs, skills
+from skillrail.web.auth import Callers
 from skillrail.web.errors import explained, status_of
-from skillrail.web.gate import Gate
+from skillrail.web.middleware import Gate
 
 
 def create_app(settings: Settings, host: str) -> FastAPI:
@@ -31,9 +32,9 @@ def create_app(settings: Settings, host: str) -> FastAPI:
     app.state.callers = callers
     # It only documents the token, which the gate checks.
     bearer = [Depends(HTTPBearer(auto_error=False))] if callers.need_a_token else []
-    for routes in (run_routes, skill_routes, probe_routes):
+    for routes in (runs, skills, probes):
         app.include_router(routes.router, responses=ERRORS, dependencies=bearer)
-    app.include_router(probe_routes.open_router, responses=ERRORS)
+    app.include_router(probes.open_router, responses=ERRORS)
     console.mount(app, callers.own)
     for kind in (SkillrailError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _answer_error)

@@ -5,10 +5,10 @@ from functools import partial
 
 from fastapi.responses import FileResponse
 
-from skillrail.runs.payloads import if_readable
-from skillrail.runs.record import RunRecord
 from skillrail.sdk.errors import DataError, Refusal
 from skillrail.sdk.files import File, files_in
+from skillrail.store.payloads import if_readable
+from skillrail.store.records import RunRecord
 from skillrail.web.uploads import own_name
 
 
@@ -38,4 +38,4 @@ def _files_of(run: RunRecord) -> Iterator[File]:
     for step in run.steps.values():
         yield from files_in(if_readable(partial(run.result_of, step.id)))
         yield from files_in(if_readable(partial(run.edits_of, step)))
-    yield from files_in(if_readable(lambda: [run.inputs, run.ask.inputs]))
+    yield from files_in(if_readable(lambda: [run.inputs, run.run_request.inputs]))

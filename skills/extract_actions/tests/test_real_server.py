@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from skillrail import DataError, SkillError
-from skillrail.llm import Llm
+from skillrail.sdk.llm.client import Llm
 from skillrail.settings import LlmSettings
 from skillrail.testing import Sandbox
 from tests.llama_server import KEY, llama_server

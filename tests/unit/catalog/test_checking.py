@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from skillrail.catalog.checking import full_check, log_problems, quick_check, write_schemas
-from skillrail.catalog.describing import details, page
+from skillrail.catalog.checks.check import full_check, log_problems, quick_check, write_schemas
 from skillrail.catalog.manifest import Manifest
+from skillrail.client.skills import details, page
 from tests.skill_folders import schema
 
 WELL_DESCRIBED = {"examples": ["One", "Two", "Three"], "not_for": ["Four"]}

@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from skillrail.catalog.contracts import check_bindings, supplies
-from skillrail.catalog.freezing import freeze
-from skillrail.catalog.frozen import Contract, Node, Workflow
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.runs.flow import Finished, Ready, advance
-from skillrail.runs.plan import Plan
+from skillrail.catalog.typecheck.bindings import check_bindings, supplies
+from skillrail.catalog.workflow.contract import Contract, Node, Workflow
+from skillrail.catalog.workflow.freeze import freeze
+from skillrail.engine.flow import Finished, Ready, advance
+from skillrail.engine.plan import Plan
 from skillrail.sdk.schemas import violation
 from tests.skill_folders import schema
 

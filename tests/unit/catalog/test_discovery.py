@@ -4,12 +4,11 @@ import sys
 import pytest
 
 from skillrail import Refusal
-from skillrail.catalog import discovery
-from skillrail.catalog.discovery import BUILT_IN, Catalog
-from skillrail.catalog.freezing import catalog_warnings, freeze
+from skillrail.catalog.catalog import BUILT_IN, Catalog
 from skillrail.catalog.manifest import WorkflowStep
+from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
 from skillrail.settings import Settings
-from skillrail_worker.handlers import handler_for
+from skillrail_worker.handlers.python import handler_for
 
 
 def result_of(catalog, name):
@@ -43,11 +42,11 @@ def test_follows_an_addition_an_edit_and_a_removal(folders):
 
 
 def test_unchanged_skills_are_not_read_again(folders, monkeypatch):
-    monkeypatch.setattr(discovery.folders, "SETTLING_NS", -1)
+    monkeypatch.setattr(folders, "SETTLING_NS", -1)
     folders.add("a")
     folders.write("_shared/x.py", "")
     catalog = folders.catalog()
-    monkeypatch.delattr(discovery.folders, "read_files")
+    monkeypatch.delattr(folders, "read_files")
     assert not catalog.refresh()
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from skillrail.catalog.freezing import catalog_warnings, freeze
 from skillrail.catalog.manifest import WorkflowStep
+from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
 
 FLOW = {"main_workflow": [{"use": "step"}]}
 

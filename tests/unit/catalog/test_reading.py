@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from skillrail.catalog.discovery import read_skill
-from skillrail.catalog.problems import BrokenSkill
-from skillrail.catalog.versions import satisfies
+from skillrail.catalog.catalog import read_skill
+from skillrail.catalog.workflow.problems import BrokenSkill
+from skillrail.catalog.workflow.versions import satisfies
 
 HEAD = "---\nname: a-b\ndescription: Does it.\n"
 

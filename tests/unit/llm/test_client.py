@@ -4,7 +4,8 @@ import pytest
 from pydantic import BaseModel
 
 from skillrail import DataError, SkillError, TransientError
-from skillrail.llm import Llm, server
+from skillrail.sdk.llm import server
+from skillrail.sdk.llm.client import Llm
 from tests.scripted_llm import SILENCE, Reply, ScriptedLlm, completion, refusal
 
 KEY = "sk-very-secret"

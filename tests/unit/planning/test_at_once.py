@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from skillrail.engine.flow import advance
 from skillrail.planning.draft import IncompletePlan
 from skillrail.planning.planner import Planner
-from skillrail.runs.flow import advance
 from skillrail.sdk.errors import Refusal
 from tests.planning_kit import ask, built_in_catalog, own_catalog, takes, write_skill
 

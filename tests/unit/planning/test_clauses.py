@@ -1,7 +1,7 @@
 import pytest
 
-from skillrail.planning.clauses import split_clauses
-from skillrail.planning.excerpt import Excerpt
+from skillrail.planning.retrieval.clauses import split_clauses
+from skillrail.planning.text.excerpt import Excerpt
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from skillrail.planning.typed import read_input
+from skillrail.planning.slots.coerce import read_input
 from skillrail.sdk.errors import Refusal
 
 FILE = json.dumps({"name": "a", "size": 1, "sha256": "0" * 64, "uri": "/etc/passwd"})

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
 
-from skillrail.catalog.discovery import Catalog
+from skillrail.catalog.catalog import Catalog
 from skillrail.local.stack import Stack
-from skillrail.monitoring.doctor import channels, cluster, durability, models, skills, standing
+from skillrail.monitoring.doctor import channels, cluster, durability, models, skills, triggers
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.secrets import Redactor
@@ -35,9 +35,9 @@ def examine(*, download: bool, tell: Callable[[str], None]) -> Iterator[Json]:
         "models": partial(models.check_downloads, catalog, download, tell),
         "llm": partial(models.check_llm, settings.llm),
         "channels": partial(channels.check, settings),
-        "alerts": partial(standing.check_alerts, settings),
-        "schedules": partial(standing.check_schedules, catalog),
-        "rollouts": partial(standing.check_rollouts, catalog),
+        "alerts": partial(triggers.check_alerts, settings),
+        "schedules": partial(triggers.check_schedules, catalog),
+        "rollouts": partial(triggers.check_rollouts, catalog),
     }
     for area, check in checks.items():
         for finding in _surviving(check):

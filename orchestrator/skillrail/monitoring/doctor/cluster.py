@@ -6,10 +6,10 @@ from pathlib import Path
 from skillrail.local.append_only_file import newest_file, torn_parts
 from skillrail.local.redis_server import damage, find_server
 from skillrail.monitoring.doctor.finding import Finding
-from skillrail.runs.shared_store import Verdict, look, write_marker
-from skillrail.runs.store import Store
-from skillrail.runs.workers import current_load, live_workers
 from skillrail.sdk.errors import SkillrailError
+from skillrail.store.storage_check import Verdict, look, write_marker
+from skillrail.store.store import Store
+from skillrail.store.workers import current_load, live_workers
 
 
 def outage(store: Store) -> SkillrailError | None:

@@ -6,7 +6,7 @@ from typing import Any
 from redis import ResponseError
 
 from skillrail.monitoring.doctor.finding import Finding
-from skillrail.runs.store import Store
+from skillrail.store.store import Store
 
 #: The share of `maxmemory` above which it is time to act.
 NEARLY_FULL = 0.8

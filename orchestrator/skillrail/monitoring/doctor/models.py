@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from skillrail.catalog.discovery import Catalog
-from skillrail.catalog.errands import Died, Overran, run_errand
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.process import Died, TimedOut, run_command
 from skillrail.catalog.skill import Skill
-from skillrail.llm import Llm
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import DataError
+from skillrail.sdk.llm.client import Llm
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import LlmSettings, Settings
@@ -31,7 +31,7 @@ def check_downloads(
         name = skill.manifest.name if skill else "the planner"
         try:
             outcome = _prepare(catalog.settings, skill, download, tell)
-        except (Overran, Died) as error:
+        except (TimedOut, Died) as error:
             advice = "Check the free memory and the network, then try again."
             outcome = {"error": {"message": f"Preparing failed: {error}.", "suggestion": advice}}
         for line in outcome.get("logs", []):
@@ -69,7 +69,7 @@ def _prepare(
 ) -> Json:
     redact, outcome = Redactor(settings), {}
     shown, shown_at = None, 0.0
-    with closing(run_errand("preparing", settings, (skill, download), lambda _: None)) as events:
+    with closing(run_command("prepare", settings, (skill, download), lambda _: None)) as events:
         for event in events:
             match event:
                 case {"progress": [done, total, label]}:

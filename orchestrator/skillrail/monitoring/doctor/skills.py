@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from skillrail.catalog.checking import quick_check
-from skillrail.catalog.discovery import Catalog
-from skillrail.catalog.health import check_health
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.checks.check import quick_check
+from skillrail.catalog.checks.health import check_health
 from skillrail.monitoring.doctor.finding import Finding
 
 

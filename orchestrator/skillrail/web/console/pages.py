@@ -7,20 +7,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from skillrail.client import Client
+from skillrail.client.client import Client
 from skillrail.monitoring.metrics import known_queues
 from skillrail.monitoring.stats import skill_stats
 from skillrail.runs.dead_letters import EXPLANATIONS
-from skillrail.runs.record import RunRecord, RunState
 from skillrail.runs.views import run_view, summary_view
-from skillrail.runs.workers import current_load, live_workers
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import canonical_name
-from skillrail.web.callers import CallersClient
-from skillrail.web.console.cases import Case, cases_of
-from skillrail.web.console.rendering import count_runs, fragment, page
+from skillrail.store.records import RunRecord, RunState
+from skillrail.store.workers import current_load, live_workers
+from skillrail.web.api.skills import loaded_skills
+from skillrail.web.auth import CallersClient
+from skillrail.web.console.decisions import Case, cases_of
+from skillrail.web.console.render import count_runs, fragment, page
 from skillrail.web.console.timeline import input_of, result_so_far, rows_of
-from skillrail.web.skill_routes import loaded_skills
 
 RUNS_PER_PAGE = 25
 CASES_PER_PAGE = 10
@@ -136,10 +136,10 @@ def check_skills(request: Request) -> RedirectResponse:
 @router.get("/console/workers")
 def workers(request: Request, client: CallersClient) -> HTMLResponse:
     client._stack.ensure()
-    adverts, load = live_workers(client._store), current_load(client._store)
-    queues = known_queues(load, adverts)
-    takers = {queue: sum(worker.serves(queue) for worker in adverts) for queue in queues}
-    return page(request, "workers.html", workers=adverts, load=load, queues=queues, takers=takers)
+    infos, load = live_workers(client._store), current_load(client._store)
+    queues = known_queues(load, infos)
+    takers = {queue: sum(worker.serves(queue) for worker in infos) for queue in queues}
+    return page(request, "workers.html", workers=infos, load=load, queues=queues, takers=takers)
 
 
 def _page_of_runs(

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from skillrail.runs.flow import Ready, advance
-from skillrail.runs.payloads import if_readable
-from skillrail.runs.record import RunRecord, StepRecord
+from skillrail.engine.flow import Ready, advance
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
+from skillrail.store.payloads import if_readable
+from skillrail.store.records import RunRecord, StepRecord
 
 #: Of one step's items; those that have not succeeded come first.
 MAX_ITEMS = 50
@@ -53,11 +53,11 @@ def rows_of(run: RunRecord, steps: list[Json], log: list[Json]) -> list[Row]:
 
 
 def title_of(run: RunRecord) -> str:
-    if not (ask := if_readable(lambda: run.ask)):
+    if not (run_request := if_readable(lambda: run.run_request)):
         return " → ".join(run.skills) or f"Run {run.id}"
-    if ask.is_alert:
-        return f"Alert to {ask.inputs['channel']}"
-    return run.without_secrets(ask.request) or " → ".join(run.skills or ask.skills)
+    if run_request.is_alert:
+        return f"Alert to {run_request.inputs['channel']}"
+    return run.without_secrets(run_request.request) or " → ".join(run.skills or run_request.skills)
 
 
 def file_name_of(run: RunRecord) -> str:

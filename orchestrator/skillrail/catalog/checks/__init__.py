@@ -1,0 +1,1 @@
+"""`skills check` and `skills health`."""

@@ -1,0 +1,1 @@
+"""Checks a plan's bindings against the skills' schemas, before it runs."""

@@ -1,0 +1,201 @@
+"""Checks every binding of a frozen plan against the schemas, before its first step runs.
+
+With a run's inputs in hand, only what is sure to go wrong is an error: a fault in a step that
+may be skipped is a warning, and an output with no schema may hold anything.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+
+from skillrail.catalog.typecheck.fallbacks import fallback_misfits, output_schema_of
+from skillrail.catalog.typecheck.inference import (
+    InferredType,
+    Source,
+    TypeScope,
+    known,
+    record,
+)
+from skillrail.catalog.typecheck.location import PLAN, Location, dead_ends
+from skillrail.catalog.typecheck.shapes import ANYTHING, Shape, supplies
+from skillrail.catalog.typecheck.step_inputs import bind
+from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract, Node, Workflow
+from skillrail.catalog.workflow.problems import Problem, Severity, did_you_mean
+from skillrail.catalog.workflow.references import references_in
+from skillrail.sdk.schemas import properties
+from skillrail.sdk.values import MISSING, Json
+
+__all__ = ["Problem", "check_bindings", "supplies"]
+
+
+def check_bindings(root: Workflow, given: Json | None) -> list[Problem]:
+    """`given` holds a run's inputs. With None, the check is for whatever inputs may come."""
+    parts = {
+        name: replace(known(f"the input {name}", value), input=name)
+        for name, value in (given or {}).items()
+    }
+    check = _Check(given)
+    check.through(root, record("$input", parts, is_open=given is None), certain=True)
+    unknown = list(_unknown_inputs(root, given or {}))
+    return list(dict.fromkeys([*unknown, *check.problems]))
+
+
+class _Check:
+    def __init__(self, given: Json | None) -> None:
+        self.problems: list[Problem] = []
+        self._is_run = given is not None
+        self._inputs_taken: set[str] = set()
+
+    def through(self, workflow: Workflow, inputs: InferredType, certain: bool) -> InferredType:
+        """Walks a workflow, and returns its output."""
+        schema = workflow.input_schema
+        sight = TypeScope(inputs, takes_any_input=schema.get("additionalProperties") is not False)
+        start = Location(workflow, sight, "", certain, self._is_run, self._inputs_taken)
+        skippable: set[str] = set()
+        for node in workflow.nodes:
+            location = replace(start, label=f"Step {node.name}")
+            self.problems += dead_ends(location, [node.when, node.unless])
+            runs = _will_run(node, sight, skippable)
+            if runs is False and self._is_run:
+                sight.steps[node.name] = InferredType()
+                continue
+            matters = runs is True if self._is_run else runs is not False
+            location = replace(location, certain=certain and matters)
+            output = self._step(location, node)
+            sight.steps[node.name] = output if runs else output.maybe()
+        location = replace(start, label=f"The output of {workflow.name}")
+        self.problems += dead_ends(location, workflow.output)
+        output = sight.resolve("$last_output" if workflow.output is None else workflow.output)
+        if cause := output.misfit(Shape.of(workflow.output_schema)):
+            message = f"{location.label}, {output.origin}, does not fit its output_schema: {cause}."
+            self.problems.append(location.problem("SCHEMA_MISMATCH", message))
+        return replace(output, sure=True) if output.sources else known("$last_output", {})
+
+    def _step(self, location: Location, node: Node) -> InferredType:
+        self.problems += dead_ends(location, [node.for_each, node.approval])
+        location.sight.item = self._item(location, node)
+        self.problems += dead_ends(location, node.bindings)
+        if node.workflow:
+            params, problems = bind(location, node, node.workflow)
+            self.problems += problems
+            refused = any(problem.severity == "error" for problem in problems)
+            inputs = self._inputs_of(node.workflow, params, location.sight, refused)
+            return self.through(node.workflow, inputs, location.certain)
+        # One choice that fits is enough.
+        self.problems += min((bind(location, node, c)[1] for c in node.choices), key=_errors)
+        severity: Severity = "warning" if self._is_run else "error"
+        for choice in node.choices:
+            for message in fallback_misfits(choice):
+                self.problems.append(Problem(choice.name, severity, "FALLBACK_MISMATCH", message))
+        location.sight.item = InferredType()
+        return InferredType(tuple(_output_of(node, choice) for choice in node.choices), sure=True)
+
+    def _item(self, location: Location, node: Node) -> InferredType:
+        if node.for_each is None:
+            return InferredType()
+        items = location.sight.resolve(node.for_each)
+        if cause := _too_long(items) or items.misfit(Shape.of({"type": "array"})):
+            message = f"{location.label}: for_each takes a list, and got {items.origin}: {cause}."
+            code = "INVALID_INPUT" if items.input and self._is_run else "SCHEMA_MISMATCH"
+            self.problems.append(location.problem(code, message, items.input))
+        # Each item of a list that is known already fails, or passes, by itself.
+        found = tuple(source for source in items.at("0").sources if source.value is MISSING)
+        return InferredType(found or (Source("$item"),))
+
+    def _inputs_of(
+        self, workflow: Workflow, params: dict[str, InferredType], outer: TypeScope, refused: bool
+    ) -> InferredType:
+        shape, parts = Shape.of(workflow.input_schema), {}
+        lets_others_in = workflow.input_schema.get("additionalProperties") is not False
+        if shape.is_open or (lets_others_in and self._is_run):
+            others = {name: outer.named(name) for name in outer.names()}
+            parts = {name: p if shape.is_open else p.maybe() for name, p in others.items()}
+        for name, found in params.items():
+            declared = Source(f"$input.{name}", shape.field(name) or ANYTHING)
+            if refused:  # said once already
+                found = InferredType((declared,))
+            elif name in shape.names and any(s.shape is ANYTHING for s in found.sources):
+                is_known = all(source.value is not MISSING for source in found.sources)
+                sure = found.sure or name in shape.required
+                found = found if is_known else InferredType((declared,), sure, found.input)
+            parts[name] = found
+        is_open = (shape.is_open or (lets_others_in and self._is_run)) and outer.is_open
+        return record("$input", parts, is_open=is_open)
+
+
+def _will_run(node: Node, sight: TypeScope, skippable: set[str]) -> bool | None:
+    """None when only the run can tell. Keeps `skippable`, the names that may be withheld."""
+    wanted = True if node.when is None else sight.resolve(node.when).truth
+    barred = sight.resolve(node.unless).truth
+    if wanted is False or barred:
+        return False
+    takers = [node.workflow] if node.workflow else node.choices
+    needs = {name for taker in takers for name in properties(taker.input_schema)}
+    needs |= {p for path in references_in([node.bindings, node.for_each]) for p in path.split(".")}
+    may_be_withheld = bool(needs & skippable)
+    if may_be_withheld:
+        skippable |= {node.name, *(n for taker in takers for n in properties(taker.output_schema))}
+    for choice in node.choices:
+        skippable |= {name for name, p in choice.empty_output_policy.items() if p.action == "skip"}
+    return True if wanted and barred is False and not may_be_withheld else None
+
+
+def _too_long(items: InferredType) -> str | None:
+    sizes = [len(s.value) if isinstance(s.value, list) else 0 for s in items.sources]
+    if (size := min(sizes, default=0)) > MAX_ITEMS:
+        return f"its {size:,} items are more than {MAX_ITEMS:,}; split them over several runs"
+    return None
+
+
+def _output_of(node: Node, contract: Contract) -> Source:
+    schema = output_schema_of(contract)
+    policies = contract.empty_output_policy
+    shape = Shape(schema, schema)
+    if policies and schema:  # a field that may be empty may also be missing
+        required = [name for name in shape.required if name not in policies]
+        fields: Json = {name: {} for name in shape.required} | properties(schema)
+        shape = Shape(schema | {"required": required, "properties": fields}, schema)
+    if node.for_each is not None:
+        items = {"items": {"type": "array", "items": shape.schema}}
+        shape = Shape({"type": "object", "properties": items, "required": ["items"]}, schema)
+    return Source(f"$steps.{node.name}", shape)
+
+
+def _errors(problems: list[Problem]) -> int:
+    return sum(problem.severity == "error" for problem in problems)
+
+
+def _misspelling_of(name: str, root: Workflow, given: Json) -> str | None:
+    """A workflow's input that `name` nearly is. Passed over, `reveiw` would skip an approval."""
+    workflows = [workflow for workflow in root.workflows() if workflow.name]
+    if any(workflow.input_schema.get("additionalProperties") for workflow in workflows):
+        return None
+    nodes = [node for workflow in workflows for node in workflow.nodes]
+    written = [[n.bindings, n.when, n.unless, n.approval, n.for_each] for n in nodes]
+    paths = references_in([written, [workflow.output for workflow in workflows]])
+    theirs = {path.split(".")[1] for path in paths if path.startswith("$input.")}
+    theirs |= {name for workflow in workflows for name in properties(workflow.input_schema)}
+    if name in theirs or any(name in properties(skill.input_schema) for skill in root.skills()):
+        return None
+    return next(iter(get_close_matches(name, theirs - given.keys(), cutoff=0.8)), None)
+
+
+def _unknown_inputs(root: Workflow, given: Json) -> Iterator[Problem]:
+    takers = [
+        t for node in root.nodes for t in ([node.workflow] if node.workflow else node.choices)
+    ]
+    names = [name for taker in takers for name in properties(taker.input_schema)]
+    written = [[n.bindings, n.when, n.unless, n.approval, n.for_each] for n in root.nodes]
+    used = {*names, *(part for path in references_in(written) for part in path.split("."))}
+    closed = all(taker.input_schema.get("additionalProperties") is False for taker in takers)
+    for name in given:
+        if name not in used and (meant := _misspelling_of(name, root, given)):
+            message = f"{name} is not an input of any step. Did you mean {meant}?"
+            yield Problem(PLAN, "error", "INVALID_INPUT", message, name)
+            continue
+        if name in used or not ((hint := did_you_mean(name, set(names))) or closed):
+            continue
+        skills = " or ".join(dict.fromkeys(str(taker.name) for taker in takers))
+        hint = hint or f" The inputs are: {', '.join(dict.fromkeys(names)) or 'none'}."
+        message = f"{name} is not an input of {skills}.{hint}"
+        yield Problem(PLAN, "error" if closed else "warning", "INVALID_INPUT", message, name)

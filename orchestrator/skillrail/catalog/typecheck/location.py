@@ -1,0 +1,72 @@
+"""A place in a plan that is being checked, and the references that lead nowhere from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from skillrail.catalog.typecheck.inference import TypeScope
+from skillrail.catalog.workflow.contract import Workflow
+from skillrail.catalog.workflow.problems import Problem, Severity, did_you_mean
+from skillrail.catalog.workflow.references import lookalikes_in, references_in
+from skillrail.sdk.values import MISSING
+
+#: The `path` of a problem outside any workflow.
+PLAN = "plan"
+
+
+@dataclass(frozen=True)
+class Location:
+    workflow: Workflow
+    sight: TypeScope
+    #: How a message starts, such as "Step total".
+    label: str
+    #: Whether a fault here is sure to matter.
+    certain: bool
+    #: Whether a run's real inputs are in hand.
+    is_run: bool
+    #: The run's inputs that the steps so far have taken.
+    inputs_taken: set[str]
+
+    def problem(
+        self, code: str, message: str, field: str | None = None, *, fatal: bool = True
+    ) -> Problem:
+        severity: Severity = "error" if fatal and self.certain else "warning"
+        return Problem(self.workflow.name or PLAN, severity, code, message, field)
+
+
+def dead_ends(location: Location, binding: object) -> Iterator[Problem]:
+    if not (any(binding) if isinstance(binding, list) else binding):
+        return
+    for reference in references_in(binding):
+        if problem := _dead_end(location, reference):
+            yield problem
+    for text in lookalikes_in(binding):
+        message = (
+            f"{location.label}: {text!r:.80} is passed as it is. A reference is a whole value "
+            "that starts with $input, $steps, $last_output or $item."
+        )
+        yield location.problem("NOT_A_REFERENCE", message, fatal=False)
+
+
+def _dead_end(location: Location, reference: str) -> Problem | None:
+    sight, path = location.sight, reference.split(".")
+    start = f"{location.label}: {reference} leads nowhere"
+    if path[0] == "$item" and not sight.item.sources:
+        return location.problem("UNKNOWN_FIELD", f"{start}: only `for_each` gives an $item.")
+    if path[0] == "$last_output" and not sight.steps:
+        return location.problem("UNKNOWN_STEP", f"{start}: no step comes before it.")
+    if path[0] == "$steps" and path[1:] and path[1] not in sight.steps:
+        message = f"{start}: no earlier step is named {path[1]}."
+        return location.problem("UNKNOWN_STEP", message + did_you_mean(path[1], sight.steps))
+    if path[0] == "$input" and location.is_run:
+        return None
+    for end in range(2 if path[0] == "$steps" else 1, len(path)):
+        holder, name = sight.resolve(".".join(path[:end])), path[end]
+        if any(source.value is not MISSING for source in holder.sources) or not holder.sources:
+            break
+        if name not in holder.names() and not holder.at(name).sources:
+            is_closed = location.workflow.input_schema.get("additionalProperties") is False
+            has = ", ".join(holder.names()) or "no fields"
+            message = f"{start}: {'.'.join(path[:end])} has no {name}; it has {has}."
+            fatal = is_closed or path[:end] != ["$input"]
+            return location.problem("UNKNOWN_FIELD", message, fatal=fatal)
+    return None

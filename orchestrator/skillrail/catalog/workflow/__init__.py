@@ -1,0 +1,1 @@
+"""The frozen form of skills and workflows, which a plan stores."""

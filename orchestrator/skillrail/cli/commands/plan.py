@@ -1,0 +1,179 @@
+"""`plan` and `eval`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from skillrail.cli.format import unused_words
+from skillrail.cli.options import (
+    AsJson,
+    InputFile,
+    Inputs,
+    Key,
+    Out,
+    Request,
+    Skills,
+    Yes,
+    split_inputs,
+)
+from skillrail.cli.output import (
+    EXIT_REFUSED,
+    describe_error,
+    note,
+    print_json,
+    print_table,
+    reporting_errors,
+    say,
+)
+
+if TYPE_CHECKING:
+    from skillrail.sdk.models import Progress
+
+CasesFile = Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")]
+Execute = Annotated[
+    bool, typer.Option("--execute", help="Also run the plans, side effects and all.")
+]
+
+
+def plan(
+    request: Request = None,
+    skills: Skills = None,
+    file: InputFile = None,
+    inputs: Inputs = None,
+    key: Key = None,
+    yes: Yes = False,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the chain that a request would run, and why. Runs nothing."""
+    from skillrail.catalog.catalog import Catalog
+    from skillrail.engine.plan import RunRequest
+    from skillrail.planning.description import describe
+    from skillrail.planning.draft import IncompletePlan
+    from skillrail.planning.placeholders import stand_in
+    from skillrail.planning.planner import Planner
+    from skillrail.runs.inputs import take_in
+    from skillrail.sdk.secrets import masked
+    from skillrail.settings import load_settings
+
+    with reporting_errors(as_json):
+        settings = load_settings()
+        files, typed = split_inputs(file, inputs)
+        run_request = RunRequest(
+            request=request,
+            skills=skills or [],
+            inputs=take_in(files, stand_in, settings.max_file_mb),
+            typed=typed,
+            today=settings.today(),
+        )
+        try:
+            shown = describe(Planner(Catalog(settings)).plan(run_request, _each_stage_once()))
+        except IncompletePlan as incomplete:
+            shown = describe(incomplete.plan) | {"error": incomplete.as_dict()}
+    shown["confirm"] &= not yes
+    shown["inputs"] = masked(shown["inputs"])
+    if as_json:
+        print_json(shown)
+    else:
+        _print_plan(shown)
+    if "error" in shown:
+        raise typer.Exit(EXIT_REFUSED)
+
+
+def evaluate(cases_file: CasesFile, execute: Execute = False, as_json: AsJson = False) -> None:
+    """Measure how well requests find their skills, over golden cases."""
+    from skillrail.catalog.catalog import Catalog
+    from skillrail.planning import evaluate
+    from skillrail.planning.cases import read_cases
+    from skillrail.planning.planner import Planner
+    from skillrail.settings import load_settings
+
+    with reporting_errors(as_json):
+        catalog = Catalog(load_settings())
+        cases = read_cases(cases_file)
+        report = evaluate.evaluate(
+            cases,
+            Planner(catalog),
+            catalog.settings.today(),
+            _run_to_its_end if execute else None,
+            _each_stage_once(),
+        )
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report)
+
+
+def _run_to_its_end(request: str, inputs: dict[str, Any]) -> tuple[str, Any]:
+    from skillrail import Client
+
+    run = Client().submit(request, inputs=inputs).wait()
+    return str(run.state), run.output
+
+
+def _each_stage_once() -> "Progress":
+    said: set[str] = set()
+
+    def report(done: float, total: float | None, stage: str | None) -> None:
+        line = f"{stage}: {10 * int(10 * done / total)}%" if total and done else f"{stage}…"
+        if line not in said:
+            said.add(line)
+            note(line)
+
+    return report
+
+
+def _print_plan(shown: dict[str, Any]) -> None:
+    from skillrail.sdk.files import is_file
+    from skillrail.sdk.values import to_json
+
+    say(f"Plan: {' -> '.join(shown['skills'])}")
+    say(f"Layer: {shown['layer']}. {shown['reason']}")
+    inputs = [
+        (name, value["name"] if is_file(value) else to_json(value)[:60], shown["sources"][name])
+        for name, value in shown["inputs"].items()
+    ]
+    conditions = shown["conditions"]
+    steps = [(s["id"], s["skill"], conditions.get(s["id"], "always")) for s in shown["steps"]]
+    _print_section(["STEP", "SKILL", "RUNS"], steps)
+    _print_section(["INPUT", "VALUE", "FROM"], inputs)
+    scores = [(one["skill"], f"{one['score']:.2f}") for one in shown["candidates"]]
+    _print_section(["CANDIDATE", "SCORE"], scores)
+    if shown["unused"]:
+        say(f"\n{unused_words(shown['unused'])}")
+    if shown["confirm"]:
+        say("So the run would wait for approval before its first effect, unless given --yes.")
+    for warning in shown["warnings"]:
+        note(f"Warning: {warning}")
+    if "error" in shown:
+        note(describe_error(shown["error"]))
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    def chain(skills: list[str]) -> str:
+        return " -> ".join(skills) or "(decline)"
+
+    _print_section(
+        ["EXPECTED", "CHOSEN", "MISSED REQUEST"],
+        [(chain(m["expect"]), chain(m["chosen"]), m["request"][:80]) for m in report["misses"]],
+    )
+    _print_section(
+        ["EXPECTED", "CONFUSED WITH", "TIMES"],
+        [(chain(c["expect"]), chain(c["chosen"]), c["count"]) for c in report["confusions"]],
+    )
+    _print_section(
+        ["FAILED REQUEST", "WHY"],
+        [
+            (f["request"][:80], f["why"])
+            for f in (*report["mismatches"], *report.get("failures", []))
+        ],
+    )
+    figures = [(name, f"{share:.3f}") for name, share in report.items() if isinstance(share, float)]
+    _print_section(["MEASURE", f"{report['cases']} CASES"], figures)
+
+
+def _print_section(header: list[str], rows: list[Any]) -> None:
+    if rows:
+        say()
+        print_table(header, rows)

@@ -1,0 +1,81 @@
+"""`runs`, `logs` and `workers`."""
+
+import textwrap
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from skillrail.cli import options
+from skillrail.cli.connect import connected
+from skillrail.cli.format import View
+from skillrail.cli.output import note, print_json, print_table, say
+
+MAX_REQUEST_COLUMNS = 50
+_NOT_SHOWN = ("time", "event", "run", "step", "message", "traceback", "error", "task", "level")
+
+
+def runs(
+    state: Annotated[str | None, typer.Option(help="Only runs in this state.")] = None,
+    skill: Annotated[str | None, typer.Option(help="Only runs that use this skill.")] = None,
+    limit: Annotated[int, typer.Option(min=1)] = 20,
+    as_json: options.AsJson = False,
+) -> None:
+    """List runs, newest first."""
+    with connected(as_json) as client:
+        found = client.runs(state=state, skill=skill, limit=limit)
+    if as_json:
+        print_json(found)
+    elif found:
+        rows = [
+            (
+                run["id"],
+                run["state"] + (" (blocked)" if run["blocked_reason"] else ""),
+                local_time(run["created_at"]),
+                ", ".join(run["skills"]),
+                (run["request"] or "")[:MAX_REQUEST_COLUMNS],
+            )
+            for run in found
+        ]
+        print_table(("RUN", "STATE", "SUBMITTED", "SKILLS", "REQUEST"), rows)
+    else:
+        note("No runs.")
+
+
+def logs(run_id: options.RunId, as_json: options.AsJson = False) -> None:
+    """Show a run's log: a line for each attempt, and what its skills wrote."""
+    with connected(as_json) as client:
+        lines = client.logs(run_id)
+    print_json(lines) if as_json else say("\n".join(map(_in_words, lines)))
+
+
+def workers(as_json: options.AsJson = False) -> None:
+    """List the live workers."""
+    with connected(as_json) as client:
+        found = client.workers()
+    if as_json:
+        print_json(found)
+    elif found:
+        rows = [
+            (w["id"], f"{w['running']}/{w['concurrency']}", len(w["skills"]), ",".join(w["queues"]))
+            for w in found
+        ]
+        print_table(("WORKER", "BUSY", "SKILLS", "QUEUES"), rows)
+    else:
+        note("No worker is running. Start one with `skillrail worker`.")
+
+
+def local_time(timestamp: str) -> str:
+    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def _in_words(line: View) -> str:
+    head = (local_time(line["time"]), line.get("step"), line.get("message") or line["event"])
+    fields = (f"{name}={value}" for name, value in line.items() if name not in _NOT_SHOWN)
+    text = "  ".join(filter(None, (*head, *fields)))
+    if error := line.get("error"):
+        told = f"{error['code']}: {error['message']}" if line["event"] == "attempt" else str(error)
+        text += f"\n    {told}"
+    if traceback := line.get("traceback"):
+        text += f"\n{textwrap.indent(str(traceback).rstrip(), '    ')}"
+    return text

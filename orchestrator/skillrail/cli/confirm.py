@@ -1,0 +1,29 @@
+"""Asks the person at the terminal whether a run's effects may go ahead."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from skillrail.cli.format import what_waits
+from skillrail.cli.output import note
+
+if TYPE_CHECKING:
+    from skillrail.client.client import Client, Run
+
+
+def ask_to_confirm(client: "Client", run: "Run") -> "Run | None":
+    """The run once it is approved or rejected. None if there is no question, or no answer."""
+    if not (run.state == "waiting" and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return None
+    view = run.to_dict()
+    if not view["confirmation"]:
+        return None
+    note(f"\n{what_waits(view)}\n")
+    print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    try:
+        answer = input()
+    except (EOFError, KeyboardInterrupt):
+        note("")
+        return None
+    if answer.strip().lower() in ("y", "yes", "是"):
+        return client.approve(run.id, step=view["confirmation"]["step"])
+    return client.reject(run.id)

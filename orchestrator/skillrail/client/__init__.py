@@ -1,0 +1,1 @@
+"""The only way in for the command line, the web server and MCP."""

@@ -1,0 +1,1 @@
+"""The rules by which a run moves. Pure: no Redis, files or clock."""

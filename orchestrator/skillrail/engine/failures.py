@@ -1,0 +1,108 @@
+"""What to do after a failed attempt."""
+
+import random
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from skillrail.catalog.workflow.contract import Contract
+from skillrail.sdk.errors import SkillrailError, TransientError
+
+#: With the default of six retries the waits add up to between 37 and 51 seconds.
+FIRST_BACKOFF_SECONDS = 0.8
+MAX_BACKOFF_SECONDS = 300.0
+MAX_RETRY_AFTER_SECONDS = 86_400.0
+
+
+class Kind(StrEnum):
+    #: A `TransientError`, a time-out or a lost worker.
+    TRANSIENT = "transient"
+    #: A `DataError`.
+    DATA = "data"
+    #: An empty output that the skill's policy forbids.
+    EMPTY = "empty"
+    #: A `SkillError`.
+    BUSINESS = "business"
+    #: Stopped before the skill was called: invalid input, a missing permission, broken code.
+    REJECTED = "rejected"
+    #: Any other exception, a returned error object, or invalid output.
+    DEFECT = "defect"
+
+
+@dataclass(eq=False)
+class Failure(Exception):
+    kind: Kind
+    error: SkillrailError
+    #: False only when it is known that the attempt took no effect.
+    may_have_applied: bool
+    traceback: str | None = None
+
+
+@dataclass(frozen=True)
+class Retry:
+    delay: float
+
+
+@dataclass(frozen=True)
+class FallBack:
+    to: Contract
+
+
+@dataclass(frozen=True)
+class DeadLetter:
+    reason: Literal["retries_exhausted", "outcome_unknown"]
+
+
+@dataclass(frozen=True)
+class FailRun:
+    pass
+
+
+Decision = Retry | FallBack | DeadLetter | FailRun
+
+
+def decide(contract: Contract, failure: Failure, tries: int, applied_earlier: bool) -> Decision:
+    """`tries` counts the attempts with this skill since a person last started the step.
+
+    `applied_earlier` covers earlier attempts and finished checkpoints.
+    """
+    if contract.idempotent is False and failure.may_have_applied:
+        return DeadLetter("outcome_unknown")
+    if failure.kind in (Kind.BUSINESS, Kind.REJECTED, Kind.DEFECT):
+        return FailRun()
+    transient = failure.kind is Kind.TRANSIENT
+    if transient and tries <= contract.max_retries:
+        return Retry(_backoff(failure.error, tries))
+    # A fallback goes to another receiver, which cannot drop a repeat.
+    is_safe = contract.idempotent is True or not (failure.may_have_applied or applied_earlier)
+    triggers = (failure.error.code.lower(), "transient" if transient else "data")
+    for fallback in contract.fallbacks:
+        if is_safe and fallback.when.lower() in triggers:
+            return FallBack(fallback.then)
+    return DeadLetter("retries_exhausted") if transient else FailRun()
+
+
+def timed_out(seconds: float) -> Failure:
+    error = TransientError(
+        f"The step ran past its time limit of {seconds:g} s and was stopped.",
+        code="TIMEOUT",
+        suggestion="Raise `skills.<name>.timeout` in the settings, then retry with --upgrade.",
+    )
+    return Failure(Kind.TRANSIENT, error, may_have_applied=True)
+
+
+def worker_lost(how: str) -> Failure:
+    error = TransientError(
+        f"The worker was lost in mid-step: {how}.",
+        code="WORKER_LOST",
+        suggestion="Look in the worker's log for a crash or a lack of memory, then retry.",
+        retry_after=0,  # no service is asking for a pause
+    )
+    return Failure(Kind.TRANSIENT, error, may_have_applied=True)
+
+
+def _backoff(error: SkillrailError, tries: int) -> float:
+    if isinstance(error, TransientError) and error.retry_after is not None:
+        return min(max(0.0, error.retry_after), MAX_RETRY_AFTER_SECONDS)
+    ceiling = min(FIRST_BACKOFF_SECONDS * 2 ** min(tries - 1, 20), MAX_BACKOFF_SECONDS)
+    return random.uniform(ceiling * 0.75, ceiling)

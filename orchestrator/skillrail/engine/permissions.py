@@ -1,0 +1,42 @@
+"""Whether the submitter was granted what a skill requires."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from skillrail.catalog.workflow.contract import Contract, Workflow
+from skillrail.engine.plan import Plan
+from skillrail.engine.scope import Outputs
+from skillrail.sdk.errors import Refusal, SkillError
+
+
+def refuse_if_denied(plan: Plan, granted: Sequence[str], outputs: Outputs | None = None) -> None:
+    """Stops a run that is sure to meet a denial before it takes any effect on the way there."""
+    if error := sure_denial(plan, granted, outputs):
+        raise Refusal(
+            error.message,
+            code=error.code,
+            suggestion="Add it to SKILLRAIL_PERMISSIONS; over HTTP, use a token that has it.",
+        )
+
+
+def sure_denial(
+    plan: Plan, granted: Sequence[str], outputs: Outputs | None = None
+) -> SkillError | None:
+    for step in plan.upcoming(outputs) if denial(plan.root.skills(), granted) else []:
+        ways = [denial([*step.within, choice], granted) for choice in step.node.choices]
+        if step.is_sure and all(ways):
+            return ways[0]
+    return None
+
+
+def denial(needers: Iterable[Contract | Workflow], granted: Sequence[str]) -> SkillError | None:
+    """The error for the first permission that no grant, such as `tickets.*`, covers."""
+    for needer in needers:
+        for needed in needer.required_permissions:
+            if not any(fnmatchcase(needed, grant) for grant in granted):
+                return SkillError(
+                    f"{needer.name} needs the permission {needed}, which was not granted.",
+                    code="PERMISSION_DENIED",
+                    suggestion=f"Add {needed} to SKILLRAIL_PERMISSIONS, then retry the run.",
+                )
+    return None

@@ -1,0 +1,1 @@
+"""Fills a skill's inputs from the words of a request."""

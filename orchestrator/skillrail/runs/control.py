@@ -1,0 +1,171 @@
+"""What a person can do to a run, retrying apart: resolve, approve, reject, cancel, discard."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterable
+
+from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract
+from skillrail.runs import logs
+from skillrail.runs.dispatch import next_move
+from skillrail.sdk.errors import Refusal
+from skillrail.sdk.schemas import violation
+from skillrail.sdk.values import Json, digest, to_json
+from skillrail.store.records import PLANNING, RunRecord, RunState, StepRecord, StepState
+from skillrail.store.store import Store
+
+#: Beyond a lease: time for a worker to hear of a cancel, let the skill stop, and kill it.
+STOP_PATIENCE_SECONDS = 10.0
+
+
+def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> None:
+    step = pick_step(run, StepState.DEAD_LETTERED, step_id)
+    if not run.plan or step.id == PLANNING or (run.ready.items is not None and not step.parent):
+        raise wrong_state(f"Step {step.id} has no effect to record.", "Retry the run.")
+    contract = run.ready.contract
+    if problem := violation(output, {"type": "object", **contract.output_schema}):
+        raise Refusal(
+            f"The output does not fit {contract.name}: {problem}",
+            code="INVALID_OUTPUT",
+            suggestion=f"`skillrail skills show {contract.name}` gives its output schema.",
+        )
+    output = contract.with_aliases(output)
+    result = {
+        "output": store.payloads.pack(run.id, to_json(output)),
+        "meta": to_json(
+            {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
+        ),
+    }
+    move = None
+    if not step.parent:
+        move = next_move(run.id, run.plan, run.outputs | {step.id: output}, store.payloads)
+    change(store, "resolve", run, [step], step=step.id, result=result | {"move": move})
+
+
+def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None:
+    shown = run.input_of(step)
+    params = shown | edits
+    check_edits(run.ready.contract, shown, edits, is_fan_out=run.ready.items is not None)
+    edits = run.edits_of(step) | edits
+    packed = store.payloads.pack(run.id, to_json(edits)) if edits else None
+    confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation else None
+    word = {"approved": digest(params), "edits": packed, "confirmed": confirmed}
+    change(store, "approve", run, [step], None, step=step.id, **word)
+
+
+def reject(store: Store, run: RunRecord) -> None:
+    _end(store, run, "rejected", [pick_step(run, StepState.WAITING, None)])
+
+
+def discard(store: Store, run: RunRecord) -> None:
+    dead = steps_in(run, StepState.DEAD_LETTERED)
+    _end(store, run, "discarded", dead or [pick_step(run, StepState.DEAD_LETTERED, None)])
+
+
+def cancel(store: Store, run: RunRecord) -> None:
+    if run.state in (RunState.SUCCEEDED, RunState.FAILED):
+        raise wrong_state(f"Run {run.id} has already {run.state}.", "There is nothing to cancel.")
+    if run.state is not RunState.CANCELLED:
+        _end(store, run, "cancelled", None)
+
+
+def await_subprocesses(store: Store, run_id: str) -> None:
+    """After a cancel. The skill itself has a moment more, in which it may still commit."""
+    _outwait(store, run_id, lambda stopping: stopping.endswith(" subprocesses"))
+
+
+def await_stop(store: Store, run_id: str) -> None:
+    """Before a retry, which must not overlap a cancelled attempt, nor miss its late result."""
+    if not _outwait(store, run_id, bool):
+        raise wrong_state(
+            f"A cancelled step of run {run_id} has not stopped yet.", "Try again in a moment."
+        )
+
+
+def steps_in(run: RunRecord, *states: StepState) -> list[StepRecord]:
+    """Leaves out a `for_each` step that only echoes the state of its items."""
+    found = [step for step in run.steps.values() if step.state in states]
+    parents = {step.parent for step in found}
+    return sorted((s for s in found if s.id not in parents), key=lambda s: (s.index or 0, s.id))
+
+
+def pick_step(run: RunRecord, state: StepState, step_id: str | None) -> StepRecord:
+    steps = [step for step in steps_in(run, state) if step_id in (None, step.id)]
+    if not steps:
+        raise wrong_state(
+            f"Run {run.id} is {run.state}, and has no {state} step {step_id or ''}".strip() + ".",
+            f"See `skillrail status {run.id}`.",
+        )
+    if len(steps) > 1:
+        raise wrong_state(
+            f"Several steps are {state}: {', '.join(step.id for step in steps[:20])}.",
+            "Name one with --step.",
+        )
+    return steps[0]
+
+
+def check_edits(contract: Contract, shown: Json, edits: Json, *, is_fan_out: bool) -> None:
+    """Refuses edits that make a step's input invalid, or that it would not read."""
+    schema = contract.input_schema
+    known = {*shown, *schema.get("properties", edits)}
+    if is_fan_out:
+        known, problem = {"items"}, None
+        items = edits.get("items", [])
+        if not isinstance(items, list) or ("items" in edits and not items):
+            problem = "items must be a list with each item's input"
+        elif len(items) > MAX_ITEMS:
+            problem = f"it takes at most {MAX_ITEMS:,} items"
+        for item in [] if problem else items:
+            problem = problem or violation(item, {"type": "object", **schema})
+    else:
+        problem = violation(shown | edits, schema) if edits else None
+    if unknown := edits.keys() - known:
+        problem = f"it takes {', '.join(sorted(known))}, not {', '.join(sorted(unknown))}"
+    if problem:
+        raise Refusal(f"The edited input of {contract.name} is not valid: {problem}")
+
+
+def change(
+    store: Store,
+    script: str,
+    run: RunRecord,
+    seen: Iterable[StepRecord] | None,
+    /,
+    event: str | None = None,
+    **args: object,
+) -> None:
+    """Applies a person's change, provided that the run and the steps `seen` are as they were."""
+    line = logs.entry(event or script, run.id, **({"step": args["step"]} if "step" in args else {}))
+    expected = {
+        "id": uuid.uuid4().hex,
+        "line": logs.written(line, store.redact),
+        "state": None if seen is None else run.state,
+        "revisions": {step.id: step.revision for step in seen or []},
+    }
+    if store.call(script, run=run.id, change=expected, **args) == "changed":
+        raise wrong_state(
+            f"Run {run.id} changed at the same moment, so nothing was done.",
+            f"See `skillrail status {run.id}`, then decide again.",
+        )
+
+
+def wrong_state(message: str, suggestion: str) -> Refusal:
+    return Refusal(message, code="WRONG_STATE", suggestion=suggestion)
+
+
+def _outwait(store: Store, run_id: str, matters: Callable[[str], bool]) -> bool:
+    """Whether they ended in time. Those of a lost worker lapse with its lease."""
+    deadline = time.monotonic() + store.settings.lease_seconds + STOP_PATIENCE_SECONDS
+    while any(map(matters, store.call("read/stopping", run=run_id))):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None) -> None:
+    error = {
+        "code": how.upper(),
+        "message": f"The run was {how}.",
+        "suggestion": f"`skillrail retry {run.id}` takes it up again.",
+    }
+    change(store, "cancel", run, seen, event=how, error=to_json(error), lease_ms=store.lease_ms)

@@ -1,0 +1,17 @@
+"""`retry --upgrade`: the same chain, frozen again from today's catalogue and settings."""
+
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.manifest import WorkflowStep
+from skillrail.catalog.workflow.freeze import freeze
+from skillrail.engine.plan import Plan
+from skillrail.runs.rollouts import with_rollouts
+
+
+def upgraded(plan: Plan, catalog: Catalog, run_id: str) -> Plan:
+    catalog.refresh()
+    chain = []
+    for node in plan.root.nodes:
+        used = [node.workflow] if node.workflow else node.choices
+        names = [str(skill.rollout_of or skill.name) for skill in used]
+        chain.append(WorkflowStep(use=names, **node.model_dump(exclude={"workflow", "choices"})))
+    return with_rollouts(plan.model_copy(update={"root": freeze(catalog, chain)}), catalog, run_id)

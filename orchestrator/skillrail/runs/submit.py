@@ -1,0 +1,112 @@
+"""Creates runs."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+
+from skillrail.engine.plan import Plan, RunRequest
+from skillrail.runs.dispatch import first_move, planning_move
+from skillrail.sdk.errors import Refusal, Unavailable
+from skillrail.sdk.files import is_file
+from skillrail.sdk.values import Json, digest, to_json
+from skillrail.settings import canonical_name
+from skillrail.store.store import Store
+
+#: From the last time that the batch was submitted with the file in it.
+BATCH_MEMORY_DAYS = 400
+
+
+def new_run_id() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(frozen=True)
+class Key:
+    """A repeat with the same key finds the first run."""
+
+    text: str
+    #: Whose it is. None for Skillrail's own, a schedule's or an alert's.
+    caller: str | None = None
+    #: It is a file's in a batch, and is remembered beyond its run.
+    is_batched: bool = False
+
+
+def submit(
+    store: Store, run_id: str, run_request: RunRequest, plan: Plan | None, key: Key | None
+) -> str:
+    """Returns the run's id, which is an earlier run's if that was submitted with `key`.
+
+    With no plan, a worker makes one.
+    """
+    move = first_move(run_id, plan, {}, store.payloads) if plan else planning_move()
+    try:
+        return str(_create(store, run_id, run_request, move, key))
+    except Unavailable as outage:
+        if outage.code == "REDIS_UNAVAILABLE" and not key:
+            outage.suggestion += (
+                f" If Redis only stalled, the run may exist: try `skillrail status {run_id}`"
+                " before you submit again."
+            )
+        raise
+
+
+def submitted_before(store: Store, run_id: str, run_request: RunRequest, key: Key) -> str | None:
+    return _create(store, run_id, run_request, None, key) or None
+
+
+def submit_refused(
+    store: Store, run_id: str, run_request: RunRequest, refusal: Refusal, key: Key
+) -> None:
+    """Where no person is there to see a refusal, a failed run keeps it."""
+    with suppress(Refusal):  # the key has its run already
+        _create(
+            store, run_id, run_request, {"error": to_json(refusal.as_dict()), "skills": ""}, key
+        )
+
+
+def _create(
+    store: Store, run_id: str, run_request: RunRequest, move: Json | None, key: Key | None
+) -> str | None:
+    terms = key and {
+        "key": digest(key.text),
+        "callers_key": None if key.caller is None else digest(key.text, key.caller),
+        "fingerprint": _fingerprint(run_request),
+        "remember_ms": BATCH_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
+    }
+    packed = pack_request(store, run_id, run_request)
+    answer: str | None = store.call("submit", run=run_id, ask=packed, move=move, **terms or {})
+    if key and answer == "key_reused":
+        raise Refusal(
+            f"The key {key.text!r} was already used for another request or other inputs.",
+            code="KEY_REUSED",
+            suggestion="Use a new key for new work, or repeat the first request exactly.",
+        )
+    if answer == "done":
+        raise Refusal(
+            "It had its run, which retention has removed since.",
+            code="ALREADY_SUBMITTED",
+            suggestion="To run it again, use another key.",
+        )
+    return answer
+
+
+def pack_request(store: Store, run_id: str, run_request: RunRequest) -> str:
+    return store.payloads.pack(run_id, run_request.model_dump_json(exclude_defaults=True))
+
+
+def _fingerprint(run_request: RunRequest) -> str:
+    skills = [canonical_name(name) for name in run_request.skills]
+    # Numbers and booleans as a person types them, so that `-i n=1` repeats `{"n": 1}`.
+    given = {
+        k: to_json(v) if isinstance(v, int | float) else v for k, v in run_request.inputs.items()
+    }
+    return digest(run_request.request, skills, by_content(given | run_request.typed))
+
+
+def by_content(value: object) -> object:
+    """The value with each file standing for its bytes, whatever its name and place."""
+    if isinstance(value, dict):
+        if is_file(value):
+            return {"sha256": value["sha256"]}
+        return {key: by_content(part) for key, part in value.items()}
+    return [by_content(part) for part in value] if isinstance(value, list) else value

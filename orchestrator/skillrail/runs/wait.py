@@ -1,0 +1,42 @@
+"""Waits for a run on Redis's word, without polling."""
+
+import time
+from collections.abc import Callable
+
+from skillrail.sdk.errors import Unavailable
+from skillrail.store.connection import RECONNECT_PAUSE_SECONDS
+from skillrail.store.records import RunRecord, RunState
+from skillrail.store.store import Store
+
+#: News is lost if the connection dies unnoticed, so the state is also read this often.
+RECHECK_SECONDS = 2.0
+
+
+def wait_for_rest(
+    store: Store, run_id: str, timeout: float | None, revive: Callable[[], object]
+) -> RunRecord:
+    """Waits through outages. `revive` is called after each silence or outage."""
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+
+    def time_left() -> float:
+        if (left := deadline - time.monotonic()) <= 0:
+            raise TimeoutError(f"Run {run_id} is still under way after {timeout:g} s.")
+        return left
+
+    while True:
+        try:
+            if (run := store.run(run_id)).state.is_at_rest:  # spares a subscription
+                return run
+            with store.connection.listening(run_id) as await_news:
+                while True:
+                    state = store.call("read/state", run=run_id)
+                    if not state or RunState(state).is_at_rest:
+                        run = store.run(run_id)
+                        if run.state.is_at_rest:
+                            return run
+                    elif not await_news(min(RECHECK_SECONDS, time_left())):
+                        break
+            revive()
+        except Unavailable:
+            time.sleep(min(RECONNECT_PAUSE_SECONDS, time_left()))
+            revive()

@@ -1,0 +1,238 @@
+"""One completion from the server: backoff, refused parameters, and cuts at either end."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, Field, ValidationError
+
+from skillrail.sdk.errors import DataError, SkillError, TransientError
+from skillrail.sdk.llm.dialect import Dialect, says_oversized
+from skillrail.sdk.llm.tokens import estimate_tokens, fewest_tokens
+from skillrail.sdk.values import Json
+from skillrail.settings import LlmSettings
+
+if TYPE_CHECKING:
+    import openai
+
+Messages = list[dict[str, str]]
+
+#: Seconds between tries, where the server names no time.
+BACKOFF = (0.5, 1.0, 2.0)
+#: A longer `Retry-After` is handed to the caller rather than slept through.
+LONGEST_WAIT = 30.0
+CONNECT_TIMEOUT = 5.0
+#: The room that a prompt must leave for the reply, and the most that is asked for.
+SHORTEST_REPLY, LONGEST_REPLY = 128, 8192
+#: No window is this small, so a lower `prompt_tokens` is not a count of the prompt.
+SMALLEST_WINDOW = 128
+#: Servers' words for why a reply ended. One that is not known here is no whole reply.
+_WHOLE = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "normal", "complete", "null"}
+_OUT_OF_ROOM = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+_INTERRUPTED = {"insufficient_system_resource", "network_error", "abort", "error"}
+
+
+class _Part(BaseModel):
+    text: str = ""
+
+
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+class Server:
+    def __init__(self, settings: LlmSettings, log: Callable[..., None]) -> None:
+        self._settings = settings
+        self._log = log
+        self._key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
+        self._headers = {name: v.get_secret_value().strip() for name, v in settings.headers.items()}
+        chosen = settings.temperature
+        self._dialect = Dialect() if chosen is None else Dialect(temperature=chosen, insists=True)
+
+    def room_after(self, messages: Messages) -> int:
+        """Tokens of the window that the prompt leaves, chat template allowed for."""
+        used = sum(estimate_tokens(message["content"]) + 8 for message in messages)
+        return self._settings.context_tokens - used
+
+    def complete(self, messages: Messages, schema: Json | None) -> str:
+        """The whole answer, without the model's reasoning."""
+        room = self.room_after(messages)
+        limit = min(room, self._settings.max_tokens or LONGEST_REPLY)
+        if room < SHORTEST_REPLY:
+            raise _too_long(f"The prompt does not fit {self._settings.context_tokens} tokens.")
+        completion = self._negotiate(messages, schema, limit)
+        choice, usage = completion.choices[0], completion.usage or _Usage()
+        # Some servers say `stop` even when they stopped at the limit.
+        reason = (choice.finish_reason or "stop").lower()
+        if reason in _OUT_OF_ROOM or usage.completion_tokens == limit:
+            raise _too_long("The language model's reply was cut off.")
+        if reason in _INTERRUPTED:
+            raise _down(f"broke its reply off ({reason})")
+        if reason not in _WHOLE or choice.message.refusal:
+            raise _filtered(self._complaint(choice.message.refusal or reason))
+        fewest = sum(fewest_tokens(message["content"]) for message in messages)
+        if SMALLEST_WINDOW <= (usage.prompt_tokens or 0) < fewest:
+            raise _too_long(f"The server read only {usage.prompt_tokens} tokens of the prompt.")
+        content = choice.message.content or ""
+        text = content if isinstance(content, str) else "".join(part.text for part in content)
+        answer = text.rpartition("</think>")[2].strip()
+        return "" if answer.startswith("<think>") else answer
+
+    def without_key(self, text: str) -> str:
+        for secret in filter(None, (self._key, *self._headers.values())):
+            text = text.replace(secret, "***")
+        return text
+
+    def _negotiate(self, messages: Messages, schema: Json | None, limit: int) -> _Completion:
+        dialect = self._dialect
+        while True:
+            sent = dialect.parameters(schema, limit)
+            status, body = self._post_with_backoff({"messages": messages, **sent})
+            if status == 200:
+                self._dialect = dialect
+                return _read_completion(body)
+            complaint = self._complaint(body)
+            blamable = status in (400, 422, 500, 501)
+            if not (blamable and (plainer := dialect.after_refusal(sent, complaint))):
+                raise _refused(status, complaint)
+            dialect = plainer
+
+    def _post_with_backoff(self, request: Json) -> tuple[int, str]:
+        import openai
+
+        waits = iter(BACKOFF)
+        while True:
+            asked = None
+            try:
+                reply = self._client.chat.completions.with_raw_response.create(
+                    model=self._settings.model or "default",
+                    extra_body=self._settings.extra_body,
+                    **request,
+                )
+                return 200, reply.text
+            except openai.APITimeoutError:  # not tried again: each try takes the whole time-out
+                raise _down("did not answer in time") from None
+            except openai.APIConnectionError:
+                cause = "cannot be reached"
+            except openai.APIStatusError as error:
+                status, body = error.status_code, error.response.text
+                if not _is_passing(status, body):
+                    return status, body
+                cause = f"answered {status}: {self._complaint(body)}"
+                asked = _seconds(error.response.headers.get("retry-after"))
+            wait = next(waits, None)
+            if wait is None or (asked or 0) > LONGEST_WAIT:
+                raise _down(cause, asked)
+            self._log(f"The language model's server {cause}; trying again.")
+            time.sleep(wait if asked is None else asked)
+
+    def _complaint(self, body: str) -> str:
+        return " ".join(self.without_key(body).split())[:400]
+
+    @cached_property
+    def _client(self) -> "openai.OpenAI":
+        import openai
+
+        sent = "".join([self._key, *self._headers, *self._headers.values()])
+        if not (sent.isascii() and sent.isprintable()):
+            raise _misconfigured("The API key or a header has characters that HTTP cannot carry.")
+        url, _, query = (self._settings.base_url or "").strip().partition("?")
+        # People paste the whole endpoint as often as its base.
+        url = url.rstrip("/").removesuffix("/chat/completions")
+        if not url.lower().startswith(("http://", "https://")):
+            raise _misconfigured(
+                "The language model's base_url must start with http:// or https://."
+            )
+        timeout = self._settings.timeout
+        try:
+            return openai.OpenAI(
+                base_url=url,
+                api_key=self._key or "none",  # never OPENAI_API_KEY, meant for another server
+                default_query=dict(parse_qsl(query)),
+                default_headers=self._headers,
+                max_retries=0,
+                timeout=openai.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT)),
+            )
+        except Exception:  # the HTTP library's own error, which quotes the URL
+            raise _misconfigured("The language model's base_url is not a valid URL.") from None
+
+
+def _is_passing(status: int, body: str) -> bool:
+    if status in (500, 501):  # llama.cpp reports some refusals as its own failure
+        return not (says_oversized(body) or "response_format" in body or "grammar" in body)
+    return status in (408, 409, 429) or status > 501
+
+
+def _seconds(header: Any) -> float | None:
+    try:
+        return max(0.0, float(header))
+    except (TypeError, ValueError):
+        return None
+
+
+def _read_completion(body: str) -> _Completion:
+    try:
+        return _Completion.model_validate_json(body)
+    except ValidationError:
+        raise _down("sent something that is not a chat completion") from None
+
+
+def _down(cause: str, retry_after: float | None = None) -> TransientError:
+    return TransientError(
+        f"The language model's server {cause.rstrip('.')}.",
+        code="LLM_UNAVAILABLE",
+        suggestion="Check that the server at llm.base_url is running, or raise llm.timeout.",
+        applied=False,
+        retry_after=retry_after,
+    )
+
+
+def _too_long(message: str) -> DataError:
+    return DataError(
+        message,
+        code="LLM_TOO_LONG",
+        suggestion="Send less at a time, or give the model a larger window and say so in "
+        "llm.context_tokens. A thinking model may need a higher llm.max_tokens.",
+    )
+
+
+def _filtered(why: str) -> DataError:
+    return DataError(
+        f"The language model gave no whole reply: {why}",
+        code="LLM_BAD_REPLY",
+        suggestion="If the provider's content filter stopped it, use another model for this text.",
+    )
+
+
+def _misconfigured(message: str) -> SkillError:
+    return SkillError(
+        message,
+        code="LLM_REFUSED",
+        suggestion="Check llm.base_url (it usually ends in /v1), llm.model and llm.api_key.",
+    )
+
+
+def _refused(status: int, complaint: str) -> DataError | SkillError:
+    if status == 413 or says_oversized(complaint):
+        return _too_long(f"The prompt is too long for the language model: {complaint}")
+    if "content_filter" in complaint:  # Azure's, for a prompt
+        return _filtered(complaint)
+    return _misconfigured(f"The language model's server answered {status}: {complaint}")

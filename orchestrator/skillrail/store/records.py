@@ -1,0 +1,327 @@
+"""A run as Redis holds it."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from functools import partial
+from itertools import takewhile
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from skillrail.catalog.manifest import Idempotency
+from skillrail.engine.flow import Position, Ready, advance
+from skillrail.engine.plan import Plan, RunRequest
+from skillrail.sdk.errors import Unavailable
+from skillrail.sdk.lazy import lazy
+from skillrail.sdk.secrets import Redactor, secrets_in, without_echoes
+from skillrail.sdk.values import Json
+from skillrail.store.payloads import Payloads, Unreadable, if_readable, parsing
+
+T = TypeVar("T")
+
+#: The id of the step in which a worker plans the run. It is no part of the plan.
+PLANNING = "(plan)"
+
+
+class RunState(StrEnum):
+    #: A worker is to choose the skills. Left when the plan is made or the request is declined.
+    PLANNING = "planning"
+    #: Planned, approved or retried; left when a worker claims the step.
+    QUEUED = "queued"
+    #: Steps are under way, with the waits between them.
+    RUNNING = "running"
+    #: A step needs approval, or an effect needs confirmation. Left by `approve` or `reject`.
+    WAITING = "waiting"
+    SUCCEEDED = "succeeded"
+    #: A step failed in a way that trying again unchanged will not mend. Left by `retry`.
+    FAILED = "failed"
+    #: A step is out of retries, or its outcome is unknown. Left by `retry`, `resolve`, a discard
+    #: or the late result of a worker that was given up for lost.
+    DEAD_LETTERED = "dead_lettered"
+    #: Cancelled, rejected or discarded. Left by `retry`.
+    CANCELLED = "cancelled"
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Ended, or in need of a person."""
+        return self not in (RunState.PLANNING, RunState.QUEUED, RunState.RUNNING)
+
+
+class StepState(StrEnum):
+    #: Not reached yet, or set back by a retry.
+    PENDING = "pending"
+    #: Its message is out. Left by a claim.
+    QUEUED = "queued"
+    #: Under a lease; or a `for_each` step whose items are under way.
+    RUNNING = "running"
+    #: Waiting out a backoff.
+    RETRYING = "retrying"
+    WAITING = "waiting"
+    SUCCEEDED = "succeeded"
+    #: Ruled out by `when`, `unless` or an empty field that it needs.
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    DEAD_LETTERED = "dead_lettered"
+    CANCELLED = "cancelled"
+
+
+class StepRecord(BaseModel):
+    """Only the Lua scripts write it. Times are in milliseconds."""
+
+    id: str
+    state: StepState = StepState.PENDING
+    #: Rises with every write, so that a person's change can tell that it is out of date.
+    revision: int = 0
+
+    skill: str = ""
+    version: str = ""
+    queue: str = ""
+    idempotent: Idempotency = False
+    #: The skill that failed, while its fallback stands in.
+    fallback_for: str | None = None
+
+    attempts: int = 0
+    #: The attempts with this skill since a person last started the step.
+    tries: int = 0
+    #: How often a finished step was deliberately run again. Part of the idempotency key.
+    generation: int = 0
+    token: str | None = None
+    task: str | None = None
+    worker: str | None = None
+    started_at: int | None = None
+    due_at: int | None = None
+
+    #: Some attempt may have taken effect. Never cleared.
+    applied: bool = False
+    #: Some attempt with a non-idempotent skill may have taken effect. Never cleared.
+    needs_force: bool = False
+    checkpointed: bool = False
+    #: What its skill asked `ctx.get` for, a path on each line. None where that is not known.
+    reads: str | None = None
+    #: Why it is a dead letter.
+    reason: str | None = None
+    #: The digest of the input that a person approved.
+    approved: str | None = None
+
+    #: For an item, its `for_each` step and its place in the list.
+    parent: str | None = None
+    index: int | None = None
+    #: For a `for_each` step, its number of items, and whether all have succeeded.
+    total: int | None = None
+    gathering: bool = False
+
+    # Payloads, which Lua does not read.
+    edits: str | None = None
+    progress: str | None = None
+    error: str | None = None
+    meta: str | None = None
+
+
+def _read_step(stored: Json) -> StepRecord:
+    try:
+        return StepRecord.model_validate(stored)
+    except ValidationError:  # what it did is not known, so it must not go again unasked
+        known = {"id": stored["id"], "revision": stored.get("revision", 0)}
+        return StepRecord.model_construct(
+            **known, state=StepState.FAILED, applied=True, needs_force=True
+        )
+
+
+class RunRecord:
+    """One reading of a run. Payloads are unpacked when they are first needed."""
+
+    def __init__(self, stored: Json, payloads: Payloads) -> None:
+        self.id: str = stored["id"]
+        self.payloads = payloads
+        self._fields: dict[str, str] = stored["fields"]
+        self._item_fields: dict[str, str] = stored.get("items", {})
+        self._steps: list[Json] = stored["steps"]
+        with parsing(f"The record of run {self.id}"):
+            self.state = RunState(self._fields["state"])
+            self.created_at = float(self._fields.get("created", 0))
+            self.finished_at = float(self._fields.get("finished", 0)) or None
+        #: Why the parts that `shown` left out could not be read.
+        self.damage: list[str] = []
+        self.has_masked_output = False
+        self.error: Json | None = self.shown(lambda: self._unpack(self._fields.get("error")))
+        #: The step after whose business error the model was asked for a new plan.
+        self.replanned = self._fields.get("replanned")
+        self.project = self._fields.get("project", "")
+
+    @lazy
+    def steps(self) -> dict[str, StepRecord]:
+        return {step["id"]: _read_step(step) for step in self._steps}
+
+    @lazy
+    def run_request(self) -> RunRequest:
+        with parsing(f"The request of run {self.id}"):
+            return RunRequest.model_validate_json(self.payloads.text(self._fields["ask"]))
+
+    @lazy
+    def plan(self) -> Plan | None:
+        packed = self._fields.get("plan")
+        with parsing(f"The plan of run {self.id}"):
+            return Plan.read(self.payloads.text(packed)) if packed else None
+
+    @property
+    def inputs(self) -> Json:
+        """As retries have edited them."""
+        return self.plan.inputs if self.plan else self.run_request.inputs | self.run_request.typed
+
+    @property
+    def skills(self) -> list[str]:
+        """The names chosen; none before planning, or where the plan cannot be read."""
+        plan = if_readable(lambda: self.plan)
+        return plan.skills if plan else []
+
+    @lazy
+    def output(self) -> Json | None:
+        output: Json | None = self._unpack(self._fields.get("output"))
+        return output
+
+    @property
+    def settled(self) -> list[str]:
+        """The steps that have succeeded or been skipped."""
+        return [name.removeprefix("output:") for name in self._fields if name.startswith("output:")]
+
+    @lazy
+    def outputs(self) -> dict[str, Json | None]:
+        """Each settled step's output; None for a skipped one."""
+        return {step_id: self.result_of(step_id) for step_id in self.settled}
+
+    def overlook_lost_outputs(self, from_step: str) -> None:
+        """For a retry that makes them again: the run reads as if it had stopped at the first."""
+        ids = [step.id for step in self.plan.root.steps()] if self.plan else []
+        outputs = {}
+        for place, step_id in enumerate(ids):
+            try:
+                if f"output:{step_id}" in self._fields:
+                    outputs[step_id] = self.result_of(step_id)
+            except Unreadable:
+                if from_step not in ids[: place + 1]:
+                    raise
+                self.outputs = outputs
+                return
+
+    @lazy
+    def values(self) -> Json:
+        """What the steps before the current one named with `ctx.set`; the later value wins."""
+        assert self.plan
+        steps = takewhile(lambda step: step.id != self.ready.node.id, self.plan.root.steps())
+        return {name: value for step in steps for name, value in self.values_of(step.id).items()}
+
+    @lazy
+    def position(self) -> Position:
+        assert self.plan, "a run has no position before it is planned"
+        return advance(self.plan, self.outputs)
+
+    @property
+    def ready(self) -> Ready:
+        """The step that the run is at."""
+        assert isinstance(self.position.at, Ready), "the run is at no step"
+        return self.position.at
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Part of the request is unused, and nobody has said that the effects may go ahead."""
+        if not (self.plan and self.plan.unused) or self.run_request.confirmed:
+            return False
+        return self._fields.get("confirmed") != self.plan.effects_digest
+
+    @property
+    def needs_confirmation(self) -> bool:
+        """Whether the step that the run is at is an effect that must wait for that word."""
+        ready = self.ready
+        return (
+            self.is_unconfirmed and ready.items != [] and ready.contract.is_effect_in(ready.within)
+        )
+
+    @property
+    def may_have_applied(self) -> bool:
+        """Whether a step that is not safe to repeat may have taken effect, in whole or in part."""
+        unsafe = (step for step in self.steps.values() if step.idempotent is not True)
+        return any(step.applied or step.checkpointed for step in unsafe)
+
+    def is_skipped(self, step_id: str) -> bool:
+        return self._fields.get(f"output:{step_id}") == ""
+
+    def result_of(self, step_id: str) -> Json | None:
+        result: Json | None = self._made_by(step_id, f"output:{step_id}")
+        return result
+
+    def values_of(self, step_id: str) -> Json:
+        """What the step named with `ctx.set`."""
+        return self._made_by(step_id, f"values:{step_id}") or {}
+
+    def edits_of(self, step: StepRecord) -> Json:
+        return self._unpack(step.edits) or {}
+
+    def items_of(self, parent: StepRecord) -> list[StepRecord]:
+        ids = (f"{parent.id}[{index}]" for index in range(parent.total or 0))
+        return [self.steps.get(id) or StepRecord(id=id, parent=parent.id) for id in ids]
+
+    def input_of(self, step: StepRecord) -> Json:
+        """The input of the step that the run is at, or of one of its items, as people edited it.
+
+        A `for_each` step's own input is `{"items": [each item's input]}`.
+        """
+        ready = self.ready
+        if step.parent and step.index is not None:
+            corrected = self.edits_of(self.steps[step.parent]).get("items")
+            built = corrected[step.index] if corrected else ready.params(step.index)
+        elif ready.items is not None:
+            built = {"items": [ready.params(index) for index in range(len(ready.items))]}
+        else:
+            built = ready.params()
+        return {**built, **self.edits_of(step)}
+
+    def masked(self, inputs: T) -> T:
+        """Inputs as they may be shown. A secret may have reached a step under another name."""
+        return Redactor().including(inputs, self.all_inputs)(inputs)
+
+    def masked_output(self, output: T) -> T:
+        """An output as it may be shown: less the secret inputs that it repeats."""
+        shown = self.without_secrets(output)
+        self.has_masked_output |= shown != output
+        return shown
+
+    def without_secrets(self, value: T) -> T:
+        """For requests too, and for errors and logs, which were not always stored masked."""
+        return value and without_echoes(value, self._secrets)
+
+    @lazy
+    def all_inputs(self) -> list[object]:
+        """As they were submitted, and as planning and people have changed them."""
+        run_request, plan = if_readable(lambda: self.run_request), if_readable(lambda: self.plan)
+        edits = [if_readable(partial(self.edits_of, s)) for s in self.steps.values() if s.edits]
+        return [
+            run_request and [run_request.inputs, run_request.typed],
+            plan and plan.inputs,
+            edits,
+        ]
+
+    @lazy
+    def _secrets(self) -> list[str]:
+        return secrets_in(self.all_inputs)
+
+    def shown(self, read: Callable[[], T]) -> T | None:
+        """For showing what is left of a run: None where it cannot be read, noted in `damage`."""
+        try:
+            return read()
+        except Unavailable as error:
+            self.damage.append(f"{error.message} {error.suggestion}")
+            return None
+
+    def _made_by(self, step_id: str, name: str) -> Any:
+        try:
+            return self._unpack(self._fields.get(name) or self._item_fields.get(name))
+        except Unreadable as error:
+            raise Unreadable(
+                f"The result of step {step_id} is missing from the file store, or damaged.",
+                code=error.code,
+                suggestion="Check storage_url. If it is lost, make it again with `skillrail retry "
+                f"{self.id} --from {step_id.partition('[')[0]}`.",
+            ) from error
+
+    def _unpack(self, packed: str | None) -> Any:
+        return self.payloads.unpack(packed) if packed else None

@@ -1,0 +1,79 @@
+"""Which workers are alive, what they can take, and how much waits for them."""
+
+from pydantic import BaseModel
+
+from skillrail.sdk.projects import places_of, split_queue, tag_of
+from skillrail.store.records import PLANNING, StepRecord
+from skillrail.store.store import Store
+
+
+class WorkerInfo(BaseModel):
+    id: str
+    host: str
+    pid: int
+    concurrency: int
+    queues: list[str]
+    #: Started with no -Q, so it takes up a new queue as soon as one is used.
+    takes_every_queue: bool
+    #: Name -> version.
+    skills: dict[str, str]
+    running: int = 0
+    #: Its project's, in the private Redis.
+    tag: str = ""
+
+    def serves(self, queue: str) -> bool:
+        name, tag = split_queue(queue)
+        return tag in ("", self.tag) and (self.takes_every_queue or name in self.queues)
+
+
+class QueueLoad(BaseModel):
+    depth: int
+    #: Steps set aside until a worker has their skill.
+    blocked: int
+    oldest_ms: int
+
+
+class Load(BaseModel):
+    queues: dict[str, QueueLoad]
+    running: int
+    retrying: int
+    dead_letters: int
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.running or self.retrying or any(q.depth for q in self.queues.values()))
+
+
+def live_workers(store: Store, *, of_all_projects: bool = False) -> list[WorkerInfo]:
+    infos = map(WorkerInfo.model_validate_json, store.call("read/workers"))
+    tag = tag_of(store.project)
+    return [info for info in infos if of_all_projects or info.tag == tag]
+
+
+def current_load(store: Store, *, of_all_projects: bool = False) -> Load:
+    return Load.model_validate(store.call("read/load", of_all_projects=of_all_projects))
+
+
+def blocked_reason(step: StepRecord, workers: list[WorkerInfo], project: str = "") -> str | None:
+    """Why no live worker can take a queued step, and what to do about it."""
+    queue, tag = split_queue(step.queue)
+    if tag and not any(worker.tag == tag for worker in workers):
+        where = " and ".join(sorted(places_of(project))) or "a folder with no skills or settings"
+        return f"The worker for {where} is not running. Any `skillrail runs` there starts it."
+    if not workers:
+        return "No worker is running. Start one with `skillrail worker`."
+    serving = [worker for worker in workers if worker.serves(step.queue)]
+    if not serving:
+        return f"No worker takes the queue {queue}. Start `skillrail worker -Q {queue}`."
+    versions = {worker.skills[step.skill] for worker in serving if step.skill in worker.skills}
+    if step.id == PLANNING or step.version in versions:
+        return None
+    if versions:
+        return (
+            f"No worker has {step.skill} {step.version}, only {', '.join(sorted(versions))}. "
+            "Start one that has it, or retry the run with --upgrade."
+        )
+    return (
+        f"No worker on the queue {queue} has the skill {step.skill} and its packages. "
+        "Install it where the workers run; `skillrail skills health` shows what is missing."
+    )

@@ -1,0 +1,122 @@
+"""What the API's routes take. Each may come as JSON, or as a form so that it can carry files."""
+
+import re
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+
+from skillrail.client.client import RawInput
+from skillrail.runs.inputs import MAX_INPUT_BYTES
+from skillrail.sdk.errors import Refusal
+from skillrail.sdk.values import Json
+from skillrail.web.errors import invalid
+from skillrail.web.forms import Form, read_json, read_text
+from skillrail.web.uploads import too_much_text
+
+MAX_CHAIN = 100
+_JSON_FIELDS = ("inputs", "output")
+
+
+class Order(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    @classmethod
+    def read(cls, body: Json | Form) -> Self:
+        fields = cls._from_form(body) if isinstance(body, Form) else body
+        try:
+            return cls.model_validate({k: v for k, v in fields.items() if v is not None})
+        except ValidationError as error:
+            takes = ", ".join(cls.model_json_schema()["properties"])
+            raise invalid(error.errors(), f"This route takes {takes}.") from error
+
+    @classmethod
+    def documented(cls) -> Json:
+        """The route's `requestBody`. FastAPI would read it whole, so it is not told of it."""
+        schema = cls.model_json_schema()
+        content = {"application/json": {"schema": schema}}
+        if "inputs" in cls.model_fields:
+            fields = schema["properties"] | {"inputs": {"type": "string", "description": "JSON."}}
+            content["multipart/form-data"] = {"schema": form_schema(fields)}
+        return {"requestBody": {"content": content}}
+
+    @classmethod
+    def _from_form(cls, form: Form) -> Json:
+        """A field that is not the order's own is an input."""
+        own = {*cls.model_fields, *cls.model_json_schema()["properties"]}
+        fields: Json = {}
+        for name in own.intersection(form):
+            texts = [_text(name, value) for value in form.getlist(name)]
+            if name == "skills":
+                fields[name] = [skill for text in texts for skill in _names(text)]
+            elif texts[-1]:
+                is_json = name in _JSON_FIELDS
+                fields[name] = read_json(texts[-1], f"`{name}`") if is_json else texts[-1]
+        others = inputs_in(Form([pair for pair in form.multi_items() if pair[0] not in own]))
+        if others and isinstance(given := fields.get("inputs") or {}, dict):
+            fields["inputs"] = given | others
+        return fields
+
+
+class Submission(Order):
+    request: str = Field("", description="What you want, in English or Chinese.")
+    skills: list[str] = Field([], max_length=MAX_CHAIN, description="A chain, in order.")
+    inputs: Json = {}
+    confirmed: bool = Field(False, description="Go ahead though part of the request is unused.")
+
+
+class Retry(Order):
+    force: bool = Field(False, description="Repeat a step that may have taken effect.")
+    from_step: str | None = Field(None, validation_alias=AliasChoices("from", "from_step"))
+    step: str | None = Field(None, description="Which step, where several have stopped.")
+    inputs: Json = {}
+    upgrade: bool = Field(False, description="Take today's versions of the skills.")
+
+
+class Resolution(Order):
+    output: Json = Field(description="What the step would have returned.")
+    step: str | None = None
+
+
+class Approval(Order):
+    inputs: Json = Field({}, description="Corrections to the waiting step's input.")
+    step: str | None = None
+
+
+def inputs_in(form: Form) -> Json:
+    """Text is read by its schema's type, a field that is repeated is a list."""
+    grouped: dict[str, list[str | Path]] = {}
+    for name, value in form.multi_items():
+        grouped.setdefault(name, []).append(value)
+    return {name: _input(values) for name, values in grouped.items() if values != [""]}
+
+
+def form_schema(fields: Json) -> Json:
+    return {
+        "type": "object",
+        "description": "Any other field is an input: a file, or text read by the input's type.",
+        "properties": fields | {"file": {"type": "string", "format": "binary"}},
+    }
+
+
+def _input(values: list[str | Path]) -> object:
+    if len(values) > 1:
+        return values
+    return RawInput(values[0]) if isinstance(values[0], str) else values[0]
+
+
+def _text(name: str, value: str | Path) -> str:
+    """JSON may come as a file: `-F inputs=@inputs.json`, or a browser's Blob."""
+    if isinstance(value, str):
+        return value
+    if name not in _JSON_FIELDS:
+        raise Refusal(f"`{name}` must be text, not a file.", suggestion="Upload it as `file`.")
+    if value.stat().st_size > MAX_INPUT_BYTES:
+        raise too_much_text()
+    return read_text(value.read_bytes(), f"`{name}`")
+
+
+def _names(text: str) -> list[Any]:
+    if text.lstrip().startswith("["):
+        return list(read_json(text, "`skills`"))
+    return [name.strip() for name in re.findall("[^,]+", text) if name.strip()]

@@ -1,0 +1,44 @@
+"""Only a caller who could have run a run's steps may decide what becomes of it."""
+
+from collections.abc import Iterator
+
+from skillrail.catalog.workflow.contract import Contract, Workflow
+from skillrail.client.client import Client
+from skillrail.engine.permissions import denial
+from skillrail.sdk.errors import Refusal
+from skillrail.store.payloads import Unreadable, if_readable
+from skillrail.store.records import RunRecord
+
+
+def run_to_settle(client: Client, run_id: str) -> RunRecord:
+    """Raises a Refusal unless the client has every permission that the run has used or may use."""
+    run = client._read(run_id)
+    try:
+        needers = list(_needers(run))
+    except Unreadable:  # it can still be cancelled, or made again with `from`
+        granted = if_readable(lambda: run.run_request.permissions)
+        needers = [_anything("A damaged run", ["*"] if granted is None else granted)]
+    if error := denial(needers, client._settings.permissions):
+        raise Refusal(error.message, code=error.code, suggestion="Use a token that has it.")
+    return run
+
+
+def _anything(name: str, granted: list[str]) -> Workflow:
+    return Workflow(name=name, nodes=[], required_permissions=granted)
+
+
+def _needers(run: RunRecord) -> Iterator[Contract | Workflow]:
+    granted = run.run_request.permissions
+    if not run.plan:  # it may yet need all that its submitter was granted
+        yield _anything("A run with no plan", granted)
+        return
+    stand_ins = {step.skill for step in run.steps.values() if step.fallback_for}
+    has_applied = {step.parent or step.id for step in run.steps.values() if step.applied}
+    to_come = {step.node.id for step in run.plan.upcoming(run.outputs)}
+    for step in run.plan.root.steps():
+        fallbacks = (rule.then for choice in step.choices for rule in choice.fallbacks)
+        needers: list[Contract | Workflow] = [*run.plan.workflows_around(step.id), *step.choices]
+        needers += [skill for skill in fallbacks if skill.name in stand_ins]
+        if step.id in to_come or step.id in has_applied:
+            # What the run was not granted it cannot do, whoever lets it go on.
+            yield from (needer for needer in needers if not denial([needer], granted))

@@ -1,0 +1,1 @@
+"""One-shot processes that import skills on the orchestrator's behalf."""

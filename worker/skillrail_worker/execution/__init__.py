@@ -1,0 +1,1 @@
+"""One attempt at a step, in a pool child."""

@@ -1,0 +1,111 @@
+"""Sends what a running skill writes to Redis, under its attempt's token."""
+
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
+
+from skillrail.runs import logs
+from skillrail.runs.attempt import Attempt
+from skillrail.sdk.errors import Unavailable
+from skillrail.sdk.values import to_json
+from skillrail.store.connection import Connection
+from skillrail_worker.execution.parent_link import ParentLink
+from skillrail_worker.supervisor.logs import emit
+
+NOTE_EVERY_SECONDS = 0.2
+#: After Redis fails to take a note, the skill goes on without notes for this long.
+QUIET_SECONDS = 5.0
+MAX_LOG_LINES = 1000
+
+T = TypeVar("T")
+
+
+class Stopped(BaseException):
+    """The run was cancelled or the lease was lost. No `except Exception` may swallow it."""
+
+
+class RedisJournal:
+    """Checkpoints wait out an outage, off the step's clock. Notes go by `hasty`, and never do."""
+
+    def __init__(
+        self, attempt: Attempt, idempotency_key: str, hasty: Connection, parent_link: ParentLink
+    ) -> None:
+        self._attempt = attempt
+        self._store = attempt.store
+        self._key = idempotency_key
+        self._hasty = hasty
+        self._parent_link = parent_link
+        self._goes_on = True
+        self._lines = 0
+        self._label: str | None = None
+        self._quiet_until = self._next_progress = self._next_check = 0.0
+
+    def cancelled(self) -> bool:
+        if (now := time.monotonic()) >= self._next_check:
+            self._next_check = now + NOTE_EVERY_SECONDS
+            self._note()
+        return not self._goes_on
+
+    def progress(self, done: float, total: float | None, label: str | None) -> None:
+        now = time.monotonic()
+        if now >= self._next_progress or done == total or label != self._label:
+            self._next_progress, self._label = now + NOTE_EVERY_SECONDS, label
+            told = {"done": float(done), "total": total and float(total), "label": label}
+            self._note(progress=to_json(self._attempt.redact(told)))
+
+    def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
+        self._lines += 1
+        step = self._attempt.step
+        own = {"step": step.id, "attempt": step.attempts, "level": level, "message": message}
+        entry = logs.entry("log", self._attempt.run.id, **own)
+        line = logs.written(entry | fields | entry, self._attempt.redact)
+        emit(line)
+        if self._lines <= MAX_LOG_LINES:
+            self._note(line=line)
+
+    def hold_file(self, sha256: str) -> None:
+        with self.off_the_clock():
+            self._store.payloads.hold(self._attempt.run.id, sha256)
+
+    def store(self, write: Callable[[], T]) -> T:
+        if self._attempt.step.idempotent is True:
+            return write()
+        with self.off_the_clock():  # its effect may be behind it, and must not go unrecorded
+            return self._attempt.patiently(write)
+
+    def begin_checkpoint(self, name: str) -> str | None:
+        packed = self._checkpoint(name, begin=True).get("result")
+        return self._store.payloads.text(packed) if packed else None
+
+    def end_checkpoint(self, name: str, result: str | None) -> None:
+        with self.off_the_clock():
+            packed = result and self._attempt.pack(result)
+        self._checkpoint(name, result=packed)
+        self._attempt.step.checkpointed |= bool(packed)
+
+    def take_turn(self, key: str, limit: int, seconds: float) -> float:
+        wait_ms: int = self._store.call(
+            "take_turn", name=key, id=uuid.uuid4().hex, limit=limit, window_ms=round(seconds * 1000)
+        )
+        return wait_ms / 1000
+
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        return self._parent_link.off_the_clock(self._attempt)
+
+    def _checkpoint(self, name: str, **args: object) -> dict[str, str]:
+        lease = self._attempt.lease
+        with self.off_the_clock():
+            answer = self._store.call("checkpoint", **lease, name=f"{self._key} {name}", **args)
+        if answer is False:
+            raise Stopped
+        return dict(answer)
+
+    def _note(self, **args: str) -> None:
+        if time.monotonic() < self._quiet_until:
+            return
+        try:
+            self._goes_on = self._hasty.call("note", **self._attempt.lease, **args)
+        except Unavailable:
+            self._quiet_until = time.monotonic() + QUIET_SECONDS

@@ -1,0 +1,121 @@
+"""A pool child's ties to its parent: it says what it holds, and the watchdog there acts on it."""
+
+import io
+import json
+import os
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from skillrail.runs.attempt import Attempt
+from skillrail_worker.supervisor.prints import announce
+from skillrail_worker.supervisor.process_tree import ProcessTree
+from skillrail_worker.supervisor.reaper import entrust
+
+#: How long a skill that succeeded may leave a process to finish what it was sent to do.
+LINGER_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Pipes:
+    """billiard's connections, since only those reach a child that is spawned and not forked."""
+
+    watchdog: Any
+    guardian: Any
+    stdout: Any
+    stderr: Any
+
+
+class ParentLink:
+    """Made once, in the child."""
+
+    def __init__(self, pipes: Pipes) -> None:
+        self._pipes = pipes
+        self._tree = ProcessTree.plant()
+        entrust(self._tree, pipes.guardian.fileno())
+        for pipe, target, stream in ((pipes.stdout, 1, sys.stdout), (pipes.stderr, 2, sys.stderr)):
+            os.dup2(pipe.fileno(), target)
+            if isinstance(stream, io.TextIOWrapper):  # whole lines, or children's would mix
+                stream.reconfigure(line_buffering=True, write_through=False)
+        #: A skill's warm state may rely on a process that had to be ended.
+        self.has_ended_processes = False
+
+    @contextmanager
+    def watching(self, attempt: Attempt) -> Iterator[None]:
+        """The attempt's lease is renewed until the block ends."""
+        step, tree = attempt.step, self._tree
+        self._tell(
+            "hold", attempt.token, tree.leader, tree.mark, attempt.run.id, step.id, step.task
+        )
+        try:
+            yield
+        finally:
+            self._tell("release", attempt.token)
+
+    @contextmanager
+    def timing(self, attempt: Attempt, timeout: float) -> Iterator[None]:
+        """The child is killed if the block outlasts `timeout`, a cancel or the lease."""
+        self._tell("clock", attempt.token, timeout, time.monotonic() + timeout)
+        try:
+            yield
+        finally:
+            self._tell("clock", attempt.token, timeout, None)
+
+    @contextmanager
+    def off_the_clock(self, attempt: Attempt) -> Iterator[None]:
+        """For waits that are Skillrail's doing, and not the skill's."""
+        self._tell("pause", attempt.token, time.monotonic())
+        try:
+            yield
+        finally:
+            self._tell("resume", attempt.token, time.monotonic())
+
+    @contextmanager
+    def containing(self, attempt: Attempt, warn: Callable[[str], None]) -> Iterator[None]:
+        """No process that the block starts outlives it, and its prints show no secret."""
+        self._announce(attempt.redact.added)
+        reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
+        linger = 0.0
+        try:
+            yield
+            linger = LINGER_SECONDS
+        finally:
+            for stream in (sys.stdout, sys.stderr):
+                with suppress(Exception):
+                    stream.flush()
+            # Looking through every process costs more than a short step does.
+            if _has_children() or resource.getrusage(resource.RUSAGE_CHILDREN) != reaped:
+                with self.off_the_clock(attempt):
+                    self._end_processes(linger, warn)
+
+    def _end_processes(self, linger: float, warn: Callable[[str], None]) -> None:
+        deadline = time.monotonic() + linger
+        while (left := self._tree.members()) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        if left:
+            self._tree.end()
+            self.has_ended_processes = True
+            warn(
+                f"Processes that the skill left running were ended: {len(left)}. "
+                "A skill must wait for those that it starts."
+            )
+
+    def _announce(self, secrets: Sequence[str]) -> None:
+        for pipe in (self._pipes.stdout, self._pipes.stderr):
+            announce(secrets, pipe.fileno())
+
+    def _tell(self, *news: object) -> None:
+        line = f"{json.dumps(news)}\n".encode()
+        os.write(self._pipes.watchdog.fileno(), line)  # short, so atomic
+
+
+def _has_children() -> bool:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The kinds of skill: Python code, a prompt, a remote service."""

@@ -1,0 +1,75 @@
+"""Divides a worker's queues between its own pool and pools of their own.
+
+A dedicated queue gets a lane: a second Celery worker, started when the queue first has work.
+So a large model is loaded in few processes, and fifty transcriptions never fill the slots that
+short steps need.
+"""
+
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+
+from skillrail.local.processes import leave_deleted_folder, python_module
+from skillrail.settings import Settings
+from skillrail.store.workers import Load
+
+
+def inherited_settings() -> Settings:
+    """In a lane: its worker's, whose file may have changed or gone since that started."""
+    settings: Settings = pickle.load(sys.stdin.buffer)
+    return settings
+
+
+class DedicatedPools:
+    def __init__(self, worker: str, settings: Settings, named: Sequence[str]) -> None:
+        """With no queue `named`, the worker takes every queue that it hears of."""
+        dedicated = settings.dedicated_queues
+        self.takes_every_queue = not named
+        shared = [queue for queue in named if queue not in dedicated]
+        #: The queues of the worker's own pool.
+        self.own = set(shared or named[:1] or ["default"])
+        self._sizes = {
+            queue: size
+            for queue, size in dedicated.items()
+            if queue not in self.own and (queue in named or not named)
+        }
+        self._worker = worker
+        self._settings = settings
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._is_draining = False
+
+    @property
+    def queues(self) -> list[str]:
+        return sorted({*self.own, *self._sizes})
+
+    def hear_of(self, queues: Iterable[str]) -> None:
+        if self.takes_every_queue:
+            self.own.update(set(queues) - self._sizes.keys())
+
+    def open_for(self, load: Load) -> None:
+        self.hear_of(load.queues)
+        for queue, size in self._sizes.items():
+            is_open = queue in self._processes and self._processes[queue].poll() is None
+            has_work = queue in load.queues and load.queues[queue].depth
+            if has_work and not is_open and not self._is_draining:
+                self._processes[queue] = self._start(queue, size)
+
+    def drain(self) -> None:
+        self._is_draining = True
+        for process in list(self._processes.values()):
+            process.terminate()
+
+    def wait(self) -> None:
+        self.drain()
+        for process in self._processes.values():
+            process.wait()
+
+    def _start(self, queue: str, size: int) -> subprocess.Popen[bytes]:
+        leave_deleted_folder()
+        arguments = ["-Q", queue, "-c", str(size), "--lane-of", self._worker]
+        with tempfile.TemporaryFile() as handed:
+            pickle.dump(self._settings, handed)
+            handed.seek(0)
+            return subprocess.Popen(python_module("skillrail_worker", *arguments), stdin=handed)

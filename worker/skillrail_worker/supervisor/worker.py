@@ -1,0 +1,203 @@
+"""A worker: a Celery pool that executes steps, and a parent that watches over it."""
+
+import gc
+import logging
+import os
+import signal
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import psutil
+from billiard import Pipe
+from celery import signals
+from pydantic import SecretStr
+
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.checks.check import log_problems
+from skillrail.client.client import Client
+from skillrail.local.processes import kill_tree
+from skillrail.runs import reconciler
+from skillrail.runs.dispatch import PLANNER
+from skillrail.sdk.errors import SkillrailError
+from skillrail.sdk.projects import tag_of
+from skillrail.settings import Settings
+from skillrail.store.store import Store
+from skillrail.store.workers import WorkerInfo, current_load
+from skillrail.triggers.alerts import send_alerts
+from skillrail.triggers.schedules import fire_schedules
+from skillrail_worker.execution.parent_link import Pipes
+from skillrail_worker.execution.task import Kit, worker_app
+from skillrail_worker.supervisor.consumer import tend_consumer
+from skillrail_worker.supervisor.logs import emit
+from skillrail_worker.supervisor.periodic import every
+from skillrail_worker.supervisor.pools import DedicatedPools
+from skillrail_worker.supervisor.prints import MaskedStream
+from skillrail_worker.supervisor.reaper import start_guardian
+from skillrail_worker.supervisor.watchdog import Watchdog
+
+PATROL_SECONDS = 0.05
+SWEEP_SECONDS = 0.25
+CHORE_SECONDS = 1.0
+MIN_DEFAULT_CONCURRENCY = 4
+MIN_ADVERT_SECONDS = 5.0
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self,
+        settings: Settings,
+        url: str,
+        queues: Sequence[str],
+        concurrency: int | None,
+        lane_of: str | None,
+    ) -> None:
+        self.id = lane_of or f"{os.getpid()}@{socket.gethostname()}"
+        self.store = Store(settings, url)
+        self._url = url
+        self._is_lane = lane_of is not None
+        self._parent = os.getppid()
+        self._catalog = Catalog(settings)
+        self._lanes = DedicatedPools(self.id, settings, queues)
+        self._watchdog = Watchdog()
+        dedicated = settings.dedicated_queues.get(min(self._lanes.own))
+        self._concurrency = (
+            concurrency or dedicated or max(MIN_DEFAULT_CONCURRENCY, os.cpu_count() or 1)
+        )
+        self._advert: WorkerInfo | None = None
+        self._advertise_at = 0.0
+        self._is_draining = False
+
+    def run(self) -> None:
+        """Returns once the worker has drained."""
+        redact = self.store.redact
+        streams = MaskedStream(1, redact), MaskedStream(2, redact)
+        to_guard, to_guardian = Pipe(duplex=False)
+        start_guardian(to_guard.fileno())
+        to_guard.close()
+        for stream in streams:
+            stream.start()
+        pipes = Pipes(self._watchdog.outbox, to_guardian, *(stream.outbox for stream in streams))
+        kit = Kit(self.store.settings, self._url, self.id, pipes)
+        app = worker_app(kit, self._catalog, self._watchdog.verdicts)
+        tend_consumer(app, self._broker_queues)
+        self._follow_catalog()
+        signals.worker_ready.connect(lambda **_: self._start_upkeep(), weak=False)
+        signals.worker_shutting_down.connect(self._on_shutdown, weak=False)
+        queues = sorted(self._lanes.own)
+        celery_worker = app.Worker(
+            hostname=f"{queues[0] if self._is_lane else 'skillrail'}.{self.id}",
+            queues=self._broker_queues(),
+            concurrency=self._concurrency,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+        )
+        gc.freeze()  # so that no child scans, and thereby copies, what it inherits
+        celery_worker.start()
+        for stream in streams:
+            stream.flush()
+        self._lanes.wait()
+        with suppress(SkillrailError):
+            self._watchdog.patrol()
+            self._watchdog.renew(self.store)
+            self._advertise()
+
+    def _broker_queues(self) -> list[str]:
+        tags = {"", tag_of(self.store.project)}
+        return sorted(queue + tag for queue in list(self._lanes.own) for tag in tags)
+
+    def _start_upkeep(self) -> None:
+        store, lease = self.store, self.store.settings.lease_seconds
+        every(PATROL_SECONDS, self._watchdog.patrol)
+        every(min(SWEEP_SECONDS * 2, lease / 5), partial(self._watchdog.renew, store))
+        if self._is_lane:
+            every(CHORE_SECONDS, self._leave_with_parent)
+            return
+        every(
+            min(SWEEP_SECONDS, lease / 5),
+            self._expire_leases,
+            partial(reconciler.fire_retries, store),
+        )
+        every(
+            CHORE_SECONDS / 2,
+            self._advertise,
+            lambda: self._lanes.open_for(current_load(store)),
+            partial(reconciler.resend_lost_messages, store),
+            partial(reconciler.offer_passed_steps, store, self._can_take),
+        )
+        every(
+            CHORE_SECONDS,
+            self._follow_catalog,
+            partial(reconciler.forget_old_runs, store),
+            partial(reconciler.delete_orphaned_files, store),
+        )
+        if store.settings.schedules or store.settings.alerts_channel:
+            client = Client(
+                _settings=store.settings.model_copy(update={"redis_url": SecretStr(self._url)})
+            )
+            every(CHORE_SECONDS / 2, partial(fire_schedules, client), partial(send_alerts, client))
+        log_problems(self._catalog, log)
+        log.info("Worker %s is ready for the queues %s", self.id, ", ".join(self._lanes.queues))
+
+    def _expire_leases(self) -> None:
+        for attempt in reconciler.expire_leases(self.store):
+            emit(attempt.line)
+
+    def _follow_catalog(self) -> None:
+        if self._catalog.refresh():
+            log_problems(self._catalog, log)
+        self._lanes.hear_of(skill.manifest.queue for skill in self._catalog.skills.values())
+
+    def _can_take(self, queue: str, name: str, version: str) -> bool:
+        info = self._advert
+        if not info or not info.serves(queue):
+            return False
+        return name == PLANNER.name or info.skills.get(name) == version
+
+    def _advertise(self) -> None:
+        skills = self._catalog.skills.items()
+        info = WorkerInfo(
+            id=self.id,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            concurrency=self._concurrency,
+            queues=self._lanes.queues,
+            takes_every_queue=self._lanes.takes_every_queue,
+            skills={
+                name: skill.manifest.version for name, skill in skills if not skill.missing_packages
+            },
+            running=self._watchdog.running,
+            tag=tag_of(self.store.project),
+        )
+        seconds = max(MIN_ADVERT_SECONDS, self.store.settings.lease_seconds)
+        if self._is_draining:
+            self._advert = None
+            if not self._is_lane:
+                self.store.call("advertise", worker=self.id)
+        elif info != self._advert or time.monotonic() >= self._advertise_at:
+            written = info.model_dump_json()
+            self.store.call("advertise", worker=self.id, info=written, for_ms=seconds * 1000)
+            self._advert, self._advertise_at = info, time.monotonic() + seconds / 4
+
+    def _on_shutdown(self, how: str, **_: object) -> None:
+        self._is_draining = True
+        self._lanes.drain()
+        # A second Ctrl-C ends the running steps too; their leases then run out.
+        signal.signal(signal.SIGINT, _stop_at_once)
+        if how != "Warm":
+            _stop_at_once()
+
+    def _leave_with_parent(self) -> None:
+        if os.getppid() != self._parent and not self._is_draining:
+            os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _stop_at_once(*_: object) -> None:
+    for child in psutil.Process().children():
+        kill_tree(child.pid)
+    os._exit(1)
