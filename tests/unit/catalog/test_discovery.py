@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from skillrail import Refusal
+from skillrail.catalog import folders as on_disk
 from skillrail.catalog.catalog import BUILT_IN, Catalog
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
@@ -42,11 +43,11 @@ def test_follows_an_addition_an_edit_and_a_removal(folders):
 
 
 def test_unchanged_skills_are_not_read_again(folders, monkeypatch):
-    monkeypatch.setattr(folders, "SETTLING_NS", -1)
+    monkeypatch.setattr(on_disk, "SETTLING_NS", -1)
     folders.add("a")
     folders.write("_shared/x.py", "")
     catalog = folders.catalog()
-    monkeypatch.delattr(folders, "read_files")
+    monkeypatch.delattr(on_disk, "read_files")
     assert not catalog.refresh()
 
 
