@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from skillrail.client.client import Client, Run
     from skillrail.sdk.context import Context
-    from skillrail.sdk.errors import DataError, Refusal, SkillError, TransientError, Unavailable
+    from skillrail.sdk.errors import (
+        DataError,
+        Refusal,
+        SkillError,
+        SkillrailError,
+        TransientError,
+        Unavailable,
+    )
     from skillrail.sdk.files import File
     from skillrail.sdk.llm.client import Llm
+    from skillrail.settings import Settings
 
 __all__ = [
     "Client",
@@ -18,7 +26,9 @@ __all__ = [
     "Llm",
     "Refusal",
     "Run",
+    "Settings",
     "SkillError",
+    "SkillrailError",
     "TransientError",
     "Unavailable",
 ]
@@ -29,6 +39,7 @@ _HOMES = {
     "File": "sdk.files",
     "Llm": "sdk.llm.client",
     "Run": "client.client",
+    "Settings": "settings",
 }
 
 

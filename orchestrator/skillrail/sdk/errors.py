@@ -1,22 +1,37 @@
 """Every error says what went wrong, under a stable code, and what to do next."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+#: What to do next, as actions and their arguments: `{"retry": {"force": True}}`. A suggestion
+#: names no flag, route or tool; `client/hints.py` writes these as one where the error is shown.
+Hints = Mapping[str, Mapping[str, Any]]
 
 
 class SkillrailError(Exception):
-    default_code: ClassVar[str]
-    default_suggestion: ClassVar[str]
+    """The base of every error that Skillrail raises: a `code`, a `message` and a `suggestion`."""
+
+    default_code: ClassVar[str] = "ERROR"
+    default_suggestion: ClassVar[str] = "Try again."
 
     def __init__(
-        self, message: str, *, code: str | None = None, suggestion: str | None = None
+        self,
+        message: str,
+        *,
+        code: str | None = None,
+        suggestion: str | None = None,
+        hints: Hints | None = None,
     ) -> None:
         super().__init__(message)
         self.message = str(message)
         self.code = str(code or self.default_code)
         self.suggestion = str(suggestion or self.default_suggestion)
+        self.hints: Hints = hints or {}
 
-    def as_dict(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.message, "suggestion": self.suggestion}
+    def as_dict(self) -> dict[str, Any]:
+        """As it is stored. `SkillrailError(**fields)` makes it again."""
+        fields = {"code": self.code, "message": self.message, "suggestion": self.suggestion}
+        return {**fields, "hints": self.hints} if self.hints else fields
 
 
 class SkillError(SkillrailError):
@@ -45,10 +60,11 @@ class TransientError(SkillrailError):
         *,
         code: str | None = None,
         suggestion: str | None = None,
+        hints: Hints | None = None,
         applied: bool | None = None,
         retry_after: float | None = None,
     ) -> None:
-        super().__init__(message, code=code, suggestion=suggestion)
+        super().__init__(message, code=code, suggestion=suggestion, hints=hints)
         self.applied = applied
         self.retry_after = None if retry_after is None else float(retry_after)
 
