@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.tables.row_files import REPEAT_MARK, load_rows, save_rows
 from skillrail import Context, File
+from skillrail.sdk.tables.formats.row_files import REPEAT_MARK, load_rows, save_rows
 
 
 class Params(BaseModel):

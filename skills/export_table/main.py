@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from _shared.tables.cells import Cell
-from _shared.tables.language import language_of
-from _shared.tables.markdown import escape, markdown_table
-from _shared.tables.measures import Measure, sums_of
-from _shared.tables.workbook_writer import Worksheet, write_workbook
 from skillrail import Context
+from skillrail.sdk.tables.cells import Cell
+from skillrail.sdk.tables.formats.markdown import escape, markdown_table
+from skillrail.sdk.tables.formats.workbook_writer import Worksheet, write_workbook
+from skillrail.sdk.tables.query.language import language_of
+from skillrail.sdk.tables.query.measures import Measure, sums_of
 
 MAX_SHOWN = 1000
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.tables.cells import as_text
-from _shared.tables.measures import Aggregate, Measure, sums_of
-from _shared.tables.row_files import load_rows
 from skillrail import Context, File, SkillError
+from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables.formats.row_files import load_rows
+from skillrail.sdk.tables.query.measures import Aggregate, Measure, sums_of
 
 MAX_GROUPS = 100_000
 _BATCH_CELLS = 40_000

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from _shared.file_kinds import Kind, kind_of
 from skillrail import Context, DataError, File
+from skillrail.sdk.file_kinds import Kind, kind_of
 
 _RECORDING_NAME = re.compile(
     r"(?i)\.(3gp|aac|aiff?|amr|avi|caf|flac|flv|m4[av]|mk[av]|mov|mp[34g]|og[agv]|opus|wav|webm|wm[av])$"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _shared.tables.sources import open_table
+from _shared.table_source import open_table
 from _shared.work_logs.copies import keep_copy
 from _shared.work_logs.entries import LogQuery, read_log, select
 from skillrail import Context

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from itertools import islice
 
-from _shared.tables.cells import as_text, is_blank
-from _shared.tables.columns import Column
-from _shared.tables.dates import dates, read_date
-from _shared.tables.headers import Wanted
-from _shared.tables.number_text import guess_number
-from _shared.tables.table import Table
 from skillrail import DataError
+from skillrail.sdk.tables.cells import as_text, is_blank
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.layout.headers import Wanted
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.dates import dates, read_date
+from skillrail.sdk.tables.values.number_text import guess_number
 
 _NAMES = {
     "id": "project id, project code, project no, project #, project number, project key, "

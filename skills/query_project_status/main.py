@@ -7,13 +7,21 @@ from datetime import date
 from itertools import accumulate
 from typing import Any
 
-from _shared.tables.cells import as_text, fold
-from _shared.tables.dates import dates
-from _shared.tables.phrases import FILLERS, Texts, cores, holds, readings, vocabulary, words_of
-from _shared.tables.sources import TableInput, open_table
-from _shared.tables.table import Table
-from _shared.tables.total_labels import TOTAL
+from _shared.table_source import TableInput, open_table
 from skillrail import Context, SkillError
+from skillrail.sdk.tables.cells import as_text, fold
+from skillrail.sdk.tables.layout.total_labels import TOTAL
+from skillrail.sdk.tables.query.phrases import (
+    FILLERS,
+    Texts,
+    cores,
+    holds,
+    readings,
+    vocabulary,
+    words_of,
+)
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.dates import dates
 
 from .fields import project_at, wanted_columns
 

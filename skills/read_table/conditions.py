@@ -6,15 +6,15 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from _shared.tables.cells import Cell, as_text
-from _shared.tables.columns import Column
-from _shared.tables.dates import date_reader, read_date
-from _shared.tables.number_text import POINT, read_number
-from _shared.tables.numbers import number_reader
-from _shared.tables.selection import Selection
-from _shared.tables.table import Table
-from _shared.tables.values import Values
 from skillrail import SkillError
+from skillrail.sdk.tables.cells import Cell, as_text
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.query.lookup import Values
+from skillrail.sdk.tables.query.selection import Selection
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.dates import date_reader, read_date
+from skillrail.sdk.tables.values.number_text import POINT, read_number
+from skillrail.sdk.tables.values.numbers import number_reader
 
 from .spelling import holds_days
 from .subjects import Subject, Subjects

@@ -7,17 +7,17 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from _shared.tables.cells import as_text, fold, is_blank
-from _shared.tables.columns import Column, Mask
-from _shared.tables.labels import label_reader
-from _shared.tables.language import language_of
-from _shared.tables.numbers import note_empty_numbers, number_reader
-from _shared.tables.reader import read_table
-from _shared.tables.repeats import Speller, repeated_rows
-from _shared.tables.row_files import REPEAT_MARK, save_rows
-from _shared.tables.signs import debit_rows, speaks_of_sides
-from _shared.tables.table import Table
 from skillrail import Context, DataError
+from skillrail.sdk.tables.cells import as_text, fold, is_blank
+from skillrail.sdk.tables.columns import Column, Mask
+from skillrail.sdk.tables.formats.row_files import REPEAT_MARK, save_rows
+from skillrail.sdk.tables.layout.duplicates import Speller, repeated_rows
+from skillrail.sdk.tables.query.language import language_of
+from skillrail.sdk.tables.reader import read_table
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.labels import label_reader
+from skillrail.sdk.tables.values.numbers import note_empty_numbers, number_reader
+from skillrail.sdk.tables.values.signs import debit_rows, speaks_of_sides
 
 from .query import Query, Resolved
 from .spelling import as_days, as_found, as_numbers, holds_days

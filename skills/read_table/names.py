@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from _shared.tables.columns import Column
-from _shared.tables.headers import Wanted, fitting
-from _shared.tables.name_hearts import has_heart
-from _shared.tables.phrases import FILLERS, Words, cores, vocabulary, words_of
-from _shared.tables.table import Table
 from skillrail import DataError
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.layout.column_names import has_heart
+from skillrail.sdk.tables.layout.headers import Wanted, fitting
+from skillrail.sdk.tables.query.phrases import FILLERS, Words, cores, vocabulary, words_of
+from skillrail.sdk.tables.table import Table
 
 # Names on one line mean the same. A hyphen stands for a space.
 _SYNONYMS = [

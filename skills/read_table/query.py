@@ -7,15 +7,15 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from _shared.tables.columns import Column
-from _shared.tables.dates import date_reader, day_numbers
-from _shared.tables.headers import Wanted
-from _shared.tables.measures import Aggregate, Measure
-from _shared.tables.phrases import Texts, readings
-from _shared.tables.selection import Selection, span
-from _shared.tables.table import ReadOptions, Table
-from _shared.tables.values import Values
 from skillrail import DataError, File, SkillError
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.layout.headers import Wanted
+from skillrail.sdk.tables.query.lookup import Values
+from skillrail.sdk.tables.query.measures import Aggregate, Measure
+from skillrail.sdk.tables.query.phrases import Texts, readings
+from skillrail.sdk.tables.query.selection import Selection, span
+from skillrail.sdk.tables.table import ReadOptions, Table
+from skillrail.sdk.tables.values.dates import date_reader, day_numbers
 
 from .conditions import Conditions
 from .names import (

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from _shared.tables.cells import Cell, as_text, is_blank, lines
-from _shared.tables.columns import Column
-from _shared.tables.dates import date_reader, has_time, read_date
-from _shared.tables.numbers import number_reader
-from _shared.tables.repeats import Speller
-from _shared.tables.table import Table
 from skillrail import DataError
+from skillrail.sdk.tables.cells import Cell, as_text, is_blank, lines
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.layout.duplicates import Speller
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.dates import date_reader, has_time, read_date
+from skillrail.sdk.tables.values.numbers import number_reader
 
 # 007 and 7 are different codes, and 45000 is more often an amount than a day.
 _CODE = re.compile(r"\n(?:\+|0\d|\d+[eE]\d+\n)")

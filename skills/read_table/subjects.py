@@ -5,14 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from _shared.tables.cells import Cell, as_text, fold, is_blank
-from _shared.tables.columns import Column
-from _shared.tables.measures import Aggregate
-from _shared.tables.number_text import guess_number
-from _shared.tables.phrases import FILLERS, ROW_NOUNS, holds, readings, vocabulary, words_of
-from _shared.tables.table import Table
-from _shared.tables.values import Match, Values
 from skillrail import DataError
+from skillrail.sdk.tables.cells import Cell, as_text, fold, is_blank
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.query.lookup import Match, Values
+from skillrail.sdk.tables.query.measures import Aggregate
+from skillrail.sdk.tables.query.phrases import (
+    FILLERS,
+    ROW_NOUNS,
+    holds,
+    readings,
+    vocabulary,
+    words_of,
+)
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.number_text import guess_number
 
 from .names import (
     MONEY,

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.file_kinds import Kind, kind_of
 from _shared.segments import Segment
 from _shared.speaker_names import rename_speakers
-from _shared.text import decode
 from skillrail import Context, DataError, File
+from skillrail.sdk.file_kinds import Kind, kind_of
+from skillrail.sdk.text import decode
 
 from .chat_log import read_chat_log
 from .cues import read_cues

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from _shared.tables.cells import as_text
-from _shared.tables.markdown import escape, markdown_table
-from _shared.tables.workbook_writer import Worksheet
+from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables.formats.markdown import escape, markdown_table
+from skillrail.sdk.tables.formats.workbook_writer import Worksheet
 
 from .report import Report
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from _shared.tables.workbook_writer import write_workbook
 from skillrail import Context
+from skillrail.sdk.tables.formats.workbook_writer import write_workbook
 
 from .layouts import as_markdown, as_worksheets
 from .report import Report

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from _shared.tables.language import Language, language_of
-from _shared.tables.phrases import Texts
+from skillrail.sdk.tables.query.language import Language, language_of
+from skillrail.sdk.tables.query.phrases import Texts
 
 
 class Words(NamedTuple):

@@ -16,7 +16,7 @@ def imported_names(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_built_in_skills_use_only_the_public_names_and_never_each_other():
+def test_built_in_skills_use_only_the_sdk_and_never_each_other():
     ours = {
         "skillrail",
         "skillrail_worker",
@@ -28,6 +28,5 @@ def test_built_in_skills_use_only_the_public_names_and_never_each_other():
     ]
     used = {(str(file), name) for file in sources for name in imported_names(file)}
     assert any(name in public for _, name in used)
-    assert [
-        (f, name) for f, name in used if name.split(".")[0] in ours and name not in public
-    ] == []
+    private = [(f, name) for f, name in used if name.split(".")[0] in ours and name not in public]
+    assert [(f, name) for f, name in private if not name.startswith("skillrail.sdk.")] == []

@@ -4,9 +4,8 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
+from _shared.table_source import Opened, TableInput, with_defaults
 from skillrail import Context, Unavailable
-
-from ..tables.sources import Opened, TableInput, with_defaults
 
 
 class _Label(BaseModel):

@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from ..tables.cells import Cell, fold
-from ..tables.number_text import PLAIN
+from skillrail.sdk.tables.cells import Cell, fold
+from skillrail.sdk.tables.values.number_text import PLAIN
 
 HOUR, MINUTE, SECOND = 3600, 60, 1
 

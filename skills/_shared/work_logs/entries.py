@@ -10,19 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from _shared.table_source import Opened, TableInput
 from skillrail import DataError
+from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables.layout.duplicates import repeated_rows
+from skillrail.sdk.tables.query.language import Language, language_of
+from skillrail.sdk.tables.query.lookup import Values
+from skillrail.sdk.tables.query.phrases import Texts, vocabulary, words_of
+from skillrail.sdk.tables.query.selection import Selection, in_period, span
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.dates import date_reader, day_numbers
+from skillrail.sdk.tables.values.labels import labels
+from skillrail.sdk.tables.values.numbers import Special, note_empty_numbers
 
-from ..tables.cells import as_text
-from ..tables.dates import date_reader, day_numbers
-from ..tables.labels import labels
-from ..tables.language import Language, language_of
-from ..tables.numbers import Special, note_empty_numbers
-from ..tables.phrases import Texts, vocabulary, words_of
-from ..tables.repeats import repeated_rows
-from ..tables.selection import Selection, in_period, span
-from ..tables.sources import Opened, TableInput
-from ..tables.table import Table
-from ..tables.values import Values
 from .fields import wanted_columns
 from .hours import hours_reader
 

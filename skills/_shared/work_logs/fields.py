@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..tables.headers import Wanted
+from skillrail.sdk.tables.layout.headers import Wanted
 
 _NAMES = {
     "date": "date, work date, log date, entry date, spent on, start date, day, datum, "

@@ -6,13 +6,13 @@ from functools import lru_cache, partial
 from statistics import median
 
 from skillrail import DataError
+from skillrail.sdk.tables.cells import Cell, as_text, fold
+from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.values.number_text import PLAIN, read_number
+from skillrail.sdk.tables.values.numbers import Special, number_reader
+from skillrail.sdk.tables.values.units import meanings
 
-from ..tables.cells import Cell, as_text, fold
-from ..tables.columns import Column
-from ..tables.number_text import PLAIN, read_number
-from ..tables.numbers import Special, number_reader
-from ..tables.table import Table
-from ..tables.units import meanings
 from .durations import HOUR, MINUTE, SECOND, duration
 
 _SIZES = {"hours": HOUR, "minutes": MINUTE, "seconds": SECOND}

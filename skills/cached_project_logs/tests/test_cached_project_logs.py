@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from _shared.tables.sources import Opened, TableInput
+from _shared.table_source import Opened, TableInput
 from _shared.work_logs.copies import keep_copy
 from skillrail import DataError
 from skillrail.testing import run_skill

@@ -1,10 +1,10 @@
 import pytest
 
-from _shared.tables.cells import as_text
-from _shared.tables.headers import Wanted
-from _shared.tables.numbers import numbers
-from _shared.tables.reader import read_table
-from _shared.tables.table import ReadOptions
+from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables.layout.headers import Wanted
+from skillrail.sdk.tables.reader import read_table
+from skillrail.sdk.tables.table import ReadOptions
+from skillrail.sdk.tables.values.numbers import numbers
 
 
 @pytest.fixture

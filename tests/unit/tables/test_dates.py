@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from _shared.tables.dates import dates
 from skillrail import DataError
+from skillrail.sdk.tables.values.dates import dates
 
 MARCH_4 = date(2026, 3, 4)
 

@@ -5,10 +5,10 @@ from babel.numbers import format_currency
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from _shared.tables.cells import as_text
-from _shared.tables.number_text import read_number
-from _shared.tables.numbers import numbers
 from skillrail import DataError
+from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables.values.number_text import read_number
+from skillrail.sdk.tables.values.numbers import numbers
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 import xlwt
 
-from _shared.tables import workbooks
-from _shared.tables.workbook_writer import Worksheet, write_workbook
 from skillrail import DataError
+from skillrail.sdk.tables.formats import workbooks
+from skillrail.sdk.tables.formats.workbook_writer import Worksheet, write_workbook
 
 HEADER = ["region", "amount"]
 

@@ -1,0 +1,1 @@
+"""Finds the header, and the rows that are not data."""

@@ -1,0 +1,1 @@
+"""Matches a user's words against a table, and selects rows."""

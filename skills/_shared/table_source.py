@@ -1,0 +1,109 @@
+"""Where a table comes from: the input `file`, else the `source` in the skill's config."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from _shared.web import get_configured
+from skillrail import Context, DataError, File, SkillError
+from skillrail.sdk.tables.layout.headers import Wanted
+from skillrail.sdk.tables.reader import MAX_FILE_MB, read_table
+from skillrail.sdk.tables.table import ReadOptions, Table
+
+
+class Source(ReadOptions):
+    """The config of a skill that reads a table. Its options hold for `source` alone."""
+
+    source: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    http_timeout: float = Field(20, gt=0)
+    columns: dict[str, str] = Field(default_factory=dict)
+
+
+class TableInput(ReadOptions):
+    file: File | None = None
+    #: The table's own names for columns that are not found under a usual one.
+    columns: dict[str, str] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: Path
+    name: str
+    options: TableInput
+    #: Set if it was downloaded.
+    url: str | None = None
+
+    def read(self, wanted: Mapping[str, Wanted], *, keep_totals: bool = False) -> Table:
+        table = read_table(self.path, self.name, wanted, self.options, keep_totals=keep_totals)
+        if self.url and table.is_partial:
+            raise _paged()
+        return table
+
+
+@contextmanager
+def open_table(given: TableInput, ctx: Context, skill: str) -> Iterator[Opened]:
+    if given.file:
+        yield Opened(ctx.path(given.file), given.file.name, given)
+        return
+    config = _config(ctx, skill)
+    options = with_defaults(given, config)
+    if not config.source:
+        raise SkillError(
+            "There is no table to read.",
+            code="NO_SOURCE",
+            suggestion=f"Give a file with -f, or set skills.{skill}.config.source in the "
+            "settings to a path or a URL.",
+        )
+    if config.source.lower().startswith(("http://", "https://")):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "download")
+            path.write_bytes(_download(config.source, config))
+            yield Opened(path, "The source", options, config.source)
+    elif (path := Path(config.source).expanduser()).is_file():
+        yield Opened(path, path.name, options)
+    else:
+        raise DataError(
+            f"The configured source, {path}, is not a file.",
+            code="FILE_NOT_FOUND",
+            suggestion="Set `source` to an absolute path that the workers can read.",
+        )
+
+
+def with_defaults(given: TableInput, defaults: BaseModel) -> TableInput:
+    values = defaults.model_dump() | given.model_dump(exclude_defaults=True)
+    return TableInput.model_validate(values)
+
+
+def _config(ctx: Context, skill: str) -> Source:
+    try:
+        return Source.model_validate(dict(ctx.config))
+    except ValidationError as error:
+        # Not `str(error)`, which quotes the value: a header may hold a token.
+        problem = error.errors()[0]
+        raise SkillError(
+            f"The config of {skill} is not valid: {problem['loc'][0]}: {problem['msg']}.",
+            code="INVALID_CONFIG",
+            suggestion=f"Correct skills.{skill}.config in the settings.",
+        ) from None
+
+
+def _download(url: str, config: Source) -> bytes:
+    reply = get_configured(
+        url, "the source", max_mb=MAX_FILE_MB, seconds=config.http_timeout, headers=config.headers
+    )
+    if 'rel="next"' in reply.headers.get("link", ""):
+        raise _paged()
+    return reply.content
+
+
+def _paged() -> DataError:
+    return DataError(
+        "The source answered with only the first page of its table.",
+        code="PAGED_SOURCE",
+        suggestion="Set `source` to a URL that exports the whole table.",
+    )
