@@ -9,9 +9,9 @@ from statistics import median
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import NAPS, NOOPS, rig
 from skillrail.engine.plan import RunRequest
+from skillrail.engine.transition import Transition
 from skillrail.runs import reconciler
-from skillrail.runs.dispatch import first_move
-from skillrail.runs.submit import new_run_id, pack_request
+from skillrail.runs.submit import new_run_id
 from tests.cluster import Cluster
 
 CONCURRENCY = 2
@@ -53,14 +53,9 @@ def fill(cluster: Cluster, count: int) -> None:
     plan = cluster.client._plan_at_once(run_request)
     assert plan
     done = {step.id: {"n": 1} for step in plan.root.steps()}
-    moves = [first_move("", plan, outputs, store.payloads) for outputs in ({}, done)]
+    transitions = [Transition.begin(plan, outputs) for outputs in ({}, done)]
     for n in range(count):
-        store.call(
-            "submit",
-            run=new_run_id(),
-            run_request=pack_request(store, "", run_request),
-            move=moves[n % 2],
-        )
+        store.submit(new_run_id(), run_request, transitions[n % 2], None)
 
 
 def costs(cluster: Cluster) -> dict[str, float]:
@@ -68,11 +63,11 @@ def costs(cluster: Cluster) -> dict[str, float]:
     run_id = client.runs(limit=1)[0]["id"]
 
     def sweep() -> None:
-        reconciler.expire_leases(store)
-        reconciler.fire_retries(store)
-        reconciler.resend_lost_messages(store)
-        reconciler.offer_passed_steps(store, lambda *_: True)
-        reconciler.forget_old_runs(store)
+        list(reconciler.expire_leases(store))
+        store.wake()
+        store.resend()
+        reconciler.unblock_steps(store, lambda *_: True)
+        store.purge()
         reconciler.delete_orphaned_files(store)
 
     def timed(call: Callable[[], object]) -> float:

@@ -90,7 +90,10 @@ def test_each_step_gets_its_own_parameters_and_the_requests_words_stay_text(trav
     ]
     with ScriptedLlm(reply) as server:
         plan = travel(server).plan(ask("Book A, noting $input.day, and B"))
-    first, second = advance(plan, {}).at.params(), advance(plan, {"book_seat": {}}).at.params()
+    first, second = (
+        advance(plan, {}).ready[0].params(),
+        advance(plan, {"book_seat": {}}).ready[0].params(),
+    )
     assert (first["city"], first["note"]) == ("A", "$input.day")
     assert (second["city"], second.get("note")) == ("B", None)
 
@@ -140,7 +143,7 @@ def test_a_replan_keeps_what_finished_and_replaces_the_rest(travel):
         planner = travel(server)
         plan = planner.replan(TRIP, planner.plan(TRIP), FINISHED, "book_seat", SOLD_OUT)
     assert [node.id for node in plan.root.steps()] == ["find_city", "book_seat_2"]
-    params = advance(plan, FINISHED).at.params()
+    params = advance(plan, FINISHED).ready[0].params()
     assert (params["city"], params["day"]) == ("Oslo", 2)
     assert json.loads(server.requests[1]["messages"][1]["content"])["failed"]["error"] == SOLD_OUT
 

@@ -25,11 +25,13 @@ from skillrail import DataError, Refusal, SkillError, TransientError
 from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
 from skillrail.engine.failures import Failure, Kind, worker_lost
 from skillrail.engine.plan import Plan, RunRequest
+from skillrail.engine.transition import StepResult, StepTarget, Transition
 from skillrail.runs import control
-from skillrail.runs.attempt import Attempt, Message, Result
+from skillrail.runs.attempt import Attempt
 from skillrail.runs.retry.retry import RetryRequest, retry
 from skillrail.runs.submit import Key, submit
 from skillrail.settings import Settings
+from skillrail.store.messages import Message
 from skillrail.store.store import Store
 from skillrail_worker.execution.step import gather
 from tests.cluster import RedisServer
@@ -67,15 +69,17 @@ class Transitions(RuleBasedStateMachine):
         self.in_doubt = set()
         #: The token of each step's newest attempt, and the commits since it was last set back.
         self.newest, self.commits = {}, Counter()
-        call = self.store.call
+        call = self.store._call
 
-        def call_twice(script, **args):
-            first = call(script, **args)
+        def call_twice(script, *how, **args):
+            first = call(script, *how, **args)
             if script not in ("wake", "resend"):  # which only count what they did
-                assert call(script, **args) == first, f"a replay of {script} gave another answer"
+                assert call(script, *how, **args) == first, (
+                    f"a replay of {script} gave another answer"
+                )
             return first
 
-        self.store.call = call_twice
+        self.store._call = call_twice
 
     @property
     def run(self):
@@ -109,13 +113,13 @@ class Transitions(RuleBasedStateMachine):
         if not (attempt := Attempt.claim(self.store, message, "task", "worker")):
             return
         step = attempt.step
-        self.newest[step.id] = attempt.token
+        self.newest[step.id] = attempt.lease.token
         if step.gathering:
             assert attempt.commit(gather(attempt))
-        elif attempt.run.ready.needs_approval and not step.parent and not step.approved:
-            attempt.park()
+        elif attempt.run.ready(step.id).needs_approval and not step.parent and not step.approved:
+            attempt.suspend()
         elif attempt.is_fan_out:
-            attempt.spread(3)
+            attempt.fan_out(3)
         else:
             assert step.id not in self.in_doubt, "a side effect may be repeated unasked"
             if step.idempotent is False:
@@ -126,18 +130,20 @@ class Transitions(RuleBasedStateMachine):
     @rule(which=some)
     def commit(self, which):
         attempt = self.attempts.pop(which % len(self.attempts))
-        if attempt.commit(Result({"by": attempt.token})):
-            assert self.newest[attempt.step.id] == attempt.token, "a stale attempt committed"
+        if attempt.commit(StepResult({"by": attempt.lease.token})):
+            assert self.newest[attempt.step.id] == attempt.lease.token, "a stale attempt committed"
             self.commits[attempt.step.id] += 1
             assert self.commits[attempt.step.id] == 1
-            assert self.run.result_of(attempt.step.id) == {"by": attempt.token}
+            assert self.run.result_of(attempt.step.id) == {"by": attempt.lease.token}
 
     @precondition(lambda self: self.attempts)
     @rule(which=some, failure=st.sampled_from(FAILURES))
     def fail(self, which, failure):
         attempt = self.attempts.pop(which % len(self.attempts))
         if attempt.fail(failure):
-            assert self.newest[attempt.step.id] == attempt.token, "a stale attempt failed the step"
+            assert self.newest[attempt.step.id] == attempt.lease.token, (
+                "a stale attempt failed the step"
+            )
             if not failure.may_have_applied:
                 self.in_doubt.discard(attempt.step.id)
 
@@ -147,10 +153,10 @@ class Transitions(RuleBasedStateMachine):
         """The attempt stays among the live ones: its worker may only be slow."""
         held = self.attempts[which % len(self.attempts)]
         self.redis.zadd(self.key("leases"), {f"{RUN} {held.step.id}": 1}, xx=True)
-        if attempt := Attempt.abandoned(self.store, RUN, held.step.id, held.token):
+        if attempt := Attempt.abandoned(self.store, held.lease):
             was_running = attempt.step.state == "running"
             if renewed:
-                self.store.call("renew", leases=[held.lease], lease_ms=600_000)
+                self.store.renew([held.lease])
             expired = attempt.fail(worker_lost("silence"), only_if_expired=True)
             assert not was_running or bool(expired) != renewed
 
@@ -158,7 +164,7 @@ class Transitions(RuleBasedStateMachine):
     def fire_timers(self):
         for ref in self.redis.zrange(self.key("timers"), 0, -1):
             self.redis.zadd(self.key("timers"), {ref: 1})
-        self.store.call("wake", batch=100)
+        self.store.wake()
 
     @rule(force=st.booleans(), from_start=st.booleans(), one_item=st.booleans())
     def retry(self, force, from_start, one_item):
@@ -194,7 +200,7 @@ class Transitions(RuleBasedStateMachine):
     @invariant()
     def the_indexes_match_the_record(self):
         run = self.run
-        is_spread = {step.parent for step in run.steps.values()}
+        fanned_out = {step.parent for step in run.steps.values()}
         for index, state in [
             ("leases", "running"),
             ("timers", "retrying"),
@@ -204,7 +210,7 @@ class Transitions(RuleBasedStateMachine):
             listed = {ref.decode().split()[1] for ref in self.redis.zrange(self.key(index), 0, -1)}
             expected = {step.id for step in run.steps.values() if step.state == state}
             assert listed == expected - (
-                is_spread if state in ("running", "dead_lettered") else set()
+                fanned_out if state in ("running", "dead_lettered") else set()
             )
         assert self.redis.keys(self.key("index:*:\\*")) == [
             self.key(f"index:{run.state}:*").encode()
@@ -233,6 +239,33 @@ def redis(tmp_path):
     server = RedisServer(tmp_path, appendonly="no")
     yield server
     server.kill()
+
+
+@pytest.fixture
+def side_by_side(redis, tmp_path):
+    """Attempts at a and b, both claimed before either ends. Step c needs both."""
+    store = Store(Settings(redis_url=redis.url, home=tmp_path), redis.url)
+    nodes = [Node(id=name, choices=[Contract(name=name, version="1")]) for name in "abc"]
+    both = tuple(StepTarget.of(node.id, node.choices[0]) for node in nodes[:2])
+    first = Transition(both, plan=Plan(skills=[], root=Workflow(nodes=nodes)))
+    store.submit(RUN, RunRequest(today=date(2026, 1, 1)), first, None)
+    return store, *(Attempt.claim(store, Message(RUN, id, id, "1"), "t", "w") for id in "ab")
+
+
+def test_a_commit_that_missed_another_decides_again(side_by_side, redis):
+    store, a, b = side_by_side
+    assert b.commit(StepResult({})) and a.commit(StepResult({}))
+    states = {id: step.state for id, step in store.run(RUN).steps.items()}
+    assert states == {"a": "succeeded", "b": "succeeded", "c": "queued"}
+    assert redis.client.llen("skillrail:celery:default") == 3
+
+
+def test_a_run_fails_only_once_its_other_steps_have_ended(side_by_side):
+    store, a, b = side_by_side
+    a.fail(Failure(Kind.BUSINESS, SkillError("No stock."), False))
+    assert store.state(RUN) == "running"
+    b.commit(StepResult({}))
+    assert (store.state(RUN), store.run(RUN).error["message"]) == ("failed", "No stock.")
 
 
 def test_no_order_of_events_breaks_the_promise(redis, tmp_path):

@@ -47,5 +47,5 @@ def test_an_endpoint_that_wants_scripts_to_declare_keys_is_refused():
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         connection = Connection(f"redis://127.0.0.1:{server.server_address[1]}", "skillrail")
         with pytest.raises(Refusal, match="serverless"):
-            connection.call("read/workers")
+            connection.call("read/workers", {})
         server.shutdown()

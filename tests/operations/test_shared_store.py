@@ -25,7 +25,7 @@ def join(client):
     info = WorkerInfo(
         id="w", host="h", pid=1, concurrency=1, queues=[], takes_every_queue=True, skills={}
     )
-    client._store.call("advertise", worker="w", info=info.model_dump_json(), for_ms=600_000)
+    client._store.heartbeat("w", info, 600)
 
 
 def submit_a_file(cluster, client):
@@ -91,7 +91,7 @@ def test_a_copied_store_is_the_same_store(machine, tmp_path, caplog):
 
 def test_with_every_worker_stopped_the_cluster_may_move(machine, caplog):
     join(first := machine("a", "old"))
-    first._store.call("advertise", worker="w")
+    first._store.heartbeat("w", None)
     join(machine("a", "new"))
     assert "moved or emptied" in caplog.text
     with pytest.raises(Unavailable):

@@ -28,14 +28,14 @@ def at(nodes, inputs=None, outputs=None, **root):
 def test_an_input_takes_the_newest_output_of_its_name_else_the_runs_input():
     nodes = [step("a", takes("unused")), step("b"), step("c", takes("x", "y", "z"))]
     inputs, outputs = {"x": 0, "z": 0, "unused": 0}, {"a": {"x": 1, "y": 1}, "b": {"x": 2, "w": 2}}
-    assert at(nodes, inputs, outputs).at.params() == {"x": 2, "y": 1, "z": 0}
+    assert at(nodes, inputs, outputs).ready[0].params() == {"x": 2, "y": 1, "z": 0}
 
 
 def test_a_skill_with_no_schema_sees_everything_and_a_closed_one_only_its_own():
     inputs, outputs = {"n": 1}, {"a": {"m": 2}}
-    assert at([step("a"), step("b")], inputs, outputs).at.params() == {"n": 1, "m": 2}
+    assert at([step("a"), step("b")], inputs, outputs).ready[0].params() == {"n": 1, "m": 2}
     closed = takes("m") | {"additionalProperties": False}
-    assert at([step("a"), step("b", closed)], inputs, outputs).at.params() == {"m": 2}
+    assert at([step("a"), step("b", closed)], inputs, outputs).ready[0].params() == {"m": 2}
 
 
 def test_bindings_follow_paths_and_leave_other_text_alone():
@@ -51,7 +51,7 @@ def test_bindings_follow_paths_and_leave_other_text_alone():
         step("a"),
         step("b", takes("path") | {"additionalProperties": False}, bindings=bindings),
     ]
-    ready = at(nodes, {"n": 0, "null": None}, {"a": {"rows": [7, {"name": "$input.n"}]}}).at
+    ready = at(nodes, {"n": 0, "null": None}, {"a": {"rows": [7, {"name": "$input.n"}]}}).ready[0]
     assert ready.params() == {
         "path": "$input.n",
         "nested": {"list": [0, None]},
@@ -63,16 +63,19 @@ def test_bindings_follow_paths_and_leave_other_text_alone():
 
 def test_null_gives_way_to_a_default_unless_the_schema_allows_it():
     schema = takes(a={"type": "string", "default": "x"}, b={"type": ["string", "null"]})
-    assert at([step("s", schema)], {"a": None, "b": None}).at.params() == {"a": "x", "b": None}
+    assert at([step("s", schema)], {"a": None, "b": None}).ready[0].params() == {
+        "a": "x",
+        "b": None,
+    }
 
 
 @pytest.mark.parametrize("value", [False, 0, "", [], None])
 def test_when_and_unless(value):
     nodes = [step("a", when="$input.flag"), step("b", unless="$input.flag")]
     position = at(nodes, {"flag": value})
-    assert (position.at.node.id, position.skipped) == ("b", ["a"])
+    assert (position.ready[0].node.id, position.skipped) == ("b", ["a"])
     position = at(nodes, {"flag": "yes"}, {"a": {"n": 1}})
-    assert (position.at, position.skipped) == (Finished({"n": 1}), ["b"])
+    assert (position.end, position.skipped) == (Finished({"n": 1}), ["b"])
 
 
 def test_a_nested_workflow_has_its_own_input_steps_and_output():
@@ -87,23 +90,26 @@ def test_a_nested_workflow_has_its_own_input_steps_and_output():
         Node(id="outer", workflow=inner, bindings={"given": "$steps.a.n"}),
         step("z", takes("total", "n")),
     ]
-    assert at(nodes, {}, {"a": {"n": 1}}).at.params() == {"v": 1}
-    assert at(nodes, {}, {"a": {"n": 1}, "outer/a": {"n": 5}}).at.params() == {"total": 5, "n": 1}
+    assert at(nodes, {}, {"a": {"n": 1}}).ready[0].params() == {"v": 1}
+    assert at(nodes, {}, {"a": {"n": 1}, "outer/a": {"n": 5}}).ready[0].params() == {
+        "total": 5,
+        "n": 1,
+    }
 
 
 def test_approval_of_a_workflow_comes_before_its_first_step_only():
     inner = Workflow(name="w", nodes=[step("w/a", when=False), step("w/b"), step("w/c")])
     nodes = [Node(id="w", workflow=inner, approval=True)]
-    assert at(nodes).at.needs_approval
-    assert not at(nodes, {}, {"w/a": None, "w/b": {}}).at.needs_approval
+    assert at(nodes).ready[0].needs_approval
+    assert not at(nodes, {}, {"w/a": None, "w/b": {}}).ready[0].needs_approval
 
 
 def test_the_first_skill_that_accepts_the_input_is_used():
     choices = [skill(kind, input_schema=takes(x={"type": kind})) for kind in ("integer", "string")]
     nodes = [Node(id="s", choices=choices)]
-    assert at(nodes, {"x": "a"}).at.contract.name == "string"
-    assert at(nodes, {"x": 1}).at.contract.name == "integer"
-    refused = at(nodes, {"x": []}).at
+    assert at(nodes, {"x": "a"}).ready[0].contract.name == "string"
+    assert at(nodes, {"x": 1}).ready[0].contract.name == "integer"
+    refused = at(nodes, {"x": []}).end
     assert isinstance(refused, SkillError) and refused.code == "INVALID_INPUT"
 
 
@@ -116,21 +122,21 @@ def test_an_empty_field_skips_the_steps_that_need_it_and_those_that_need_them():
         step("tidy", takes("other")),
     ]
     position = at(nodes, {}, {"read": {"rows": []}})
-    assert (position.at.node.id, position.skipped) == ("tidy", ["total", "post", "chart"])
+    assert (position.ready[0].node.id, position.skipped) == ("tidy", ["total", "post", "chart"])
     settled = {"read": {"rows": []}, "total": None, "post": None, "chart": None}
-    assert at(nodes, {}, settled).at.node.id == "tidy"
-    assert at(nodes, {}, {"read": {"rows": 0}}).at.node.id == "total"
+    assert at(nodes, {}, settled).ready[0].node.id == "tidy"
+    assert at(nodes, {}, {"read": {"rows": 0}}).ready[0].node.id == "total"
 
 
 def test_for_each_needs_a_list():
     nodes = [step("s", takes("v"), for_each="$input.xs", bindings={"v": "$item.v"})]
-    ready = at(nodes, {"xs": [{"v": 1}, {"v": 2}]}).at
+    ready = at(nodes, {"xs": [{"v": 1}, {"v": 2}]}).ready[0]
     assert isinstance(ready, Ready) and ready.params(1)["v"] == 2
-    assert "must be a list" in at(nodes, {"xs": "abc"}).at.message
+    assert "must be a list" in at(nodes, {"xs": "abc"}).end.message
 
 
 def test_a_workflows_output_is_checked():
     schema = {"required": ["sum"]}
     assert (
-        at([step("a")], {}, {"a": {}}, name="w", output_schema=schema).at.code == "INVALID_OUTPUT"
+        at([step("a")], {}, {"a": {}}, name="w", output_schema=schema).end.code == "INVALID_OUTPUT"
     )

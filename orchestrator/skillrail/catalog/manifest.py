@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from skillrail.catalog.checks.schema_syntax import check_syntax
+from skillrail.catalog.workflow.contract import EmptyPolicy, Idempotency
 from skillrail.catalog.workflow.references import is_reference
 from skillrail.catalog.workflow.versions import version_range
 from skillrail.sdk.values import Json
@@ -54,19 +55,7 @@ def _condition(value: str | bool | None) -> str | bool | None:
 SkillName = Annotated[str, AfterValidator(canonical_name)]
 Schema = Annotated[Json, AfterValidator(check_syntax)]
 Condition = Annotated[str | bool | None, AfterValidator(_condition)]
-Idempotency = Literal[True, "keyed", False]
 Status = Literal["experimental", "active", "deprecated", "archived"]
-
-
-class EmptyPolicy(BaseModel):
-    action: Literal["fail", "skip", "default", "allow"]
-    message: str | None = None
-    default: Any = Field(None, validation_alias=AliasChoices("default", "value", "default_value"))
-
-    @model_validator(mode="before")
-    @classmethod
-    def _action_alone(cls, value: object) -> object:
-        return {"action": value} if isinstance(value, str) else value
 
 
 class FallbackRule(BaseModel):

@@ -14,9 +14,9 @@ from rich.text import Text
 from skillrail.cli.format import View, remark
 from skillrail.cli.output import note, printable
 from skillrail.client.client import Client, Run
+from skillrail.engine.state import RunState
 from skillrail.runs.views import run_view
 from skillrail.sdk.errors import Unavailable
-from skillrail.store.records import RunState
 
 REFRESH_SECONDS = 0.2
 #: A worker that is just starting is no reason to worry anyone.

@@ -14,6 +14,7 @@ from skillrail.catalog.workflow.contract import Node, Workflow
 from skillrail.client.files import save_files
 from skillrail.engine.permissions import refuse_if_denied
 from skillrail.engine.plan import Plan, RunRequest
+from skillrail.engine.state import RunState, StepState
 from skillrail.local.stack import Stack
 from skillrail.planning.planner import Planner
 from skillrail.planning.slots.coerce import coerce_inputs
@@ -33,8 +34,7 @@ from skillrail.sdk.files import File
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, canonical_name, load_settings
-from skillrail.store.records import RunRecord, RunState, StepState
-from skillrail.store.workers import live_workers
+from skillrail.store.records import RunRecord
 
 CATALOG_MAX_AGE_SECONDS = 1.0
 
@@ -162,7 +162,7 @@ class Client:
 
     def workers(self) -> list[Json]:
         self._stack.ensure()
-        return [info.model_dump() for info in live_workers(self._store)]
+        return [info.model_dump() for info in self._store.workers()]
 
     def dead_letters(
         self,
@@ -216,7 +216,7 @@ class Client:
         run = self._read(run_id, to_resume=True)
         waiting = control.pick_step(run, StepState.WAITING, step)
         edits, typed = self._take_in(run_id, inputs)
-        alone = Workflow(nodes=[Node(id=waiting.id, choices=[run.ready.contract])])
+        alone = Workflow(nodes=[Node(id=waiting.id, choices=[run.ready(waiting.id).contract])])
         control.approve(self._store, run, edits | coerce_inputs(typed, alone), waiting)
         return self.get(run_id)
 
@@ -313,12 +313,12 @@ class Client:
             return
         self._stack.ensure()
         with suppress(Unavailable, Refusal):
-            workers = live_workers(self._store, of_all_projects=True)
+            workers = self._store.workers(of_all_projects=True)
             if workers and why_blocked(self._store.run(run_id), lambda: workers):
                 self._read(run_id, to_resume=True)
 
     def _workers(self) -> Workers:
-        return cache(partial(live_workers, self._store, of_all_projects=True))
+        return cache(partial(self._store.workers, of_all_projects=True))
 
     def _take_in(
         self,

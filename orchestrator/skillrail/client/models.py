@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from skillrail.engine.state import RunState, StepState
 from skillrail.sdk.values import Json
-from skillrail.store.records import RunState, StepState
 
 
 class Error(BaseModel):

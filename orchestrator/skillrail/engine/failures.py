@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 from skillrail.catalog.workflow.contract import Contract
-from skillrail.sdk.errors import SkillrailError, TransientError
+from skillrail.sdk.errors import SkillError, SkillrailError, TransientError
 
 #: With the default of six retries the waits add up to between 37 and 51 seconds.
 FIRST_BACKOFF_SECONDS = 0.8
@@ -42,26 +42,45 @@ class Failure(Exception):
 class Retry:
     delay: float
 
+    def __str__(self) -> str:
+        return f"retry in {self.delay:.1f} s"
+
 
 @dataclass(frozen=True)
 class FallBack:
     to: Contract
+
+    def __str__(self) -> str:
+        return f"fall back to {self.to.name}"
 
 
 @dataclass(frozen=True)
 class DeadLetter:
     reason: Literal["retries_exhausted", "outcome_unknown"]
 
+    def __str__(self) -> str:
+        return f"dead letter: {self.reason}"
+
 
 @dataclass(frozen=True)
 class FailRun:
-    pass
+    #: The model that planned the run is first asked for another way.
+    replan: bool = False
+
+    def __str__(self) -> str:
+        return "fail"
 
 
 Decision = Retry | FallBack | DeadLetter | FailRun
 
 
-def decide(contract: Contract, failure: Failure, tries: int, applied_earlier: bool) -> Decision:
+def decide(
+    contract: Contract,
+    failure: Failure,
+    tries: int,
+    applied_earlier: bool,
+    may_replan: bool = False,
+) -> Decision:
     """`tries` counts the attempts with this skill since a person last started the step.
 
     `applied_earlier` covers earlier attempts and finished checkpoints.
@@ -69,7 +88,7 @@ def decide(contract: Contract, failure: Failure, tries: int, applied_earlier: bo
     if contract.idempotent is False and failure.may_have_applied:
         return DeadLetter("outcome_unknown")
     if failure.kind in (Kind.BUSINESS, Kind.REJECTED, Kind.DEFECT):
-        return FailRun()
+        return FailRun(replan=may_replan and failure.kind is Kind.BUSINESS)
     transient = failure.kind is Kind.TRANSIENT
     if transient and tries <= contract.max_retries:
         return Retry(_backoff(failure.error, tries))
@@ -99,6 +118,13 @@ def worker_lost(how: str) -> Failure:
         retry_after=0,  # no service is asking for a pause
     )
     return Failure(Kind.TRANSIENT, error, may_have_applied=True)
+
+
+def lease_lost() -> Failure:
+    error = SkillError(
+        "The step was cancelled or taken over before this attempt ended.", code="LEASE_LOST"
+    )
+    return Failure(Kind.REJECTED, error, may_have_applied=True)
 
 
 def _backoff(error: SkillrailError, tries: int) -> float:

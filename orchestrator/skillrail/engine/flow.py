@@ -1,13 +1,12 @@
 """Where a run stands: a pure function of its plan and the outputs so far."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skillrail.catalog.config import layered_config
 from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract, Node, Workflow
 from skillrail.engine.plan import Plan
-from skillrail.engine.scope import Outputs as Outputs
-from skillrail.engine.scope import Scope, Withheld, undeclared_inputs
+from skillrail.engine.scope import Outputs, Scope, Withheld, undeclared_inputs
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import MISSING, Json
@@ -16,7 +15,7 @@ from skillrail.settings import Settings
 
 @dataclass(frozen=True)
 class Ready:
-    """The step to run next."""
+    """A step that can run now."""
 
     node: Node
     contract: Contract
@@ -26,6 +25,10 @@ class Ready:
     items: list[Any] | None
     #: The workflows that it lies in, outermost first.
     within: tuple[Workflow, ...] = ()
+
+    @property
+    def is_effect(self) -> bool:
+        return self.items != [] and self.contract.is_effect_in(self.within)
 
     def config(self, skill: str, settings: Settings) -> Json:
         """The skill's config, over its workflows' and, for a fallback, the failed skill's."""
@@ -47,18 +50,28 @@ class Finished:
 
 @dataclass(frozen=True)
 class Position:
-    #: An error here is the workflow's own, found between two steps.
-    at: Ready | Finished | SkillError
-    #: The steps passed over on the way that `outputs` did not know of.
-    skipped: list[str] = field(default_factory=list)
+    #: The steps that can run now, started or not. A chain has at most one.
+    ready: list[Ready]
+    #: Set when no step is left. An error here is the workflow's own, found between two steps.
+    end: Finished | SkillError | None
+    #: The steps skipped on the way that `outputs` did not know of.
+    skipped: list[str]
+
+    def find(self, step_id: str) -> Ready | None:
+        """The ready step of that id. An item, such as `post[3]`, has its `for_each` step's."""
+        node_id = step_id.partition("[")[0]
+        return next((ready for ready in self.ready if ready.node.id == node_id), None)
 
 
 def advance(plan: Plan, outputs: Outputs) -> Position:
     walk = _Walk(plan, outputs)
     try:
-        return Position(walk.through(plan.root, plan.inputs, False), walk.skipped)
+        at = walk.through(plan.root, plan.inputs, False)
     except SkillError as error:
-        return Position(error, walk.skipped)
+        return Position([], error, walk.skipped)
+    if isinstance(at, Ready):
+        return Position([at], None, walk.skipped)
+    return Position([], at, walk.skipped)
 
 
 class _Walk:

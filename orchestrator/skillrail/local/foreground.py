@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from skillrail.local.processes import kill_tree, python_module
 from skillrail.local.stack import Stack
 from skillrail.sdk.errors import Unavailable
-from skillrail.store.workers import live_workers
 
 
 def run_in_foreground(
@@ -20,7 +19,7 @@ def run_in_foreground(
         signal.signal(stop, lambda *_: stopping.set())
     if stack.is_private:
         stack.take_to_foreground()
-    live_workers(stack.store())  # one clear error for a wrong URL, not one from each service
+    stack.store().workers()  # one clear error for a wrong URL, not one from each service
     # In sessions of their own, so that one Ctrl-C reaches each of them once.
     processes = [
         subprocess.Popen(python_module("skillrail", *service), start_new_session=True)

@@ -21,7 +21,6 @@ from skillrail.sdk.projects import tag_of
 from skillrail.sdk.values import digest
 from skillrail.settings import BUNDLED, Settings
 from skillrail.store.store import Store
-from skillrail.store.workers import current_load, live_workers
 
 #: How long `stop` lets running steps finish.
 DRAIN_SECONDS = 20
@@ -129,7 +128,7 @@ class Stack:
         """For the private worker: whether nothing has run or been asked for `idle_seconds`."""
         if not self._file.exists():
             return True  # its home was deleted
-        if self._settings.schedules or not current_load(store).is_idle:
+        if self._settings.schedules or not store.load().is_idle:
             self._file.touch()
             private_file(self._used).touch()
         if not self._is_stale(self._used):
@@ -146,7 +145,7 @@ class Stack:
             store.connection.redis.shutdown(nosave=True)
         elif self._is_stale(self._file):
             with self._state(is_use=False) as state:
-                is_wanted = live_workers(store, of_all_projects=True)
+                is_wanted = store.workers(of_all_projects=True)
                 if state.redis and self._is_stale(self._file) and not is_wanted:
                     _stop([state.redis], DRAIN_SECONDS)
                     state.redis = None
@@ -163,7 +162,7 @@ class Stack:
 
     def _tell_of_cut_steps(self) -> None:
         with suppress(SkillrailError):
-            if cut := current_load(self.store(), of_all_projects=True).running:
+            if cut := self.store().load(of_all_projects=True).running:
                 self._tell(
                     f"Steps cut off: {cut}. At the next start each is tried again, or goes to "
                     "`skillrail dlq list` if it is not idempotent."
@@ -207,7 +206,7 @@ class Stack:
         """Until it withdraws its advert, a worker may take a step with its old settings."""
         store, deadline = self.store(), time.monotonic() + 5
         while (pids := {w.pid for w in workers if w.is_running()}) and time.monotonic() < deadline:
-            if not any(info.pid in pids for info in live_workers(store, of_all_projects=True)):
+            if not any(info.pid in pids for info in store.workers(of_all_projects=True)):
                 return
             time.sleep(0.05)
 

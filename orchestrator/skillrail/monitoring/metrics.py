@@ -15,7 +15,7 @@ from prometheus_client.utils import floatToGoString
 
 from skillrail.monitoring.stats import Tally, read_tallies
 from skillrail.store.store import Store
-from skillrail.store.workers import Load, QueueLoad, WorkerInfo, current_load, live_workers
+from skillrail.store.workers import Load, QueueLoad, WorkerInfo
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -24,7 +24,7 @@ _UNUSED_QUEUE = QueueLoad(depth=0, blocked=0, oldest_ms=0)
 
 def exposition(store: Store) -> bytes:
     """The body of `/metrics`, of `CONTENT_TYPE`. Raises `Unavailable` without Redis."""
-    return generate_latest(_Snapshot(read_tallies(store), current_load(store), live_workers(store)))
+    return generate_latest(_Snapshot(read_tallies(store), store.load(), store.workers()))
 
 
 def known_queues(load: Load, workers: Sequence[WorkerInfo]) -> dict[str, QueueLoad]:

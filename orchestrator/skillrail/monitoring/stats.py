@@ -50,7 +50,7 @@ class Tally:
         return lower
 
 
-def tallies(counters: Mapping[str, str]) -> dict[str, Tally]:
+def tallies(counters: Mapping[str, int]) -> dict[str, Tally]:
     """By skill, from counters named as `runs.metrics.counts_for` names them."""
     found: dict[str, Tally] = {}
     for name, amount in sorted(counters.items()):
@@ -58,18 +58,18 @@ def tallies(counters: Mapping[str, str]) -> dict[str, Tally]:
         tally = found.setdefault(skill, Tally())
         match kind:
             case "bucket":
-                tally.durations[float(label)] = int(amount)
+                tally.durations[float(label)] = amount
             case "duration":
-                tally.duration_ms = int(amount)
+                tally.duration_ms = amount
             case "error":
-                tally.errors[label] = int(amount)
+                tally.errors[label] = amount
             case "cache":
-                tally.cache[label] = int(amount)
+                tally.cache[label] = amount
     return found
 
 
 def read_tallies(store: Store) -> dict[str, Tally]:
-    return tallies(store.call("read/counters"))
+    return tallies(store.counters())
 
 
 def skill_stats(store: Store) -> list[Json]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import Manifest
-from skillrail.engine.flow import Outputs
 from skillrail.engine.plan import Candidate, Plan, RunRequest
+from skillrail.engine.scope import Outputs
 from skillrail.planning.complete import Completer
 from skillrail.planning.draft import Call, Declined, Draft, IncompletePlan, file_name_of
 from skillrail.planning.retrieval.select import Scored, choose

@@ -6,7 +6,6 @@ from skillrail.sdk.errors import Refusal
 from skillrail.sdk.projects import places_of, tag_of
 from skillrail.store.records import RunRecord
 from skillrail.store.store import Store
-from skillrail.store.workers import live_workers
 
 
 def adopt(store: Store, run: RunRecord) -> RunRecord:
@@ -15,9 +14,9 @@ def adopt(store: Store, run: RunRecord) -> RunRecord:
         return run
     elsewhere = places_of(run.project) - places_of(store.project)
     if not any(Path(place).exists() for place in elsewhere):
-        store.call("adopt", run=run.id)
+        store.adopt(run.id)
         return store.run(run.id)
-    if all(w.tag != tag_of(run.project) for w in live_workers(store, of_all_projects=True)):
+    if all(w.tag != tag_of(run.project) for w in store.workers(of_all_projects=True)):
         raise Refusal(
             f"Run {run.id} belongs to another project, whose worker is not running.",
             code="OTHER_PROJECT",

@@ -4,21 +4,22 @@ import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TypeVar
 
 from skillrail.catalog.workflow.contract import Contract
-from skillrail.engine.failures import DeadLetter, Decision, Failure, FallBack, Kind, Retry, decide
+from skillrail.engine.failures import DeadLetter, Failure, decide
 from skillrail.engine.plan import Plan
+from skillrail.engine.state import PLANNING
+from skillrail.engine.transition import PLANNER, StepResult, StepTarget, Transition
 from skillrail.runs import logs
-from skillrail.runs.dispatch import PLANNER, first_move, next_move, planning_move, target
-from skillrail.sdk.errors import SkillError, Unavailable
+from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor
-from skillrail.sdk.values import Json, to_json
+from skillrail.sdk.values import Json
 from skillrail.store.counters import counts_for
+from skillrail.store.messages import CommitOutcome, Lease, Message, Report
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import PLANNING, RunRecord, StepRecord
+from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.store import Store
 
 MAX_ERROR_CHARS = 2000
@@ -27,36 +28,12 @@ STORAGE_PAUSE_SECONDS = 1.0
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Message:
-    """What a Celery message carries."""
-
-    run: str
-    step: str
-    skill: str
-    version: str
-
-
-@dataclass(frozen=True)
-class Result:
-    output: Json
-    values: Json = field(default_factory=dict)
-    #: Why the skill itself called its result second best.
-    degraded: str | None = None
-    #: None for a skill with no cache.
-    cache_hit: bool | None = None
-    #: Set when the result is to be cached.
-    cache_key: str | None = None
-    #: As `StepRecord.reads`.
-    reads: str | None = ""
-
-
 @dataclass
 class Attempt:
     store: Store
     run: RunRecord
     step: StepRecord
-    token: str
+    lease: Lease
     #: For the log; set once the input is built.
     params: Json | None = None
     #: For the run's warnings, such as that the skill's last good version is the one called.
@@ -68,37 +45,91 @@ class Attempt:
     @classmethod
     def claim(cls, store: Store, message: Message, task: str, worker: str) -> "Attempt | None":
         """None when the step is not there to be claimed, as for a doubled message."""
-        token = uuid.uuid4().hex
-        stored = store.call(
-            "claim", **vars(message), token=token, task=task, worker=worker, lease_ms=store.lease_ms
-        )
-        if not stored:
-            return None
-        run = RunRecord(stored, store.payloads)
-        return cls(store, run, run.steps[message.step], token)
+        lease = Lease(message.run, message.step, uuid.uuid4().hex)
+        run = store.claim(message, lease.token, task, worker)
+        return cls(store, run, run.steps[lease.step], lease) if run else None
 
     @classmethod
-    def abandoned(cls, store: Store, run_id: str, step_id: str, token: str) -> "Attempt | None":
+    def abandoned(cls, store: Store, lease: Lease) -> "Attempt | None":
         """Another process's attempt, to fail on its behalf."""
-        run = store.find_whole(run_id)
-        if not run or not (step := run.steps.get(step_id)) or step.token != token:
+        run = store.find(lease.run)
+        if not run or not (step := run.steps.get(lease.step)) or step.token != lease.token:
             return None
         elapsed = max(0.0, time.time() - (step.started_at or 0) / 1000)
-        return cls(store, run, step, token, began=time.monotonic() - elapsed)
+        return cls(store, run, step, lease, began=time.monotonic() - elapsed)
 
-    @property
-    def lease(self) -> Json:
-        return {"run": self.run.id, "step": self.step.id, "token": self.token}
+    def commit(self, result: StepResult) -> bool:
+        """False when the lease was lost to another attempt, whose result will stand."""
+        run, report = self.run, self._report(result)
+
+        def write() -> CommitOutcome:
+            transition = run.transition_after(self.step, result.output)
+            return self.store.commit(self.lease, result, report, transition)
+
+        while (outcome := self.retry_storage(write)) is CommitOutcome.STALE:
+            run = self.store.run(run.id)  # decides again; the skill is not called again
+        return outcome is CommitOutcome.COMMITTED
+
+    def commit_plan(self, plan: Plan) -> None:
+        report = self._report(StepResult({"skills": ", ".join(plan.skills)}))
+        self.store.commit(self.lease, None, report, Transition.begin(plan, self.run.outputs))
+
+    def fail(self, failure: Failure, *, only_if_expired: bool = False) -> Json | None:
+        """Does what the failure calls for. Returns the stored error, or None if it is too late."""
+        step, plan = self.step, self._plan
+        frozen = if_readable(lambda: self.contract) or Contract(name=step.skill, version="")
+        decision = decide(
+            frozen.model_copy(update={"idempotent": step.idempotent}),
+            failure,
+            step.tries,
+            applied_earlier=step.applied or step.checkpointed,
+            may_replan=bool(plan and plan.layer == "llm")
+            and not (self.run.replanned or step.checkpointed),
+        )
+        error = self.redact(failure.error.as_dict())
+        error |= {name: error[name][:MAX_ERROR_CHARS] for name in ("code", "message", "suggestion")}
+        report = self._report(None, error, traceback=failure.traceback, then=str(decision))
+        if decision == DeadLetter("outcome_unknown"):
+            error["suggestion"] = (
+                f"{step.skill} may have taken effect, so it was not tried again. Check, then run "
+                f"`skillrail resolve {self.run.id} --output JSON` if it did, or "
+                f"`skillrail retry {self.run.id} --force` if it did not."
+            )
+        stands = self.store.fail(
+            self.lease,
+            decision,
+            error,
+            report,
+            applied=failure.may_have_applied,
+            alert=self._should_alert(),
+            only_if_expired=only_if_expired,
+        )
+        return error if stands else None
+
+    def suspend(self) -> None:
+        """Gives the step up until a person approves it."""
+        self.store.suspend(self.lease, alert=self._should_alert())
+
+    def fan_out(self, total: int) -> None:
+        target, node = StepTarget.of(self.step.id, self.planned), self.run.ready(self.step.id).node
+        self.store.fan_out(self.lease, target, total, node.max_parallel)
+
+    def retry_storage(self, write: Callable[[], T]) -> T:
+        """Waits out a failing file store, rather than lose finished work. A cancel ends it."""
+        while True:
+            try:
+                return write()
+            except Unavailable as outage:
+                label = self.store.redact(f"Waiting for the file store. {outage.message}")
+                progress = {"done": 0, "total": None, "label": label}
+                if not self.store.note(self.lease, progress, None, fail_fast=False):
+                    raise
+            time.sleep(STORAGE_PAUSE_SECONDS)
 
     @lazy
     def redact(self) -> Redactor:
         """Also masks the secrets among the inputs, which are built before it is first needed."""
         return self.store.redact.including(self.params, self.run.all_inputs)
-
-    @lazy
-    def _plan(self) -> Plan | None:
-        """An attempt can be failed even where its plan cannot be read."""
-        return None if self.step.id == PLANNING else if_readable(lambda: self.run.plan)
 
     @lazy
     def planned(self) -> Contract:
@@ -120,142 +151,35 @@ class Attempt:
 
     @property
     def is_fan_out(self) -> bool:
-        """A `for_each` step itself, which only spreads and gathers its items."""
+        """A `for_each` step itself, which only starts its items and gathers their outputs."""
         if self.step.parent or not self._plan:
             return False
         return self._plan.step(self.step.id).for_each is not None
 
-    def commit(self, result: Result) -> bool:
-        """False when the lease was lost to another attempt, whose result will stand."""
-        run, payloads = self.run, self.store.payloads
-        assert run.plan
-        stored: Json = {
-            "output": self.pack(to_json(result.output)),
-            "values": self.pack(to_json(result.values)) if result.values else None,
-        }
-        cache = None
-        if result.cache_key and self.contract.cache:
-            ms = max(1, round(self.contract.cache * 1000))
-            cache = {"key": result.cache_key, "entry": to_json(stored), "ms": ms}
-        if not self.step.parent:
-            outputs = run.outputs | {self.step.id: result.output}
-            stored["move"] = self.patiently(partial(next_move, run.id, run.plan, outputs, payloads))
-        return self._commit(stored, result, cache)
+    @lazy
+    def _plan(self) -> Plan | None:
+        """An attempt can be failed even where its plan cannot be read."""
+        return None if self.step.id == PLANNING else if_readable(lambda: self.run.plan)
 
-    def pack(self, written: str) -> str:
-        return self.patiently(lambda: self.store.payloads.pack(self.run.id, written))
-
-    def patiently(self, write: Callable[[], T]) -> T:
-        """Waits out a failing file store, rather than lose finished work. A cancel ends it."""
-        while True:
-            try:
-                return write()
-            except Unavailable as outage:
-                label = self.store.redact(f"Waiting for the file store. {outage.message}")
-                progress = to_json({"done": 0, "total": None, "label": label})
-                if not self.store.call("note", **self.lease, progress=progress):
-                    raise
-            time.sleep(STORAGE_PAUSE_SECONDS)
-
-    def commit_plan(self, plan: Plan) -> bool:
-        move = first_move(self.run.id, plan, self.run.outputs, self.store.payloads)
-        return self._commit({"move": move}, Result({"skills": ", ".join(plan.skills)}), None)
-
-    def fail(self, failure: Failure, *, only_if_expired: bool = False) -> Json | None:
-        """Does what the failure calls for. Returns the stored error, or None if it is too late."""
-        step = self.step
-        frozen = if_readable(lambda: self.contract) or Contract(name=step.skill, version="")
-        contract = frozen.model_copy(update={"idempotent": step.idempotent})
-        decision = decide(contract, failure, step.tries, step.applied or step.checkpointed)
-        told = self.redact(failure.error.as_dict())
-        error = {name: text[:MAX_ERROR_CHARS] for name, text in told.items()}
-        action = self._action(decision, failure)
-        meta = self._meta()
-        report = self._report(
-            meta,
-            error["code"],
-            None,
-            error=error,
-            traceback=failure.traceback,
-            then=_word(decision),
-        )
-        if decision == DeadLetter("outcome_unknown"):
-            error["suggestion"] = self._how_to_settle()
-        stands = self.store.call(
-            "fail",
-            **self.lease,
-            id=uuid.uuid4().hex,  # not the token: a reconciler may fail the same attempt
-            **action,
-            error=to_json(error),
-            meta=to_json(meta),
-            applied=failure.may_have_applied,
-            report=report,
-            only_if_expired=only_if_expired,
-        )
-        return error if stands else None
-
-    def park(self) -> None:
-        self.store.call("park", **self.lease, notify=self._should_notify())
-
-    def spread(self, total: int) -> None:
-        self.store.call(
-            "spread",
-            **self.lease,
-            total=total,
-            max_parallel=self.run.ready.node.max_parallel,
-            target=target(self.step.id, self.planned),
-        )
-
-    def _commit(self, stored: Json, result: Result, cache: Json | None) -> bool:
-        meta = self._meta()
-        if result.degraded:
-            meta |= {"degraded": True, "degraded_reason": self.redact(result.degraded)}
-        if result.cache_hit is not None:
-            meta["cached"] = result.cache_hit
-        output = logs.summary(result.output, self.redact)
-        report = self._report(meta, None, result.cache_hit, output=output)
-        stored |= {"meta": to_json(meta), "reads": result.reads}
-        return bool(
-            self.store.call("commit", **self.lease, result=stored, report=report, cache=cache)
-        )
-
-    def _action(self, decision: Decision, failure: Failure) -> Json:
-        match decision:
-            case Retry(delay):
-                return {"retry_in_ms": round(delay * 1000)}
-            case FallBack(to):
-                return {"fall_back_to": target(self.step.id, to, fallback_for=self.step.skill)}
-            case DeadLetter(reason):
-                return {"dead_letter": reason, "notify": self._should_notify()}
-        may_replan = self._plan and self._plan.layer == "llm" and not self.run.replanned
-        if may_replan and failure.kind is Kind.BUSINESS and not self.step.checkpointed:
-            return {"replan": planning_move() | {"skills": None}}
-        return {}
-
-    def _should_notify(self) -> bool:
-        return bool(
-            self.store.settings.alerts_channel
-            and not if_readable(lambda: self.run.run_request.is_alert)
-        )
-
-    def _meta(self) -> Json:
-        meta: Json = {
-            "version": self.step.version,
-            "duration_ms": round((time.monotonic() - self.began) * 1000),
-            "degraded": self.step.fallback_for is not None,
-        }
-        if self.warning:
-            meta["warning"] = self.store.redact(self.warning)
-        if self.step.fallback_for:
-            meta["fallback"] = self.step.skill
-        if self._plan and (rollout := self._plan.rollout_at(self.step.parent or self.step.id)):
-            meta["rollout"] = rollout
-        return meta
+    def _should_alert(self) -> bool:
+        channel = self.store.settings.alerts_channel
+        return bool(channel and not if_readable(lambda: self.run.run_request.is_alert))
 
     def _report(
-        self, meta: Json, error_code: str | None, cache_hit: bool | None, **details: object
-    ) -> Json:
+        self, result: StepResult | None, error: Json | None = None, **details: object
+    ) -> Report:
         step, redact = self.step, self.redact
+        duration_ms = round((time.monotonic() - self.began) * 1000)
+        meta = {
+            "version": step.version,
+            "duration_ms": duration_ms,
+            "degraded": bool(step.fallback_for or (result and result.degraded)),
+            "warning": redact(self.warning),
+            "fallback": step.fallback_for and step.skill,
+            "rollout": self._plan and self._plan.rollout_at(step.parent or step.id),
+            "degraded_reason": result and redact(result.degraded or None),
+            "cached": result and result.cache_hit,
+        }
         line = logs.entry(
             "attempt",
             self.run.id,
@@ -263,39 +187,21 @@ class Attempt:
             skill=step.skill,
             version=step.version,
             attempt=step.attempts,
-            outcome="failed" if error_code else "succeeded",
-            duration_ms=meta["duration_ms"],
+            outcome="failed" if error else "succeeded",
+            duration_ms=duration_ms,
             fallback=step.fallback_for is not None,
             input=None if self.params is None else logs.summary(self.params, redact),
+            output=result and logs.summary(result.output, redact),
+            error=error,
             **details,
             worker=step.worker,
             task=step.task,
         )
-        self.line = logs.written({k: v for k, v in line.items() if v is not None}, redact)
-        counts = counts_for(step.skill, meta["duration_ms"], error_code, cache_hit)
-        return {"line": self.line, "counts": None if self.is_fan_out else counts}
-
-    def _how_to_settle(self) -> str:
-        return (
-            f"{self.step.skill} may have taken effect, so it was not tried again. Check, then run "
-            f"`skillrail resolve {self.run.id} --output JSON` if it did, or "
-            f"`skillrail retry {self.run.id} --force` if it did not."
-        )
+        self.line = logs.written(_without_none(line), redact)
+        cache_hit = result.cache_hit if result else None
+        counts = counts_for(step.skill, duration_ms, error["code"] if error else None, cache_hit)
+        return Report(_without_none(meta), self.line, {} if self.is_fan_out else counts)
 
 
-def lease_lost() -> Failure:
-    error = SkillError(
-        "The step was cancelled or taken over before this attempt ended.", code="LEASE_LOST"
-    )
-    return Failure(Kind.REJECTED, error, may_have_applied=True)
-
-
-def _word(decision: Decision) -> str:
-    match decision:
-        case Retry(delay):
-            return f"retry in {delay:.1f} s"
-        case FallBack(to):
-            return f"fall back to {to.name}"
-        case DeadLetter(reason):
-            return f"dead letter: {reason}"
-    return "fail"
+def _without_none(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}

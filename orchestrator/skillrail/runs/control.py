@@ -5,23 +5,28 @@ import uuid
 from collections.abc import Callable, Iterable
 
 from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract
+from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs import logs
-from skillrail.runs.dispatch import next_move
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.schemas import violation
-from skillrail.sdk.values import Json, digest, to_json
-from skillrail.store.records import PLANNING, RunRecord, RunState, StepRecord, StepState
+from skillrail.sdk.values import Json, digest
+from skillrail.store.messages import Change
+from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.store import Store
 
 #: Beyond a lease: time for a worker to hear of a cancel, let the skill stop, and kill it.
-STOP_PATIENCE_SECONDS = 10.0
+STOP_TIMEOUT_SECONDS = 10.0
 
 
 def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> None:
     step = pick_step(run, StepState.DEAD_LETTERED, step_id)
-    if not run.plan or step.id == PLANNING or (run.ready.items is not None and not step.parent):
+    if (
+        not run.plan
+        or step.id == PLANNING
+        or (run.ready(step.id).items is not None and not step.parent)
+    ):
         raise wrong_state(f"Step {step.id} has no effect to record.", "Retry the run.")
-    contract = run.ready.contract
+    contract = run.ready(step.id).contract
     if problem := violation(output, {"type": "object", **contract.output_schema}):
         raise Refusal(
             f"The output does not fit {contract.name}: {problem}",
@@ -29,27 +34,17 @@ def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> 
             suggestion=f"`skillrail skills show {contract.name}` gives its output schema.",
         )
     output = contract.with_aliases(output)
-    result = {
-        "output": store.payloads.pack(run.id, to_json(output)),
-        "meta": to_json(
-            {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
-        ),
-    }
-    move = None
-    if not step.parent:
-        move = next_move(run.id, run.plan, run.outputs | {step.id: output}, store.payloads)
-    change(store, "resolve", run, [step], step=step.id, result=result | {"move": move})
+    meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
+    change = change_to(store, run, "resolve", [step], step=step.id)
+    store.resolve(change, step.id, output, meta, run.transition_after(step, output))
 
 
 def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None:
-    shown = run.input_of(step)
-    params = shown | edits
-    check_edits(run.ready.contract, shown, edits, is_fan_out=run.ready.items is not None)
-    edits = run.edits_of(step) | edits
-    packed = store.payloads.pack(run.id, to_json(edits)) if edits else None
-    confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation else None
-    word = {"approved": digest(params), "edits": packed, "confirmed": confirmed}
-    change(store, "approve", run, [step], None, step=step.id, **word)
+    shown, ready = run.input_of(step), run.ready(step.id)
+    check_edits(ready.contract, shown, edits, is_fan_out=ready.items is not None)
+    confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation(step.id) else None
+    change = change_to(store, run, "approve", [step], step=step.id)
+    store.approve(change, step.id, digest(shown | edits), run.edits_of(step) | edits, confirmed)
 
 
 def reject(store: Store, run: RunRecord) -> None:
@@ -70,12 +65,12 @@ def cancel(store: Store, run: RunRecord) -> None:
 
 def await_subprocesses(store: Store, run_id: str) -> None:
     """After a cancel. The skill itself has a moment more, in which it may still commit."""
-    _outwait(store, run_id, lambda stopping: stopping.endswith(" subprocesses"))
+    _wait_until_stopped(store, run_id, lambda stopping: stopping.endswith(" subprocesses"))
 
 
 def await_stop(store: Store, run_id: str) -> None:
     """Before a retry, which must not overlap a cancelled attempt, nor miss its late result."""
-    if not _outwait(store, run_id, bool):
+    if not _wait_until_stopped(store, run_id, bool):
         raise wrong_state(
             f"A cancelled step of run {run_id} has not stopped yet.", "Try again in a moment."
         )
@@ -124,38 +119,23 @@ def check_edits(contract: Contract, shown: Json, edits: Json, *, is_fan_out: boo
         raise Refusal(f"The edited input of {contract.name} is not valid: {problem}")
 
 
-def change(
-    store: Store,
-    script: str,
-    run: RunRecord,
-    seen: Iterable[StepRecord] | None,
-    /,
-    event: str | None = None,
-    **args: object,
-) -> None:
-    """Applies a person's change, provided that the run and the steps `seen` are as they were."""
-    line = logs.entry(event or script, run.id, **({"step": args["step"]} if "step" in args else {}))
-    expected = {
-        "id": uuid.uuid4().hex,
-        "line": logs.written(line, store.redact),
-        "state": None if seen is None else run.state,
-        "revisions": {step.id: step.revision for step in seen or []},
-    }
-    if store.call(script, run=run.id, change=expected, **args) == "changed":
-        raise wrong_state(
-            f"Run {run.id} changed at the same moment, so nothing was done.",
-            f"See `skillrail status {run.id}`, then decide again.",
-        )
+def change_to(
+    store: Store, run: RunRecord, event: str, seen: Iterable[StepRecord] | None, **logged: str
+) -> Change:
+    """One that requires the run and the steps `seen` to be as they were. None requires neither."""
+    line = logs.written(logs.entry(event, run.id, **logged), store.redact)
+    revisions = {step.id: step.revision for step in seen or []}
+    return Change(run.id, uuid.uuid4().hex, line, None if seen is None else run.state, revisions)
 
 
 def wrong_state(message: str, suggestion: str) -> Refusal:
     return Refusal(message, code="WRONG_STATE", suggestion=suggestion)
 
 
-def _outwait(store: Store, run_id: str, matters: Callable[[str], bool]) -> bool:
+def _wait_until_stopped(store: Store, run_id: str, matters: Callable[[str], bool]) -> bool:
     """Whether they ended in time. Those of a lost worker lapse with its lease."""
-    deadline = time.monotonic() + store.settings.lease_seconds + STOP_PATIENCE_SECONDS
-    while any(map(matters, store.call("read/stopping", run=run_id))):
+    deadline = time.monotonic() + store.settings.lease_seconds + STOP_TIMEOUT_SECONDS
+    while any(map(matters, store.stopping(run_id))):
         if time.monotonic() > deadline:
             return False
         time.sleep(0.05)
@@ -168,4 +148,4 @@ def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None) 
         "message": f"The run was {how}.",
         "suggestion": f"`skillrail retry {run.id}` takes it up again.",
     }
-    change(store, "cancel", run, seen, event=how, error=to_json(error), lease_ms=store.lease_ms)
+    store.cancel(change_to(store, run, how, seen), error)

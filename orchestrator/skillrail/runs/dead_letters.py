@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from skillrail.catalog.catalog import Catalog
+from skillrail.engine.state import PLANNING, StepState
 from skillrail.runs.idempotency import with_todays_risks
 from skillrail.runs.views import timestamp
 from skillrail.sdk.errors import Refusal
@@ -14,7 +15,7 @@ from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import canonical_name
 from skillrail.store.payloads import Unreadable, if_readable
-from skillrail.store.records import PLANNING, RunRecord, StepRecord, StepState
+from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.store import Store
 
 EXPLANATIONS = {
@@ -41,15 +42,13 @@ def find_dead_letters(
     """Newest first. `skill` is the step's, or one that was chosen for the run."""
     if reason not in (None, *EXPLANATIONS):
         raise Refusal(f"{reason!r} is no reason.", suggestion=f"Use {' or '.join(EXPLANATIONS)}.")
-    listed = list(store.call("read/dead_letters", run=run_id))
 
     @lru_cache(maxsize=16)
     def find(run_id: str) -> RunRecord | None:
-        run = store.find_whole(run_id)
+        run = store.find(run_id)
         return run and with_todays_risks(run, catalog)
 
-    for ref, since in zip(listed[::2], listed[1::2], strict=True):
-        owner, _, step_id = ref.partition(" ")
+    for owner, step_id, since in store.dead_letters(run_id):
         if run_id not in (None, owner) or not (run := find(owner)):
             continue
         if not (step := run.steps.get(step_id)):
@@ -57,13 +56,13 @@ def find_dead_letters(
         skills = (step.skill, step.fallback_for, *run.skills)
         is_wanted = reason in (None, step.reason) and (not skill or canonical_name(skill) in skills)
         if is_wanted and step.state is StepState.DEAD_LETTERED:
-            yield DeadLetter(run, step, float(since))
+            yield DeadLetter(run, step, since)
 
 
 def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
     run, step = letter.run, letter.step
     history = [e for e in store.log(run.id) if e["event"] == "attempt" and e["step"] == step.id]
-    checkpoints = store.call("read/checkpoints", run=run.id, step=step.id)
+    checkpoints = store.checkpoints(run.id, step.id)
     return {
         "run_id": run.id,
         "step": step.id,
@@ -80,10 +79,7 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
         "attempts": step.attempts,
         "history": run.without_secrets(history),
         "error": error_of(run, step),
-        "checkpoints": {
-            name.partition(" ")[2]: "done" if done else "started"
-            for name, done in sorted(checkpoints.items())
-        },
+        "checkpoints": {name: "done" if done else "started" for name, done in checkpoints.items()},
         "needs_force": step.needs_force,
         "commands": _commands(run, step),
     }
@@ -98,7 +94,7 @@ def _commands(run: RunRecord, step: StepRecord) -> dict[str, str]:
     which = [run.id, "--step", step.id] if step.parent else [run.id]
     commands = {"retry": ["retry", *which, *(["--force"] if step.needs_force else [])]}
     if step.applied and step.id != PLANNING:
-        outline = _outline(if_readable(lambda: run.ready.contract.output_schema) or {})
+        outline = _outline(if_readable(lambda: run.ready(step.id).contract.output_schema) or {})
         commands["resolve"] = ["resolve", *which, "--output", to_json(outline)]
     commands["discard"] = ["dlq", "discard", run.id]
     return {name: shlex.join(["skillrail", *words]) for name, words in commands.items()}

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.config import layered_config
 from skillrail.catalog.manifest import Manifest
-from skillrail.engine.failures import Failure, Kind
-from skillrail.runs.attempt import Attempt, lease_lost
+from skillrail.engine.failures import Failure, Kind, lease_lost
+from skillrail.runs.attempt import Attempt
 from skillrail.sdk.errors import TransientError
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
@@ -17,10 +17,11 @@ def follow_config(attempt: Attempt, manifest: Manifest) -> None:
     step, store = attempt.step, attempt.store
     if not manifest.keyed_if:
         return
-    idempotent = manifest.idempotency_under(attempt.run.ready.config(step.skill, store.settings))
+    config = attempt.run.ready(step.id).config(step.skill, store.settings)
+    idempotent = manifest.idempotency_under(config)
     if idempotent == step.idempotent:
         return
-    if not store.call("set_idempotency", **attempt.lease, idempotent=idempotent):
+    if not store.set_idempotency(attempt.lease, idempotent):
         raise lease_lost()
     step.idempotent = idempotent
     was_forced = step.needs_force and step.tries == 1

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from skillrail.engine.plan import Plan, RunRequest
-from skillrail.runs.dispatch import first_move, planning_move
+from skillrail.engine.transition import Transition
 from skillrail.sdk.errors import Refusal, Unavailable
 from skillrail.sdk.files import is_file
-from skillrail.sdk.values import Json, digest, to_json
+from skillrail.sdk.values import digest, to_json
 from skillrail.settings import canonical_name
+from skillrail.store.messages import StoredKey
 from skillrail.store.store import Store
 
 #: From the last time that the batch was submitted with the file in it.
@@ -38,9 +39,8 @@ def submit(
 
     With no plan, a worker makes one.
     """
-    move = first_move(run_id, plan, {}, store.payloads) if plan else planning_move()
     try:
-        return str(_create(store, run_id, run_request, move, key))
+        return str(_create(store, run_id, run_request, Transition.begin(plan), key))
     except Unavailable as outage:
         if outage.code == "REDIS_UNAVAILABLE" and not key:
             outage.suggestion += (
@@ -51,7 +51,7 @@ def submit(
 
 
 def submitted_before(store: Store, run_id: str, run_request: RunRequest, key: Key) -> str | None:
-    return _create(store, run_id, run_request, None, key) or None
+    return _create(store, run_id, run_request, None, key)
 
 
 def submit_refused(
@@ -59,29 +59,26 @@ def submit_refused(
 ) -> None:
     """Where no person is there to see a refusal, a failed run keeps it."""
     with suppress(Refusal):  # the key has its run already
-        _create(
-            store, run_id, run_request, {"error": to_json(refusal.as_dict()), "skills": ""}, key
-        )
+        _create(store, run_id, run_request, Transition(end=refusal), key)
 
 
 def _create(
-    store: Store, run_id: str, run_request: RunRequest, move: Json | None, key: Key | None
+    store: Store,
+    run_id: str,
+    run_request: RunRequest,
+    transition: Transition | None,
+    key: Key | None,
 ) -> str | None:
-    terms = key and {
-        "key": digest(key.text),
-        "callers_key": None if key.caller is None else digest(key.text, key.caller),
-        "fingerprint": _fingerprint(run_request),
-        "remember_ms": BATCH_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
-    }
-    packed = pack_request(store, run_id, run_request)
-    answer: str | None = store.call("submit", run=run_id, ask=packed, move=move, **terms or {})
+    answer = store.submit(
+        run_id, run_request, transition, _stored(key, run_request) if key else None
+    )
     if key and answer == "key_reused":
         raise Refusal(
             f"The key {key.text!r} was already used for another request or other inputs.",
             code="KEY_REUSED",
             suggestion="Use a new key for new work, or repeat the first request exactly.",
         )
-    if answer == "done":
+    if answer == "purged":
         raise Refusal(
             "It had its run, which retention has removed since.",
             code="ALREADY_SUBMITTED",
@@ -90,8 +87,13 @@ def _create(
     return answer
 
 
-def pack_request(store: Store, run_id: str, run_request: RunRequest) -> str:
-    return store.payloads.pack(run_id, run_request.model_dump_json(exclude_defaults=True))
+def _stored(key: Key, run_request: RunRequest) -> StoredKey:
+    return StoredKey(
+        shared=digest(key.text),
+        callers=None if key.caller is None else digest(key.text, key.caller),
+        fingerprint=_fingerprint(run_request),
+        remember_ms=BATCH_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
+    )
 
 
 def _fingerprint(run_request: RunRequest) -> str:

@@ -8,8 +8,9 @@ from math import inf
 
 from skillrail.catalog.workflow.contract import Node
 from skillrail.engine.plan import Plan
+from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.sdk.values import Json
-from skillrail.store.records import PLANNING, RunRecord, RunState, StepRecord, StepState
+from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.workers import WorkerInfo, blocked_reason
 
 #: Called only when a step is queued, since it costs a trip to Redis.
@@ -57,15 +58,16 @@ def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> 
 
 def confirmation_view(run: RunRecord) -> Json | None:
     """While a run waits because of unused words: those, and the effects after the waiting one."""
-    if not (run.state is RunState.WAITING and run.plan and run.needs_confirmation):
+    waiting = next((s.id for s in run.steps.values() if s.state is StepState.WAITING), None)
+    if not (waiting and run.plan and run.needs_confirmation(waiting)):
         return None
     later = [
         {"id": step.node.id, "skill": step.node.choices[0].name, "input": run.masked(known)}
         for step in run.plan.upcoming(run.outputs)
-        if step.is_effect and step.node.id != run.ready.node.id
+        if step.is_effect and step.node.id != waiting
         for known in step.known_inputs()
     ]
-    return {"step": run.ready.node.id, "unused": run.plan.unused, "later_effects": later}
+    return {"step": waiting, "unused": run.plan.unused, "later_effects": later}
 
 
 def why_blocked(run: RunRecord, workers: Workers) -> str | None:

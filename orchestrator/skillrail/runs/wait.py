@@ -1,14 +1,14 @@
-"""Waits for a run on Redis's word, without polling."""
+"""Waits for a run to end or to need a person, through a subscription."""
 
 import time
 from collections.abc import Callable
 
 from skillrail.sdk.errors import Unavailable
 from skillrail.store.connection import RECONNECT_PAUSE_SECONDS
-from skillrail.store.records import RunRecord, RunState
+from skillrail.store.records import RunRecord
 from skillrail.store.store import Store
 
-#: News is lost if the connection dies unnoticed, so the state is also read this often.
+#: A message is lost if the connection dies unnoticed, so the state is also read this often.
 RECHECK_SECONDS = 2.0
 
 
@@ -27,14 +27,14 @@ def wait_for_rest(
         try:
             if (run := store.run(run_id)).state.is_at_rest:  # spares a subscription
                 return run
-            with store.connection.listening(run_id) as await_news:
+            with store.connection.listening(run_id) as await_message:
                 while True:
-                    state = store.call("read/state", run=run_id)
-                    if not state or RunState(state).is_at_rest:
+                    state = store.state(run_id)
+                    if not state or state.is_at_rest:
                         run = store.run(run_id)
                         if run.state.is_at_rest:
                             return run
-                    elif not await_news(min(RECHECK_SECONDS, time_left())):
+                    elif not await_message(min(RECHECK_SECONDS, time_left())):
                         break
             revive()
         except Unavailable:

@@ -39,8 +39,8 @@ class Journal(Protocol):
     def end_checkpoint(self, name: str, result: str | None) -> None:
         """Remembers the JSON; None takes the mark back."""
 
-    def take_turn(self, key: str, limit: int, seconds: float) -> float:
-        """Takes one of `limit` turns per `seconds` and returns 0, or the seconds to wait."""
+    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
+        """Counts one of `limit` calls per `seconds` and returns 0, or the seconds to wait."""
 
     def off_the_clock(self) -> AbstractContextManager[None]:
         """The time in this block does not count towards the step's limit."""
@@ -198,7 +198,7 @@ class Context:
         if limit < 1 or seconds <= 0:
             raise ValueError("throttle needs a limit of at least 1, and a time above 0")
         with self._journal.off_the_clock():
-            while wait := self._journal.take_turn(key, limit, seconds):
+            while wait := self._journal.rate_limit(key, limit, seconds):
                 time.sleep(wait)
 
     def _own(self, name: str) -> str:

@@ -2,21 +2,17 @@
 
 import json
 from functools import lru_cache
-from typing import Any
-
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
-from jsonschema.exceptions import best_match
-from jsonschema.protocols import Validator
-from referencing import Registry
+from typing import TYPE_CHECKING, Any
 
 from skillrail.sdk.files import is_file
 from skillrail.sdk.secrets import mask_text, secrets_in
 from skillrail.sdk.values import Json
 
-MAX_MESSAGE_CHARS = 300
+if TYPE_CHECKING:  # slow to import, and reading a run needs none of it
+    from jsonschema import ValidationError
+    from jsonschema.protocols import Validator
 
-_FORMATS = FormatChecker(["date", "email"])
-_FORMATS.checks("file")(lambda value: value is None or is_file(value))
+MAX_MESSAGE_CHARS = 300
 
 
 def violation(value: Any, schema: Json, name: str | None = None) -> str | None:
@@ -26,6 +22,8 @@ def violation(value: Any, schema: Json, name: str | None = None) -> str | None:
     """
     if not schema:
         return None
+    from jsonschema.exceptions import best_match
+
     error = best_match(_validator(json.dumps(schema)).iter_errors(value))
     return _describe(error, secrets_in({name: value})) if error else None
 
@@ -42,14 +40,19 @@ def allows_null(schema: Json, field: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _validator(schema_json: str) -> Validator:
+def _validator(schema_json: str) -> "Validator":
+    from jsonschema import Draft202012Validator, FormatChecker, validators
+    from referencing import Registry
+
+    formats = FormatChecker(["date", "email"])
+    formats.checks("file")(lambda value: value is None or is_file(value))
     schema = json.loads(schema_json)
     dialect = validators.validator_for(schema, default=Draft202012Validator)
     # An empty registry, so that a `$ref` is never fetched.
-    return dialect(schema, format_checker=_FORMATS, registry=Registry())
+    return dialect(schema, format_checker=formats, registry=Registry())
 
 
-def _describe(error: ValidationError, secrets: list[str]) -> str:
+def _describe(error: "ValidationError", secrets: list[str]) -> str:
     message = mask_text(error.message, secrets)
     if isinstance(error.schema, dict) and error.schema.get("format") == "file":
         message = "must be a file (-f PATH, -i KEY=@PATH, or a pathlib.Path)"

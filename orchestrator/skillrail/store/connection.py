@@ -27,7 +27,7 @@ from redis.exceptions import (
 from redis.retry import Retry
 
 from skillrail.sdk.errors import Refusal, Unavailable
-from skillrail.sdk.values import to_json
+from skillrail.sdk.values import Json, to_json
 
 #: The version of what is stored. Raise it only together with a migration.
 FORMAT = 1
@@ -38,7 +38,7 @@ RECONNECT_PAUSE_SECONDS = 0.2
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 # How Redis says "not now": a failed disk write, too few replicas, a slow script.
-_PASSING_REFUSALS = ("MISCONF", "NOREPLICAS", "BUSY")
+_TEMPORARY_ERRORS = ("MISCONF", "NOREPLICAS", "BUSY")
 # How a cluster, a serverless endpoint or a look-alike refuses scripts that declare no keys.
 _NO_UNDECLARED_KEYS = re.compile(
     r"\bMOVED \d|CROSSSLOT|CLUSTERDOWN|non.?local key|undeclared key|same (hash )?slot"
@@ -48,18 +48,14 @@ _NO_UNDECLARED_KEYS = re.compile(
 
 
 class Connection:
-    """Every script is safe to send twice, so a call is simply repeated after a stall.
+    """Every script is safe to send twice, so a call is simply repeated after a stall."""
 
-    A `patient` connection waits out any outage; others raise `Unavailable` within seconds.
-    """
-
-    def __init__(self, url: str, prefix: str, project: str = "", *, patient: bool = False) -> None:
+    def __init__(self, url: str, prefix: str, project: str = "") -> None:
         self._url = url
         self._prefix = prefix
         self._project = project
-        self._patient = patient
-        self._links = threading.local()
-        self._is_vetted = False
+        self._sockets = threading.local()
+        self._is_checked = False
         self.uses_tls = url.startswith("rediss:")
         try:
             self.redis: Any = redis.Redis.from_url(
@@ -68,7 +64,7 @@ class Connection:
                 socket_timeout=SOCKET_TIMEOUT_SECONDS,
                 retry=Retry(ConstantBackoff(RECONNECT_PAUSE_SECONDS), 1),
             )
-            self._link("commands")  # an unknown option shows only here
+            self._socket("commands")  # an unknown option shows only here
         except (TypeError, ValueError) as error:
             raise Refusal(
                 "The Redis URL is not valid.",
@@ -76,30 +72,25 @@ class Connection:
                 suggestion="Write SKILLRAIL_REDIS_URL as redis://HOST:PORT/DB, rediss:// or unix://.",
             ) from error
 
-    def call(self, script: str, /, **args: Any) -> Any:
-        written = to_json(_without_none(args)).encode(errors="replace")
-        while True:
-            try:
-                with self.reaching():
-                    return json.loads(self._evaluate(script, written))
-            except Unavailable:
-                if not self._patient:
-                    raise
-                time.sleep(RECONNECT_PAUSE_SECONDS)
+    def call(self, script: str, args: Json) -> Any:
+        """Raises `Unavailable` within seconds. Only `Store` calls it."""
+        written = to_json(_for_lua(args)).encode(errors="replace")
+        with self.reaching():
+            return json.loads(self._evaluate(script, written))
 
     @contextmanager
     def listening(self, run_id: str) -> Iterator[Callable[[float], object]]:
         """Yields a function that sleeps until the run comes to rest, or the seconds pass."""
-        news, channel = self._link("news"), f"{self._prefix}:rested:{run_id}"
+        subscriber, channel = self._socket("subscriptions"), f"{self._prefix}:rested:{run_id}"
 
-        def await_news(seconds: float) -> object:
-            return news.can_read(seconds) and news.read_response(push_request=True)
+        def await_message(seconds: float) -> object:
+            return subscriber.can_read(seconds) and subscriber.read_response(push_request=True)
 
         def subscribe() -> bool:
-            news.send_command("SUBSCRIBE", channel)
+            subscriber.send_command("SUBSCRIBE", channel)
             with suppress(NoPermissionError):
                 # Whatever comes before the confirmation is left over from an earlier wait.
-                while news.read_response(push_request=True)[0] != b"subscribe":
+                while subscriber.read_response(push_request=True)[0] != b"subscribe":
                     pass
                 return True
             return False
@@ -109,10 +100,10 @@ class Connection:
                 if not subscribe():  # a user with no right to channels has to ask again
                     yield lambda seconds: time.sleep(min(seconds, RECONNECT_PAUSE_SECONDS))
                     return
-                yield await_news
-                news.send_command("UNSUBSCRIBE")
+                yield await_message
+                subscriber.send_command("UNSUBSCRIBE")
             except BaseException:
-                news.disconnect()
+                subscriber.disconnect()
                 raise
 
     @contextmanager
@@ -132,7 +123,7 @@ class Connection:
             raise
 
     def _evaluate(self, script: str, args: bytes) -> Any:
-        if not self._is_vetted:
+        if not self._is_checked:
             self._refuse_cluster()
         source, sha = _assemble(script)
         try:
@@ -145,7 +136,7 @@ class Connection:
         with suppress(ResponseError):
             if "cluster_enabled:1" in str(self._send("INFO", "cluster")):
                 raise self._unsupported("it is a cluster")
-        self._is_vetted = True
+        self._is_checked = True
 
     def _unsupported(self, why: str) -> Refusal:
         return Refusal(
@@ -156,30 +147,30 @@ class Connection:
         )
 
     def _send(self, *command: object) -> Any:
-        link = self._link("commands")
+        socket = self._socket("commands")
 
         def exchange() -> Any:
             try:
-                link.send_command(*command)
-                return link.read_response()
+                socket.send_command(*command)
+                return socket.read_response()
             except ResponseError as error:
                 if _is_from_replica(error):  # by now the address may lead to the new primary
-                    link.disconnect()
+                    socket.disconnect()
                     raise redis.ConnectionError(f"it is a replica: {error}") from error
                 raise
             except BaseException:  # also Ctrl-C: the next command must not get this one's reply
-                link.disconnect()
+                socket.disconnect()
                 raise
 
-        return link.retry.call_with_retry(exchange, lambda _: None)
+        return socket.retry.call_with_retry(exchange, lambda _: None)
 
-    def _link(self, purpose: str) -> Any:
+    def _socket(self, purpose: str) -> Any:
         """This thread's own socket: going through the pool costs as much as a command does."""
-        links, name = vars(self._links), f"{purpose} {os.getpid()}"
-        if name not in links:
+        sockets, name = vars(self._sockets), f"{purpose} {os.getpid()}"
+        if name not in sockets:
             pool = self.redis.connection_pool
-            links[name] = pool.connection_class(**pool.connection_kwargs)
-        return links[name]
+            sockets[name] = pool.connection_class(**pool.connection_kwargs)
+        return sockets[name]
 
     def _explain(self, error: ResponseError) -> Exception | None:
         reply = str(error)
@@ -198,7 +189,7 @@ class Connection:
                 code="REDIS_FULL",
                 suggestion="Raise its maxmemory, or lower retention_days.",
             )
-        if any(word in reply for word in _PASSING_REFUSALS) or "user_script" not in reply:
+        if any(word in reply for word in _TEMPORARY_ERRORS) or "user_script" not in reply:
             return Unavailable(
                 f"Redis at {self._address()} refuses commands: {reply}",
                 code="REDIS_UNAVAILABLE",
@@ -222,7 +213,7 @@ def broker_prefix(prefix: str) -> str:
 
 @cache
 def _assemble(script: str) -> tuple[str, str]:
-    """The script behind the libraries that its `-- uses:` line names, and the SHA-1 of that."""
+    """The script, after the libraries that its `-- uses:` line names; and the SHA-1 of it all."""
     body = (_SCRIPTS / f"{script}.lua").read_text(encoding="utf-8")
     first_line = body.partition("\n")[0]
     uses = first_line.split()[2:] if first_line.startswith("-- uses:") else []
@@ -231,8 +222,11 @@ def _assemble(script: str) -> tuple[str, str]:
     return source, hashlib.sha1(source.encode()).hexdigest()
 
 
-def _without_none(value: Any) -> Any:
-    """In Lua a JSON null is true, and only an absent field is nil."""
-    if type(value) is dict:
-        return {key: _without_none(part) for key, part in value.items() if part is not None}
-    return [_without_none(part) for part in value] if type(value) is list else value
+def _for_lua(value: Any) -> Any:
+    """Drops the fields that are None: in Lua a JSON null is true, and an absent field is nil."""
+    if type(value) in (list, tuple):
+        return [_for_lua(part) for part in value]
+    fields = vars(value) if hasattr(value, "__dataclass_fields__") else value
+    if type(fields) is dict:
+        return {key: _for_lua(part) for key, part in fields.items() if part is not None}
+    return value

@@ -1,7 +1,6 @@
 """Writes values for the record: small ones as JSON, large ones as a file that Redis names."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -10,11 +9,9 @@ from typing import IO, Any, TypeVar
 
 from skillrail.sdk.errors import DataError, Unavailable
 from skillrail.sdk.files import File, FileStore, files_in
-from skillrail.store.connection import Connection
+from skillrail.sdk.values import Json, to_json
 
 MAX_INLINE_CHARS = 32_000
-#: A file is reviewed this often, so it outlives its last run by at most as much.
-MAX_REVIEW_SECONDS = 86_400
 _STORED = "@"
 
 T = TypeVar("T")
@@ -44,16 +41,19 @@ def if_readable(read: Callable[[], T]) -> T | None:
 
 
 class Payloads:
-    def __init__(self, connection: Connection, files: FileStore, retention_seconds: float) -> None:
+    def __init__(self, files: FileStore, hold: Callable[[str, str], None]) -> None:
+        """`hold` is `Store.hold_file`."""
         self.files = files
-        self.review_ms = round(min(retention_seconds, MAX_REVIEW_SECONDS) * 1000)
-        self._connection = connection
+        self._hold = hold
         self._read = lru_cache(maxsize=8)(self._read_stored)
 
     def pack(self, run_id: str, written: str) -> str:
         if len(written) <= MAX_INLINE_CHARS:
             return written
         return _STORED + self.put(run_id, "value.json", written.encode(errors="replace")).sha256
+
+    def pack_json(self, run_id: str, value: Json | None) -> str | None:
+        return None if value is None else self.pack(run_id, to_json(value))
 
     def text(self, packed: str) -> str:
         return self._read(packed[1:]) if packed.startswith(_STORED) else packed
@@ -63,20 +63,13 @@ class Payloads:
             return json.loads(self.text(packed))
 
     def put(self, run_id: str, name: str, content: bytes | Path | IO[bytes]) -> File:
-        return self.files.put(name, content, lambda sha256: self.hold(run_id, sha256))
-
-    def hold(self, run_id: str, sha256: str) -> None:
-        """Keeps the file for as long as the run is kept."""
-        while not self._connection.call(
-            "hold_file", run=run_id, sha256=sha256, review_in_ms=self.review_ms
-        ):
-            time.sleep(0.05)
+        return self.files.put(name, content, lambda sha256: self._hold(run_id, sha256))
 
     def hold_all(self, run_id: str, value: object) -> list[File]:
         """Holds the files that `value` refers to, and returns those that are gone."""
         files = set(files_in(value))
         for file in files:
-            self.hold(run_id, file.sha256)
+            self._hold(run_id, file.sha256)
         return [file for file in files if not self.files.has(file.sha256)]
 
     def _read_stored(self, sha256: str) -> str:

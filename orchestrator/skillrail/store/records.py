@@ -1,16 +1,17 @@
 """A run as Redis holds it."""
 
 from collections.abc import Callable
-from enum import StrEnum
 from functools import partial
 from itertools import takewhile
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from skillrail.catalog.manifest import Idempotency
+from skillrail.catalog.workflow.contract import Idempotency
 from skillrail.engine.flow import Position, Ready, advance
 from skillrail.engine.plan import Plan, RunRequest
+from skillrail.engine.state import RunState, StepState
+from skillrail.engine.transition import Transition
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor, secrets_in, without_echoes
@@ -18,51 +19,6 @@ from skillrail.sdk.values import Json
 from skillrail.store.payloads import Payloads, Unreadable, if_readable, parsing
 
 T = TypeVar("T")
-
-#: The id of the step in which a worker plans the run. It is no part of the plan.
-PLANNING = "(plan)"
-
-
-class RunState(StrEnum):
-    #: A worker is to choose the skills. Left when the plan is made or the request is declined.
-    PLANNING = "planning"
-    #: Planned, approved or retried; left when a worker claims the step.
-    QUEUED = "queued"
-    #: Steps are under way, with the waits between them.
-    RUNNING = "running"
-    #: A step needs approval, or an effect needs confirmation. Left by `approve` or `reject`.
-    WAITING = "waiting"
-    SUCCEEDED = "succeeded"
-    #: A step failed in a way that trying again unchanged will not mend. Left by `retry`.
-    FAILED = "failed"
-    #: A step is out of retries, or its outcome is unknown. Left by `retry`, `resolve`, a discard
-    #: or the late result of a worker that was given up for lost.
-    DEAD_LETTERED = "dead_lettered"
-    #: Cancelled, rejected or discarded. Left by `retry`.
-    CANCELLED = "cancelled"
-
-    @property
-    def is_at_rest(self) -> bool:
-        """Ended, or in need of a person."""
-        return self not in (RunState.PLANNING, RunState.QUEUED, RunState.RUNNING)
-
-
-class StepState(StrEnum):
-    #: Not reached yet, or set back by a retry.
-    PENDING = "pending"
-    #: Its message is out. Left by a claim.
-    QUEUED = "queued"
-    #: Under a lease; or a `for_each` step whose items are under way.
-    RUNNING = "running"
-    #: Waiting out a backoff.
-    RETRYING = "retrying"
-    WAITING = "waiting"
-    SUCCEEDED = "succeeded"
-    #: Ruled out by `when`, `unless` or an empty field that it needs.
-    SKIPPED = "skipped"
-    FAILED = "failed"
-    DEAD_LETTERED = "dead_lettered"
-    CANCELLED = "cancelled"
 
 
 class StepRecord(BaseModel):
@@ -138,6 +94,8 @@ class RunRecord:
         self._steps: list[Json] = stored["steps"]
         with parsing(f"The record of run {self.id}"):
             self.state = RunState(self._fields["state"])
+            #: Rises whenever the plan or the outputs change.
+            self.revision = int(self._fields.get("revision", 0))
             self.created_at = float(self._fields.get("created", 0))
             self.finished_at = float(self._fields.get("finished", 0)) or None
         #: Why the parts that `shown` left out could not be read.
@@ -203,11 +161,11 @@ class RunRecord:
                 self.outputs = outputs
                 return
 
-    @lazy
-    def values(self) -> Json:
-        """What the steps before the current one named with `ctx.set`; the later value wins."""
+    def values_before(self, step_id: str) -> Json:
+        """What the earlier steps named with `ctx.set`; the later value wins."""
         assert self.plan
-        steps = takewhile(lambda step: step.id != self.ready.node.id, self.plan.root.steps())
+        node = self.ready(step_id).node
+        steps = takewhile(lambda step: step.id != node.id, self.plan.root.steps())
         return {name: value for step in steps for name, value in self.values_of(step.id).items()}
 
     @lazy
@@ -215,11 +173,19 @@ class RunRecord:
         assert self.plan, "a run has no position before it is planned"
         return advance(self.plan, self.outputs)
 
-    @property
-    def ready(self) -> Ready:
-        """The step that the run is at."""
-        assert isinstance(self.position.at, Ready), "the run is at no step"
-        return self.position.at
+    def ready(self, step_id: str) -> Ready:
+        """The plan's view of a step or item that has started and not finished."""
+        if ready := self.position.find(step_id):
+            return ready
+        raise Unreadable(f"The record of step {step_id} does not agree with the run's outputs.")
+
+    def transition_after(self, step: StepRecord, output: Json) -> Transition | None:
+        """What follows if the step gives this output. None for an item: Lua starts the next."""
+        if step.parent:
+            return None
+        assert self.plan
+        position = advance(self.plan, self.outputs | {step.id: output})
+        return Transition.to(position, since=self.position, revision=self.revision)
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -228,13 +194,9 @@ class RunRecord:
             return False
         return self._fields.get("confirmed") != self.plan.effects_digest
 
-    @property
-    def needs_confirmation(self) -> bool:
-        """Whether the step that the run is at is an effect that must wait for that word."""
-        ready = self.ready
-        return (
-            self.is_unconfirmed and ready.items != [] and ready.contract.is_effect_in(ready.within)
-        )
+    def needs_confirmation(self, step_id: str) -> bool:
+        """Whether a ready step is an effect that must wait until the run is confirmed."""
+        return self.is_unconfirmed and self.ready(step_id).is_effect
 
     @property
     def may_have_applied(self) -> bool:
@@ -261,11 +223,11 @@ class RunRecord:
         return [self.steps.get(id) or StepRecord(id=id, parent=parent.id) for id in ids]
 
     def input_of(self, step: StepRecord) -> Json:
-        """The input of the step that the run is at, or of one of its items, as people edited it.
+        """The input of a ready step, or of one of its items, as people edited it.
 
         A `for_each` step's own input is `{"items": [each item's input]}`.
         """
-        ready = self.ready
+        ready = self.ready(step.id)
         if step.parent and step.index is not None:
             corrected = self.edits_of(self.steps[step.parent]).get("items")
             built = corrected[step.index] if corrected else ready.params(step.index)

@@ -16,7 +16,6 @@ from pydantic import BaseModel
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import digest
 from skillrail.store.store import Store
-from skillrail.store.workers import live_workers
 
 #: How many of the runs' files are looked for.
 SAMPLE = 5
@@ -24,7 +23,7 @@ SAMPLE = 5
 log = logging.getLogger(__name__)
 
 
-class Place(BaseModel):
+class Location(BaseModel):
     """Where a machine keeps files."""
 
     #: For people.
@@ -37,7 +36,7 @@ class Place(BaseModel):
 
 class Mark(BaseModel):
     sha256: str
-    place: Place
+    place: Location
 
 
 class Verdict(Enum):
@@ -53,8 +52,8 @@ class Verdict(Enum):
 
 
 @dataclass(frozen=True)
-class Sighting:
-    here: Place
+class StorageReport:
+    here: Location
     mark: Mark | None
     sees_marker: bool
     #: For a few of the files that runs use, whether each is here.
@@ -64,8 +63,8 @@ class Sighting:
     @property
     def verdict(self) -> Verdict:
         if not self.mark:
-            is_blind = self.sees_files and not any(self.sees_files)
-            return Verdict.CHANGED if is_blind else Verdict.FIRST
+            misses_all = self.sees_files and not any(self.sees_files)
+            return Verdict.CHANGED if misses_all else Verdict.FIRST
         if self.sees_marker:
             return Verdict.SHARED
         has_the_files = self.sees_files and all(self.sees_files)
@@ -75,7 +74,7 @@ class Sighting:
             return Verdict.FOREIGN
         return Verdict.SEPARATE
 
-    def complaint(self) -> Unavailable | None:
+    def problem(self) -> Unavailable | None:
         suggestion = (
             "Give every worker, server and client the same storage_url: S3, or a shared folder. "
             "To move the store on purpose, copy its files, or stop all workers first."
@@ -105,16 +104,16 @@ def check_shared_store(store: Store) -> None:
     marker = write_marker(store)
     while seen.verdict in (Verdict.FIRST, Verdict.CHANGED):
         mine = Mark(sha256=marker, place=seen.here).model_dump_json()
-        replacing = seen.mark and seen.mark.model_dump_json()
-        if store.call("mark_store", sample=1, mark=mine, replacing=replacing).get("mark") == mine:
+        replacing = seen.mark.model_dump_json() if seen.mark else None
+        if store.mark_store(1, mine, replacing)[0] == mine:
             break
         seen = look(store)  # another worker was quicker, and its mark is the one to look for
     else:
         store.payloads.files.delete(marker)
-    if complaint := seen.complaint():
+    if problem := seen.problem():
         if seen.verdict is Verdict.FOREIGN:
-            raise complaint
-        log.warning("%s What to do: %s", complaint.message, complaint.suggestion)
+            raise problem
+        log.warning("%s What to do: %s", problem.message, problem.suggestion)
 
 
 def write_marker(store: Store) -> str:
@@ -123,23 +122,23 @@ def write_marker(store: Store) -> str:
     return store.payloads.files.put("marker", text.encode()).sha256
 
 
-def look(store: Store) -> Sighting:
+def look(store: Store) -> StorageReport:
     """Changes nothing."""
-    files, noted = store.payloads.files, store.call("mark_store", sample=SAMPLE)
-    mark = Mark.model_validate_json(noted["mark"]) if "mark" in noted else None
-    return Sighting(
+    files, (written, used) = store.payloads.files, store.mark_store(SAMPLE)
+    mark = Mark.model_validate_json(written) if written else None
+    return StorageReport(
         here=_place(store),
         mark=mark,
         sees_marker=bool(mark and files.has(mark.sha256)),
-        sees_files=[files.has(sha256) for sha256 in noted["files"]],
-        has_peers=bool(live_workers(store)),
+        sees_files=[files.has(sha256) for sha256 in used],
+        has_peers=bool(store.workers()),
     )
 
 
-def _place(store: Store) -> Place:
+def _place(store: Store) -> Location:
     settings, files = store.settings, store.payloads.files
     name = f"{files.name} on {socket.gethostname()}" if files.is_local else files.name
-    return Place(
+    return Location(
         name=name,
         identity=digest(name, store.redact(settings.storage_options)),
         is_chosen=settings.storage_url is not None,

@@ -1,57 +1,375 @@
-"""The record of runs: one connection, one file store, and the ways to read them."""
+"""The record of runs. Each method runs one Lua script, and most have that script's name."""
 
-from collections.abc import Sequence
+import json
+import time
+import uuid
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any, Literal
 
-from skillrail.sdk.errors import Refusal
+from skillrail.catalog.workflow.contract import Idempotency
+from skillrail.engine.failures import DeadLetter, Decision, FailRun, FallBack, Retry
+from skillrail.engine.flow import Finished
+from skillrail.engine.plan import RunRequest
+from skillrail.engine.state import RunState
+from skillrail.engine.transition import StepResult, StepTarget, Transition
+from skillrail.sdk.errors import Refusal, Unavailable
+from skillrail.sdk.projects import tag_of
 from skillrail.sdk.secrets import Redactor
-from skillrail.sdk.values import Json
+from skillrail.sdk.values import Json, to_json
 from skillrail.settings import Settings
-from skillrail.store.connection import Connection
+from skillrail.store.connection import RECONNECT_PAUSE_SECONDS, Connection
+from skillrail.store.messages import Alert, Change, CommitOutcome, Lease, Message, Report, StoredKey
 from skillrail.store.payloads import Payloads, Unreadable, if_readable
-from skillrail.store.records import RunRecord, RunState
+from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.workers import Load, WorkerInfo
+
+#: The most that one call of a sweep takes on, so that Redis is never blocked for long.
+BATCH = 200
+#: A file is reviewed this often, so it outlives its last run by at most as much.
+MAX_REVIEW_SECONDS = 86_400
+#: How long a sweeper has to delete a file before others may store it again.
+DELETION_MS = 60_000
+
+
+class LeaseLost(BaseException):
+    """The run was cancelled or another attempt took over. No `except Exception` may hide it."""
 
 
 class Store:
-    def __init__(self, settings: Settings, url: str, *, patient: bool = False) -> None:
+    def __init__(self, settings: Settings, url: str, *, retry_forever: bool = False) -> None:
+        """Calls raise `Unavailable` within seconds, unless `retry_forever` waits out the outage."""
         self.settings = settings
         #: Only the private Redis, which is on a Unix socket, keeps projects apart.
         self.project = settings.project if url.startswith("unix:") else ""
-        self.connection = Connection(url, settings.key_prefix, self.project, patient=patient)
-        self.call = self.connection.call
+        self.connection = Connection(url, settings.key_prefix, self.project)
         self.redact = Redactor(settings)
-        self.retention_seconds = settings.retention_days * 86_400
-        self.payloads = Payloads(self.connection, settings.file_store(), self.retention_seconds)
-        self.lease_ms = round(settings.lease_seconds * 1000)
+        self.payloads = Payloads(settings.file_store(), self.hold_file)
+        self._retry_forever = retry_forever
+        self._lease_ms = _ms(settings.lease_seconds)
+        self._retention_ms = _ms(settings.retention_days * 86_400)
+        self._review_ms = min(self._retention_ms, _ms(MAX_REVIEW_SECONDS))
 
-    def find(self, run_id: str) -> RunRecord | None:
-        stored = run_id.isalnum() and self.call("read/run", run=run_id)
+    # A run, from submit to commit.
+
+    def submit(
+        self, run_id: str, request: RunRequest, transition: Transition | None, key: StoredKey | None
+    ) -> str | None:
+        """The run's id, or "key_reused" or "purged". With no transition it only looks `key` up."""
+        packed, first = self._request(run_id, request), self._transition(run_id, transition)
+        return self._call("submit", run=run_id, request=packed, transition=first, key=key) or None
+
+    def claim(self, message: Message, token: str, task: str, worker: str) -> RunRecord | None:
+        """The run, with only the claimed step and its parent in `steps`."""
+        holder = {"token": token, "task": task, "worker": worker}
+        stored = self._call("claim", **vars(message), **holder, lease_ms=self._lease_ms)
         return RunRecord(stored, self.payloads) if stored else None
 
-    def find_whole(self, run_id: str) -> RunRecord | None:
-        """For lists, which a run that is damaged past reading must not break."""
-        with suppress(Unreadable):
-            return self.find(run_id)
-        return None
+    def commit(
+        self, lease: Lease, result: StepResult | None, report: Report, transition: Transition | None
+    ) -> CommitOutcome:
+        outcome = self._call(
+            "commit",
+            lease=lease,
+            result=self._result(lease.run, result, report.meta),
+            report={"line": report.line, "counts": report.counts},
+            transition=self._transition(lease.run, transition),
+        )
+        return CommitOutcome(outcome)
+
+    def fail(
+        self,
+        lease: Lease,
+        decision: Decision,
+        error: Json,
+        report: Report,
+        *,
+        applied: bool,
+        alert: bool,
+        only_if_expired: bool,
+    ) -> bool:
+        """False when the attempt no longer holds its step."""
+        args: Json = {"applied": applied, "alert": alert, "only_if_expired": only_if_expired}
+        match decision:
+            case Retry(delay):
+                args["retry_in_ms"] = _ms(delay)
+            case FallBack(to):
+                args["fall_back_to"] = StepTarget.of(lease.step, to)
+            case DeadLetter(reason):
+                args["dead_letter"] = reason
+            case FailRun(replan=True):
+                args["replan"] = self._transition(lease.run, Transition.begin(None))
+        args |= {"error": to_json(error), "meta": to_json(report.meta)}
+        args["report"] = {"line": report.line, "counts": report.counts}
+        # Its own id, and not the token: a reconciler may fail the same attempt.
+        return bool(self._call("fail", lease=lease, id=uuid.uuid4().hex, **args))
+
+    def suspend(self, lease: Lease, *, alert: bool) -> None:
+        self._call("suspend", lease=lease, alert=alert)
+
+    def fan_out(self, lease: Lease, target: StepTarget, total: int, max_parallel: int) -> None:
+        self._call("fan_out", lease=lease, target=target, total=total, max_parallel=max_parallel)
+
+    def block(self, message: Message) -> None:
+        self._call("block", **vars(message))
+
+    # While a skill runs.
+
+    def renew(
+        self, leases: Sequence[Lease], no_subprocesses: Iterable[str] = ()
+    ) -> dict[str, Literal["held", "cancelled", "lost"]]:
+        """By token. `no_subprocesses` has the tokens of cancelled attempts that started none."""
+        idle = dict.fromkeys(no_subprocesses, True)
+        return dict(
+            self._call("renew", leases=leases, no_subprocesses=idle, lease_ms=self._lease_ms)
+        )
+
+    def note(
+        self, lease: Lease, progress: Json | None, line: str | None, *, fail_fast: bool = True
+    ) -> bool:
+        """Whether the attempt should go on."""
+        written = progress and to_json(progress)
+        return bool(self._call("note", fail_fast, lease=lease, progress=written, line=line))
+
+    def checkpoint(
+        self, lease: Lease, name: str, *, begin: bool = False, packed: str | None = None
+    ) -> str | None:
+        """To `begin` gives the remembered result, if there is one."""
+        answer = self._call("checkpoint", lease=lease, name=name, begin=begin, result=packed)
+        if answer is False:
+            raise LeaseLost
+        return self.payloads.text(answer["result"]) if answer else None
+
+    def set_idempotency(self, lease: Lease, idempotent: Idempotency) -> bool:
+        return bool(self._call("set_idempotency", lease=lease, idempotent=idempotent))
+
+    def rate_limit(self, name: str, limit: int, seconds: float) -> float:
+        """0 if the call may go ahead, or else the seconds to wait."""
+        args = {"name": name, "id": uuid.uuid4().hex, "limit": limit, "window_ms": _ms(seconds)}
+        return float(self._call("rate_limit", **args)) / 1000
+
+    def hold_file(self, run_id: str, sha256: str) -> None:
+        """Keeps the file for as long as the run is kept."""
+        while not self._call("hold_file", run=run_id, sha256=sha256, review_in_ms=self._review_ms):
+            time.sleep(0.05)
+
+    def cached(self, run_id: str, key: str) -> StepResult | None:
+        """None also when retention has taken a file that the entry needs."""
+        entry = json.loads(self._call("read/cached", key=key) or "{}")
+        parts = if_readable(lambda: {n: self.payloads.unpack(p) for n, p in entry.items() if p})
+        if not parts or self.payloads.hold_all(run_id, parts):
+            return None
+        return StepResult(parts["output"], parts.get("values", {}), cache_hit=True)
+
+    # What a person does. Each raises `Refusal` if the run has changed since they saw it.
+
+    def approve(
+        self, change: Change, step: str, input_digest: str, edits: Json, confirmed: str | None
+    ) -> None:
+        packed = self.payloads.pack_json(change.run, edits or None)
+        self._change(
+            "approve", change, step=step, approved=input_digest, edits=packed, confirmed=confirmed
+        )
+
+    def resolve(
+        self, change: Change, step: str, output: Json, meta: Json, transition: Transition | None
+    ) -> None:
+        result = self._result(change.run, StepResult(output, reads=None), meta)
+        following = self._transition(change.run, transition)
+        self._change("resolve", change, step=step, result=result, transition=following)
+
+    def cancel(self, change: Change, error: Json) -> None:
+        self._change("cancel", change, error=to_json(error), lease_ms=self._lease_ms)
+
+    def retry(
+        self,
+        change: Change,
+        request: RunRequest,
+        resets: Iterable[tuple[StepRecord, Json]],
+        then: Transition | str,
+        drop_outputs: Sequence[str] = (),
+        unconfirm: bool = False,
+    ) -> None:
+        """`resets` has steps and their edits. `then` may be a `for_each` step, for items alone."""
+        pack = partial(self.payloads.pack_json, change.run)
+        self._change(
+            "retry",
+            change,
+            request=self._request(change.run, request),
+            resets=[
+                {"id": step.id, "edits": pack(edits or None), "needs_force": step.needs_force}
+                for step, edits in resets
+            ],
+            parent=then if isinstance(then, str) else None,
+            transition=None if isinstance(then, str) else self._transition(change.run, then),
+            drop_outputs=drop_outputs,
+            unconfirm=unconfirm,
+        )
+
+    def adopt(self, run_id: str) -> None:
+        self._call("adopt", run=run_id)
+
+    # Periodic jobs. Each reads an index of what is due, so its cost does not grow with the store.
+
+    def heartbeat(self, worker: str, info: WorkerInfo | None, seconds: float = 0) -> None:
+        """With no info, the worker is leaving."""
+        written = info and info.model_dump_json()
+        self._call("heartbeat", worker=worker, info=written, for_ms=_ms(seconds))
+
+    def expired(self) -> list[Lease]:
+        return [Lease(**one) for one in self._call("expired", lease_ms=self._lease_ms, batch=BATCH)]
+
+    def wake(self) -> None:
+        self._sweep("wake")
+
+    def resend(self) -> None:
+        self._sweep("resend", grace_ms=self._lease_ms // 2)
+
+    def purge(self) -> None:
+        self._sweep("purge", retention_ms=self._retention_ms)
+
+    def unblock(self, needs: Sequence[str] = ()) -> list[str]:
+        """Returns each "QUEUE SKILL VERSION" that still has blocked steps."""
+        return list(self._call("unblock", needs=needs, batch=BATCH))
+
+    def orphans(self, deleted: Sequence[str]) -> list[str]:
+        """The files to delete next, given those that the caller has just deleted."""
+        args = {"review_in_ms": self._review_ms, "bar_ms": DELETION_MS, "batch": BATCH}
+        return list(self._call("orphans", deleted=deleted, **args))
+
+    def alerts(self, sent: Alert | None = None) -> list[Alert]:
+        """The oldest in the outbox, once `sent` is removed from it."""
+        entries = self._call("alerts", sent=sent and sent.entry)
+        return [Alert(entry, **json.loads(entry)) for entry in entries]
+
+    def schedule(self, name: str, fired_ms: int | None = None) -> tuple[int, int]:
+        """When it last fired, and the time now on Redis's clock."""
+        last, now = self._call("schedule", name=name, fired=fired_ms)
+        return last, now
+
+    def mark_store(
+        self, sample: int, mark: str | None = None, replacing: str | None = None
+    ) -> tuple[str | None, list[str]]:
+        """The file store's mark, and a sample of the files that runs use."""
+        answer = self._call("mark_store", sample=sample, mark=mark, replacing=replacing)
+        return answer.get("mark"), list(answer["files"])
+
+    def sign_out(self, cookie_digest: str, seconds: float) -> None:
+        self._call("sign_out", cookie=cookie_digest, ms=_ms(seconds))
+
+    # Reading. These scripts are in scripts/read/.
 
     def run(self, run_id: str) -> RunRecord:
-        if record := self.find(run_id):
-            return record
+        if stored := run_id.isalnum() and self._call("read/run", run=run_id):
+            return RunRecord(stored, self.payloads)
         raise Refusal(
             f"There is no run {run_id!r}.",
             code="RUN_NOT_FOUND",
             suggestion="`skillrail runs` lists them. Finished runs go after retention_days.",
         )
 
+    def find(self, run_id: str) -> RunRecord | None:
+        """None for a run that is gone or too damaged to read, which must not break a list."""
+        with suppress(Unreadable):
+            stored = self._call("read/run", run=run_id)
+            return RunRecord(stored, self.payloads) if stored else None
+        return None
+
+    def run_ids(
+        self, states: Sequence[RunState], skill: str | None, limit: int, before: str | None = None
+    ) -> list[str]:
+        """Newest first. `before`, a run's id, gives the page after that run."""
+        skill = skill or "*"
+        return list(self._call("read/runs", states=states, skill=skill, limit=limit, before=before))
+
     def runs(
         self, states: Sequence[RunState], skill: str | None, limit: int, before: str | None
     ) -> list[RunRecord]:
-        ids = self.call(
-            "read/runs", states=list(states), skill=skill or "*", limit=limit, before=before
-        )
-        return [record for run_id in ids if (record := self.find_whole(run_id))]
+        return list(filter(None, map(self.find, self.run_ids(states, skill, limit, before))))
+
+    def state(self, run_id: str) -> RunState | None:
+        return RunState(state) if (state := self._call("read/state", run=run_id)) else None
 
     def log(self, run_id: str) -> list[Json]:
-        lines = (partial(self.payloads.unpack, line) for line in self.call("read/log", run=run_id))
+        lines = (partial(self.payloads.unpack, line) for line in self._call("read/log", run=run_id))
         return [line for line in map(if_readable, lines) if line]
+
+    def dead_letters(self, run_id: str | None) -> list[tuple[str, str, float]]:
+        """Run, step and time, newest first. Those of `run_id` come whatever its project."""
+        return [
+            (run, step, float(at)) for run, step, at in self._call("read/dead_letters", run=run_id)
+        ]
+
+    def checkpoints(self, run_id: str, step: str) -> dict[str, bool]:
+        """Whether each has finished, by name."""
+        stored = self._call("read/checkpoints", run=run_id, step=step)
+        return {key.partition(" ")[2]: is_done for key, is_done in sorted(stored.items())}
+
+    def stopping(self, run_id: str) -> list[str]:
+        """What a cancel has yet to end: "TOKEN" for an attempt, and "TOKEN subprocesses"."""
+        return list(self._call("read/stopping", run=run_id))
+
+    def workers(self, *, of_all_projects: bool = False) -> list[WorkerInfo]:
+        infos = map(WorkerInfo.model_validate_json, self._call("read/workers"))
+        return [info for info in infos if of_all_projects or info.tag == tag_of(self.project)]
+
+    def load(self, *, of_all_projects: bool = False) -> Load:
+        return Load.model_validate(self._call("read/load", of_all_projects=of_all_projects))
+
+    def counters(self) -> dict[str, int]:
+        return {name: int(amount) for name, amount in self._call("read/counters").items()}
+
+    def is_signed_out(self, cookie_digest: str) -> bool:
+        return bool(self._call("read/signed_out", cookie=cookie_digest))
+
+    def _call(self, script: str, fail_fast: bool = False, /, **args: object) -> Any:
+        while True:
+            try:
+                return self.connection.call(script, args)
+            except Unavailable:
+                if fail_fast or not self._retry_forever:
+                    raise
+                time.sleep(RECONNECT_PAUSE_SECONDS)
+
+    def _sweep(self, script: str, **args: object) -> None:
+        while self._call(script, batch=BATCH, **args) >= BATCH:
+            pass
+
+    def _change(self, script: str, change: Change, **args: object) -> None:
+        if self._call(script, change=change, **args) == "changed":
+            raise Refusal(
+                f"Run {change.run} changed at the same moment, so nothing was done.",
+                code="WRONG_STATE",
+                suggestion=f"See `skillrail status {change.run}`, then decide again.",
+            )
+
+    def _request(self, run_id: str, request: RunRequest) -> str:
+        return self.payloads.pack(run_id, request.model_dump_json(exclude_defaults=True))
+
+    def _result(self, run_id: str, result: StepResult | None, meta: Json) -> Json:
+        packed: Json = {"meta": to_json(meta)}
+        if result:
+            packed["output"] = self.payloads.pack_json(run_id, result.output)
+            packed["values"] = self.payloads.pack_json(run_id, result.values or None)
+            packed["reads"], packed["cache_key"] = result.reads, result.cache_key
+            packed["cache_ms"] = max(1, _ms(result.cache_seconds))
+        return packed
+
+    def _transition(self, run_id: str, transition: Transition | None) -> Json | None:
+        if not transition:
+            return None
+        end, plan = transition.end, transition.plan
+        packed = vars(transition) | {"end": None}
+        if isinstance(end, Finished):
+            packed["output"] = self.payloads.pack_json(run_id, end.output)
+        elif end:
+            packed["error"] = to_json(end.as_dict())
+        if plan:
+            packed["plan"] = self.payloads.pack(run_id, plan.written())
+            packed["skills"] = " ".join(sorted({str(skill.name) for skill in plan.root.skills()}))
+        return packed
+
+
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
-from skillrail.sdk.projects import places_of, split_queue, tag_of
-from skillrail.store.records import PLANNING, StepRecord
-from skillrail.store.store import Store
+from skillrail.engine.state import PLANNING
+from skillrail.sdk.projects import places_of, split_queue
+from skillrail.store.records import StepRecord
 
 
 class WorkerInfo(BaseModel):
@@ -42,16 +42,6 @@ class Load(BaseModel):
     @property
     def is_idle(self) -> bool:
         return not (self.running or self.retrying or any(q.depth for q in self.queues.values()))
-
-
-def live_workers(store: Store, *, of_all_projects: bool = False) -> list[WorkerInfo]:
-    infos = map(WorkerInfo.model_validate_json, store.call("read/workers"))
-    tag = tag_of(store.project)
-    return [info for info in infos if of_all_projects or info.tag == tag]
-
-
-def current_load(store: Store, *, of_all_projects: bool = False) -> Load:
-    return Load.model_validate(store.call("read/load", of_all_projects=of_all_projects))
 
 
 def blocked_reason(step: StepRecord, workers: list[WorkerInfo], project: str = "") -> str | None:

@@ -18,13 +18,13 @@ def fire_schedules(client: Client) -> None:
         zone = client._settings.zone_of(schedule)
         # With its timing in its name, an edited schedule starts afresh and owes nothing.
         cursor = f"{name} {digest(schedule.cron, str(zone))}"
-        fired_ms, now_ms = client._store.call("schedule", name=cursor)
+        fired_ms, now_ms = client._store.schedule(cursor)
         now = datetime.fromtimestamp(now_ms / 1000, zone)
         due = next(CronSim(schedule.cron, now, reverse=True), None)
         if due and fired_ms < (due_ms := round(due.timestamp() * 1000)) <= now_ms:
             key = Key(f"schedule {name} {due.astimezone(UTC).isoformat()}")
             _fire(client, schedule, key, due)
-            client._store.call("schedule", name=cursor, fired=due_ms)
+            client._store.schedule(cursor, due_ms)
 
 
 def _fire(client: Client, schedule: Schedule, key: Key, due: datetime) -> None:

@@ -69,11 +69,11 @@ class Callers:
         if not caller:
             return None
         self.own._stack.ensure(with_worker=False)
-        return None if self.own._store.call("read/signed_out", cookie=digest(cookie)) else caller
+        return None if self.own._store.is_signed_out(digest(cookie)) else caller
 
     def sign_out(self, cookie: str) -> None:
         if self.with_cookie(cookie):
-            self.own._store.call("sign_out", cookie=digest(cookie), ms=SIGN_IN_SECONDS * 1000)
+            self.own._store.sign_out(digest(cookie), SIGN_IN_SECONDS)
 
 
 def unauthorized() -> Refusal:

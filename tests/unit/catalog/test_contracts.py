@@ -6,7 +6,7 @@ from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.typecheck.bindings import check_bindings, supplies
 from skillrail.catalog.workflow.contract import Contract, Node, Workflow
 from skillrail.catalog.workflow.freeze import freeze
-from skillrail.engine.flow import Finished, Ready, advance
+from skillrail.engine.flow import Finished, advance
 from skillrail.engine.plan import Plan
 from skillrail.sdk.schemas import violation
 from tests.skill_folders import schema
@@ -252,11 +252,12 @@ def random_value(rng, of):
 
 def finishes(rng, plan):
     outputs = {}
-    while isinstance(at := advance(plan, outputs).at, Ready):
+    while (position := advance(plan, outputs)).ready:
+        [at] = position.ready
         if violation(at.params(), at.contract.input_schema):
             return False
         outputs[at.node.id] = random_value(rng, at.contract.output_schema)
-    return isinstance(at, Finished)
+    return isinstance(position.end, Finished)
 
 
 def test_no_plan_that_can_run_is_refused():

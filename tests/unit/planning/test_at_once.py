@@ -58,7 +58,7 @@ def test_a_users_rule_reads_slots_by_type_and_passes_over_absent_skills(tmp_path
         "- {use: greet, patterns: 'greet (?P<who>\\S+) (?P<times>\\d+) times'}",
     )
     plan = planner.plan_at_once(ask("Please greet $input.times 3 times."))
-    assert advance(plan, {}).at.params() == {"who": "$input.times", "times": 3}
+    assert advance(plan, {}).ready[0].params() == {"who": "$input.times", "times": 3}
     assert planner.plan_at_once(ask("greet Bo 3 times", typed={"times": "5"})).inputs["times"] == 5
 
 

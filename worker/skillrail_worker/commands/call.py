@@ -22,8 +22,8 @@ class _TellingJournal(MemoryJournal):
     def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
         self.tell(log={"level": level, "message": message, "fields": fields})
 
-    def take_turn(self, key: str, limit: int, seconds: float) -> float:
-        if wait := super().take_turn(key, limit, seconds):
+    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
+        if wait := super().rate_limit(key, limit, seconds):
             self.tell(more_time=wait)
         return wait
 

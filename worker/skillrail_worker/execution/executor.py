@@ -7,16 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from skillrail.catalog.catalog import Catalog, Skill
-from skillrail.engine.failures import Failure, Kind
+from skillrail.engine.failures import Failure, Kind, lease_lost
 from skillrail.engine.permissions import refuse_if_denied
-from skillrail.runs.attempt import Attempt, Message, Result, lease_lost
+from skillrail.engine.state import PLANNING
+from skillrail.engine.transition import StepResult
+from skillrail.runs.attempt import Attempt
 from skillrail.runs.idempotency import follow_config
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import digest
-from skillrail.store.connection import Connection
-from skillrail.store.records import PLANNING
+from skillrail.store.messages import Message
 from skillrail.store.store import Store
 from skillrail_worker.execution.journal import RedisJournal
 from skillrail_worker.execution.parent_link import ParentLink
@@ -41,8 +42,7 @@ class StepFailed(Exception):
 
 class Executor:
     def __init__(self, url: str, catalog: Catalog, parent_link: ParentLink, worker: str) -> None:
-        self._store = Store(catalog.settings, url, patient=True)
-        self._hasty = Connection(url, catalog.settings.key_prefix, self._store.project)
+        self._store = Store(catalog.settings, url, retry_forever=True)
         self._catalog = catalog
         self._parent_link = parent_link
         self._worker = worker
@@ -50,8 +50,8 @@ class Executor:
     def execute(self, message: Message, task: str) -> str:
         skill = None if message.step == PLANNING else self._find(message)
         if not skill and message.step != PLANNING:
-            self._store.call("pass_on", **vars(message))
-            return f"passed on: this worker lacks {message.skill} {message.version}"
+            self._store.block(message)
+            return f"blocked: this worker lacks {message.skill} {message.version}"
         attempt = Attempt.claim(self._store, message, task, self._worker)
         if not attempt:
             return "nothing to do: the step was already taken, finished or cancelled"
@@ -80,23 +80,21 @@ class Executor:
         raise StepFailed(f"{told['code']}: {told['message']}")
 
     def _step(self, attempt: Attempt, skill: Skill) -> Ending:
-        step, ready = attempt.step, attempt.run.ready
+        step, ready = attempt.step, attempt.run.ready(attempt.step.id)
         if step.gathering:
             return partial(_commit, attempt, gather(attempt))
         attempt.params = attempt.run.input_of(step)
         needs_approval = ready.needs_approval and step.approved != digest(attempt.params)
-        if not step.parent and (needs_approval or attempt.run.needs_confirmation):
-            return partial(_saying, "waiting for approval", attempt.park)
+        if not step.parent and (needs_approval or attempt.run.needs_confirmation(step.id)):
+            return partial(_saying, "waiting for approval", attempt.suspend)
         if not attempt.is_fan_out:
             attempt.warning = skill.last_good_notice
             follow_config(attempt, skill.manifest)
-            return partial(
-                _commit, attempt, perform(attempt, skill, self._hasty, self._parent_link)
-            )
+            return partial(_commit, attempt, perform(attempt, skill, self._parent_link))
         total = len(attempt.params["items"])
         if not total:
-            return partial(_commit, attempt, Result({"items": []}))
-        return partial(_saying, f"spread over {total} items", partial(attempt.spread, total))
+            return partial(_commit, attempt, StepResult({"items": []}))
+        return partial(_saying, f"fanned out over {total} items", partial(attempt.fan_out, total))
 
     def _plan(self, attempt: Attempt) -> Ending:
         self._catalog.refresh()
@@ -112,7 +110,7 @@ class Executor:
             else:
                 plan = self._planner.plan(
                     run.run_request,
-                    RedisJournal(attempt, "", self._hasty, self._parent_link).progress,
+                    RedisJournal(attempt, "", self._parent_link).progress,
                 )
             plan = with_rollouts(plan, self._catalog, run.id)
             refuse_if_denied(plan, run.run_request.permissions, run.outputs)
@@ -140,7 +138,7 @@ class Executor:
         return None
 
 
-def _commit(attempt: Attempt, result: Result) -> str:
+def _commit(attempt: Attempt, result: StepResult) -> str:
     if not attempt.commit(result):
         raise lease_lost()
     return "succeeded, from the cache" if result.cache_hit else "succeeded"

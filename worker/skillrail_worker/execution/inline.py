@@ -59,7 +59,7 @@ class MemoryJournal:
         if result is not None:
             self.checkpoints[self.key, name] = result
 
-    def take_turn(self, key: str, limit: int, seconds: float) -> float:
+    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
         now = time.monotonic()
         recent = self.turns[key] = [at for at in self.turns[key] if at > now - seconds]
         if len(recent) >= limit:
@@ -92,8 +92,9 @@ class InlineRunner:
         if error := denial(plan.root.workflows(), granted) or sure_denial(plan, granted):
             raise Failure(Kind.REJECTED, error, may_have_applied=False)
         outputs: dict[str, Json | None] = {}
-        while isinstance(at := advance(plan, outputs).at, Ready):
-            outputs[at.node.id] = self._step(at)
+        while not (at := (position := advance(plan, outputs)).end):
+            for ready in position.ready:
+                outputs[ready.node.id] = self._step(ready)
         if isinstance(at, Finished):
             return at.output
         raise Failure(Kind.REJECTED, at, may_have_applied=False)

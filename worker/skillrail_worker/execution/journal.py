@@ -1,7 +1,6 @@
 """Sends what a running skill writes to Redis, under its attempt's token."""
 
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
@@ -9,8 +8,7 @@ from typing import Any, TypeVar
 from skillrail.runs import logs
 from skillrail.runs.attempt import Attempt
 from skillrail.sdk.errors import Unavailable
-from skillrail.sdk.values import to_json
-from skillrail.store.connection import Connection
+from skillrail.sdk.values import Json
 from skillrail_worker.execution.parent_link import ParentLink
 from skillrail_worker.supervisor.logs import emit
 
@@ -22,20 +20,13 @@ MAX_LOG_LINES = 1000
 T = TypeVar("T")
 
 
-class Stopped(BaseException):
-    """The run was cancelled or the lease was lost. No `except Exception` may swallow it."""
-
-
 class RedisJournal:
-    """Checkpoints wait out an outage, off the step's clock. Notes go by `hasty`, and never do."""
+    """Checkpoints wait out an outage, off the step's clock. Progress and logs fail fast."""
 
-    def __init__(
-        self, attempt: Attempt, idempotency_key: str, hasty: Connection, parent_link: ParentLink
-    ) -> None:
+    def __init__(self, attempt: Attempt, idempotency_key: str, parent_link: ParentLink) -> None:
         self._attempt = attempt
         self._store = attempt.store
         self._key = idempotency_key
-        self._hasty = hasty
         self._parent_link = parent_link
         self._goes_on = True
         self._lines = 0
@@ -53,7 +44,7 @@ class RedisJournal:
         if now >= self._next_progress or done == total or label != self._label:
             self._next_progress, self._label = now + NOTE_EVERY_SECONDS, label
             told = {"done": float(done), "total": total and float(total), "label": label}
-            self._note(progress=to_json(self._attempt.redact(told)))
+            self._note(progress=self._attempt.redact(told))
 
     def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
         self._lines += 1
@@ -67,45 +58,35 @@ class RedisJournal:
 
     def hold_file(self, sha256: str) -> None:
         with self.off_the_clock():
-            self._store.payloads.hold(self._attempt.run.id, sha256)
+            self._store.hold_file(self._attempt.run.id, sha256)
 
     def store(self, write: Callable[[], T]) -> T:
         if self._attempt.step.idempotent is True:
             return write()
         with self.off_the_clock():  # its effect may be behind it, and must not go unrecorded
-            return self._attempt.patiently(write)
+            return self._attempt.retry_storage(write)
 
     def begin_checkpoint(self, name: str) -> str | None:
-        packed = self._checkpoint(name, begin=True).get("result")
-        return self._store.payloads.text(packed) if packed else None
+        with self.off_the_clock():
+            return self._store.checkpoint(self._attempt.lease, f"{self._key} {name}", begin=True)
 
     def end_checkpoint(self, name: str, result: str | None) -> None:
+        attempt, pack = self._attempt, self._store.payloads.pack
         with self.off_the_clock():
-            packed = result and self._attempt.pack(result)
-        self._checkpoint(name, result=packed)
-        self._attempt.step.checkpointed |= bool(packed)
+            packed = result and attempt.retry_storage(lambda: pack(attempt.run.id, result))
+            self._store.checkpoint(attempt.lease, f"{self._key} {name}", packed=packed)
+        attempt.step.checkpointed |= bool(packed)
 
-    def take_turn(self, key: str, limit: int, seconds: float) -> float:
-        wait_ms: int = self._store.call(
-            "take_turn", name=key, id=uuid.uuid4().hex, limit=limit, window_ms=round(seconds * 1000)
-        )
-        return wait_ms / 1000
+    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
+        return self._store.rate_limit(key, limit, seconds)
 
     def off_the_clock(self) -> AbstractContextManager[None]:
         return self._parent_link.off_the_clock(self._attempt)
 
-    def _checkpoint(self, name: str, **args: object) -> dict[str, str]:
-        lease = self._attempt.lease
-        with self.off_the_clock():
-            answer = self._store.call("checkpoint", **lease, name=f"{self._key} {name}", **args)
-        if answer is False:
-            raise Stopped
-        return dict(answer)
-
-    def _note(self, **args: str) -> None:
+    def _note(self, progress: Json | None = None, line: str | None = None) -> None:
         if time.monotonic() < self._quiet_until:
             return
         try:
-            self._goes_on = self._hasty.call("note", **self._attempt.lease, **args)
+            self._goes_on = self._store.note(self._attempt.lease, progress, line)
         except Unavailable:
             self._quiet_until = time.monotonic() + QUIET_SECONDS

@@ -49,30 +49,30 @@ class ParentLink:
         """The attempt's lease is renewed until the block ends."""
         step, tree = attempt.step, self._tree
         self._tell(
-            "hold", attempt.token, tree.leader, tree.mark, attempt.run.id, step.id, step.task
+            "hold", attempt.lease.token, tree.leader, tree.mark, attempt.run.id, step.id, step.task
         )
         try:
             yield
         finally:
-            self._tell("release", attempt.token)
+            self._tell("release", attempt.lease.token)
 
     @contextmanager
     def timing(self, attempt: Attempt, timeout: float) -> Iterator[None]:
         """The child is killed if the block outlasts `timeout`, a cancel or the lease."""
-        self._tell("clock", attempt.token, timeout, time.monotonic() + timeout)
+        self._tell("clock", attempt.lease.token, timeout, time.monotonic() + timeout)
         try:
             yield
         finally:
-            self._tell("clock", attempt.token, timeout, None)
+            self._tell("clock", attempt.lease.token, timeout, None)
 
     @contextmanager
     def off_the_clock(self, attempt: Attempt) -> Iterator[None]:
         """For waits that are Skillrail's doing, and not the skill's."""
-        self._tell("pause", attempt.token, time.monotonic())
+        self._tell("pause", attempt.lease.token, time.monotonic())
         try:
             yield
         finally:
-            self._tell("resume", attempt.token, time.monotonic())
+            self._tell("resume", attempt.lease.token, time.monotonic())
 
     @contextmanager
     def containing(self, attempt: Attempt, warn: Callable[[str], None]) -> Iterator[None]:

@@ -18,9 +18,9 @@ from celery.worker.request import Request
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.local.processes import leave_deleted_folder
-from skillrail.runs.attempt import Message
 from skillrail.sdk.secrets import Redactor
 from skillrail.settings import Settings
+from skillrail.store.messages import Message
 from skillrail_worker.execution.executor import Executor, StepFailed
 from skillrail_worker.execution.leaks import LeakDetector
 from skillrail_worker.execution.parent_link import ParentLink, Pipes

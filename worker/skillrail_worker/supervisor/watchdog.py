@@ -15,9 +15,10 @@ from typing import Any
 
 from billiard import Pipe
 
-from skillrail.engine.failures import Failure, timed_out, worker_lost
+from skillrail.engine.failures import Failure, lease_lost, timed_out, worker_lost
 from skillrail.local.processes import is_alive
-from skillrail.runs.attempt import Attempt, lease_lost
+from skillrail.runs.attempt import Attempt
+from skillrail.store.messages import Lease
 from skillrail.store.store import Store
 from skillrail_worker.supervisor.logs import emit
 from skillrail_worker.supervisor.process_tree import ProcessTree
@@ -46,8 +47,8 @@ class _Held:
     has_no_subprocesses: bool = False
 
     @property
-    def lease(self) -> dict[str, object]:
-        return {n: getattr(self, n) for n in ("run", "step", "token", "has_no_subprocesses")}
+    def lease(self) -> Lease:
+        return Lease(self.run, self.step, self.token)
 
     def hear(self, kind: str, *details: Any) -> None:
         if kind == "clock":
@@ -93,8 +94,8 @@ class Watchdog:
     def renew(self, store: Store) -> None:
         """Renews the leases, learns of cancels, and fails the attempts that `patrol` ended."""
         if holdings := list(self._held.values()):
-            leases = [held.lease for held in holdings]
-            standing = store.call("renew", leases=leases, lease_ms=store.lease_ms)
+            idle = [held.token for held in holdings if held.has_no_subprocesses]
+            standing = store.renew([held.lease for held in holdings], idle)
             for held in holdings:
                 if standing[held.token] == "lost":
                     held.why_stopped, held.stop_at = "LEASE_LOST: Another attempt took over.", 0
@@ -104,10 +105,10 @@ class Watchdog:
                     # They cannot see `ctx.cancelled`.
                     if held.deadline is None or not held.tree.suspend_followers():
                         held.has_no_subprocesses = True
-                        store.call("renew", leases=[held.lease], lease_ms=store.lease_ms)
+                        store.renew([held.lease], [held.token])
         while self._unsettled:
             held, failure = self._unsettled[0]
-            attempt = Attempt.abandoned(store, held.run, held.step, held.token)
+            attempt = Attempt.abandoned(store, held.lease)
             if attempt and attempt.fail(failure):
                 emit(attempt.line)
             self._unsettled.popleft()

@@ -18,14 +18,14 @@ from pydantic import SecretStr
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.checks.check import log_problems
 from skillrail.client.client import Client
+from skillrail.engine.transition import PLANNER
 from skillrail.local.processes import kill_tree
 from skillrail.runs import reconciler
-from skillrail.runs.dispatch import PLANNER
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.projects import tag_of
 from skillrail.settings import Settings
 from skillrail.store.store import Store
-from skillrail.store.workers import WorkerInfo, current_load
+from skillrail.store.workers import WorkerInfo
 from skillrail.triggers.alerts import send_alerts
 from skillrail.triggers.schedules import fire_schedules
 from skillrail_worker.execution.parent_link import Pipes
@@ -42,7 +42,7 @@ PATROL_SECONDS = 0.05
 SWEEP_SECONDS = 0.25
 CHORE_SECONDS = 1.0
 MIN_DEFAULT_CONCURRENCY = 4
-MIN_ADVERT_SECONDS = 5.0
+MIN_HEARTBEAT_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
 
@@ -68,8 +68,8 @@ class Worker:
         self._concurrency = (
             concurrency or dedicated or max(MIN_DEFAULT_CONCURRENCY, os.cpu_count() or 1)
         )
-        self._advert: WorkerInfo | None = None
-        self._advertise_at = 0.0
+        self._info: WorkerInfo | None = None
+        self._heartbeat_at = 0.0
         self._is_draining = False
 
     def run(self) -> None:
@@ -105,7 +105,7 @@ class Worker:
         with suppress(SkillrailError):
             self._watchdog.patrol()
             self._watchdog.renew(self.store)
-            self._advertise()
+            self._heartbeat()
 
     def _broker_queues(self) -> list[str]:
         tags = {"", tag_of(self.store.project)}
@@ -121,19 +121,19 @@ class Worker:
         every(
             min(SWEEP_SECONDS, lease / 5),
             self._expire_leases,
-            partial(reconciler.fire_retries, store),
+            store.wake,
         )
         every(
             CHORE_SECONDS / 2,
-            self._advertise,
-            lambda: self._lanes.open_for(current_load(store)),
-            partial(reconciler.resend_lost_messages, store),
-            partial(reconciler.offer_passed_steps, store, self._can_take),
+            self._heartbeat,
+            lambda: self._lanes.open_for(store.load()),
+            store.resend,
+            partial(reconciler.unblock_steps, store, self._can_take),
         )
         every(
             CHORE_SECONDS,
             self._follow_catalog,
-            partial(reconciler.forget_old_runs, store),
+            store.purge,
             partial(reconciler.delete_orphaned_files, store),
         )
         if store.settings.schedules or store.settings.alerts_channel:
@@ -154,12 +154,12 @@ class Worker:
         self._lanes.hear_of(skill.manifest.queue for skill in self._catalog.skills.values())
 
     def _can_take(self, queue: str, name: str, version: str) -> bool:
-        info = self._advert
+        info = self._info
         if not info or not info.serves(queue):
             return False
         return name == PLANNER.name or info.skills.get(name) == version
 
-    def _advertise(self) -> None:
+    def _heartbeat(self) -> None:
         skills = self._catalog.skills.items()
         info = WorkerInfo(
             id=self.id,
@@ -174,15 +174,14 @@ class Worker:
             running=self._watchdog.running,
             tag=tag_of(self.store.project),
         )
-        seconds = max(MIN_ADVERT_SECONDS, self.store.settings.lease_seconds)
+        seconds = max(MIN_HEARTBEAT_SECONDS, self.store.settings.lease_seconds)
         if self._is_draining:
-            self._advert = None
+            self._info = None
             if not self._is_lane:
-                self.store.call("advertise", worker=self.id)
-        elif info != self._advert or time.monotonic() >= self._advertise_at:
-            written = info.model_dump_json()
-            self.store.call("advertise", worker=self.id, info=written, for_ms=seconds * 1000)
-            self._advert, self._advertise_at = info, time.monotonic() + seconds / 4
+                self.store.heartbeat(self.id, None)
+        elif info != self._info or time.monotonic() >= self._heartbeat_at:
+            self.store.heartbeat(self.id, info, seconds)
+            self._info, self._heartbeat_at = info, time.monotonic() + seconds / 4
 
     def _on_shutdown(self, how: str, **_: object) -> None:
         self._is_draining = True

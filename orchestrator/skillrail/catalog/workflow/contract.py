@@ -5,14 +5,27 @@ Every step reads them, and a default factory is many times quicker than a copied
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, model_validator
 
-from skillrail.catalog.manifest import EmptyPolicy, Idempotency
 from skillrail.sdk.values import Json
 
 #: Of one `for_each` step.
 MAX_ITEMS = 10_000
+
+Idempotency = Literal[True, "keyed", False]
+
+
+class EmptyPolicy(BaseModel):
+    action: Literal["fail", "skip", "default", "allow"]
+    message: str | None = None
+    default: Any = Field(None, validation_alias=AliasChoices("default", "value", "default_value"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _action_alone(cls, value: object) -> object:
+        return {"action": value} if isinstance(value, str) else value
 
 
 class Contract(BaseModel):

@@ -9,12 +9,11 @@ from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import SkillrailError
 from skillrail.store.storage_check import Verdict, look, write_marker
 from skillrail.store.store import Store
-from skillrail.store.workers import current_load, live_workers
 
 
 def outage(store: Store) -> SkillrailError | None:
     try:
-        live_workers(store)
+        store.workers()
     except SkillrailError as error:
         return error
     return None
@@ -38,14 +37,14 @@ def explain_outage(error: SkillrailError, is_private: bool, home: Path) -> Itera
 def check_files(store: Store, *, with_redis: bool) -> Iterator[Finding]:
     files = store.payloads.files
     files.delete(write_marker(store))
-    if with_redis and (complaint := (seen := look(store)).complaint()):
-        yield Finding.of(complaint, "error" if seen.verdict is Verdict.FOREIGN else "warning")
+    if with_redis and (problem := (seen := look(store)).problem()):
+        yield Finding.of(problem, "error" if seen.verdict is Verdict.FOREIGN else "warning")
     else:
         yield Finding("ok", f"Files can be written to {files.name}, and deleted.")
 
 
 def check_workers(store: Store, is_private: bool) -> Iterator[Finding]:
-    workers, load = live_workers(store), current_load(store)
+    workers, load = store.workers(), store.load()
     if workers:
         yield Finding("ok", f"Live workers: {len(workers)}.")
     elif is_private:

@@ -6,8 +6,9 @@ from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.workflow.contract import Node, Workflow
 from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
-from skillrail.engine.flow import Outputs, Ready, advance
+from skillrail.engine.flow import advance
 from skillrail.engine.plan import Plan
+from skillrail.engine.scope import Outputs
 from skillrail.planning.assemble import checked, place_values
 from skillrail.planning.coverage.account import MAX_PHRASE
 from skillrail.planning.draft import Call
@@ -114,8 +115,7 @@ def _effects(plan: Plan, outputs: Outputs) -> list[tuple[str, list[Json]]]:
 
 
 def _next_call(plan: Plan, outputs: Outputs) -> tuple[str, Json]:
-    at = advance(plan, outputs).at
-    if not isinstance(at, Ready):
+    if not (at := next(iter(advance(plan, outputs).ready), None)):
         return "", {}
     meant = {*properties(at.contract.input_schema), *at.node.bindings}
     return at.contract.name, {k: v for k, v in at.params().items() if k in meant or not meant}

@@ -1,8 +1,8 @@
 """Refuses a retry that would repeat an effect which nobody asked to repeat."""
 
 from skillrail.catalog.workflow.contract import Node
-from skillrail.engine.flow import Outputs
 from skillrail.engine.plan import Plan
+from skillrail.engine.scope import Outputs
 from skillrail.runs.retry.rewind import Reset
 from skillrail.sdk.errors import Refusal
 from skillrail.store.records import RunRecord

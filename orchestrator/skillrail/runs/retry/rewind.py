@@ -7,13 +7,15 @@ from skillrail.catalog.typecheck.bindings import check_bindings
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.catalog.workflow.contract import Node
 from skillrail.catalog.workflow.problems import did_you_mean
-from skillrail.engine.flow import Outputs, Ready, advance
+from skillrail.engine.flow import Ready, advance
 from skillrail.engine.plan import Plan
+from skillrail.engine.scope import Outputs
+from skillrail.engine.state import PLANNING, StepState
 from skillrail.runs.retry.outdated import Change
 from skillrail.sdk.errors import Refusal, SkillError
 from skillrail.sdk.schemas import properties, violation
 from skillrail.sdk.values import Json, dig
-from skillrail.store.records import PLANNING, RunRecord, StepRecord, StepState
+from skillrail.store.records import RunRecord, StepRecord
 
 
 @dataclass(frozen=True)
@@ -49,26 +51,32 @@ def resets_for(
     run: RunRecord, plan: Plan, kept: Outputs, edits: Json, from_step: str | None
 ) -> list[Reset]:
     """For a retry in which every output before the step that runs next stands."""
-    ready = advance(plan, kept).at
-    if edits and isinstance(ready, SkillError):
-        raise Refusal(ready.message, code=ready.code, suggestion=ready.suggestion)
+    position = advance(plan, kept)
+    if edits and isinstance(error := position.end, SkillError):
+        raise Refusal(error.message, code=error.code, suggestion=error.suggestion)
     stale = _not_kept(run, plan, kept)
-    if not isinstance(ready, Ready):
-        return [Reset(step, {}) for step in stale]
+    # A later step's corrections are those that an earlier retry left in place as it went back.
+    keeps_edits = position.ready and not (edits or from_step)
+    later = (step for step in stale if not position.find(step.id))
+    resets = [Reset(step, run.edits_of(step) if keeps_edits else {}) for step in later]
+    for ready in position.ready:
+        resets += _resets_at(run, ready, stale, edits, from_step)
+    return resets
 
+
+def _resets_at(
+    run: RunRecord, ready: Ready, stale: list[StepRecord], edits: Json, from_step: str | None
+) -> list[Reset]:
+    """For a step that runs next, and its items."""
     node = ready.node
-    was = run.position.at
-    stays = isinstance(was, Ready) and was.node.id == node.id
-    later = (step for step in stale if node.id not in (step.id, step.parent))
-    # Their corrections are those that an earlier retry left in place as it went back.
-    resets = [Reset(step, {} if edits or from_step else run.edits_of(step)) for step in later]
+    stays = bool(run.position.find(node.id))
     step = run.steps.get(node.id) or StepRecord(id=node.id)
     if ready.items is None:
-        return [*resets, resumed(run, step, ready, edits, stays=stays)]
+        return [resumed(run, step, ready, edits, stays=stays)]
 
     stays = stays and from_step != node.id
-    items_stand = stays and ready.items == run.ready.items
-    resets.append(Reset(step, run.edits_of(step) if items_stand else {}))
+    items_stand = stays and ready.items == run.ready(node.id).items
+    resets = [Reset(step, run.edits_of(step) if items_stand else {})]
     for item in (item for item in stale if item.parent == node.id):
         if not (items_stand or (stays and _is_unchanged(run, item, ready))):
             resets.append(Reset(item, {}))
@@ -83,7 +91,7 @@ def resets_for_outdated(
     run: RunRecord, plan: Plan, kept: Outputs, edits: Json, changed: dict[str, Change]
 ) -> list[Reset]:
     """For a retry whose `edits` outdate some of `kept`. `plan` has the inputs from before them."""
-    stopped = advance(plan, kept).at
+    position = advance(plan, kept)
     outdated = [step for step in plan.root.steps() if step.id in kept and step.id in changed]
     standing = {id: output for id, output in kept.items() if id not in changed}
     resets = []
@@ -91,7 +99,7 @@ def resets_for_outdated(
         change, is_outdated = changed.get(step.id, Change()), (step.parent or step.id) in kept
         corrected = {} if step.parent or step.total is not None else run.edits_of(step)
         own = {name: value for name, value in corrected.items() if name not in change.fields}
-        if isinstance(stopped, Ready) and stopped.node.id == step.id and stopped.items is None:
+        if not step.parent and (stopped := position.find(step.id)) and stopped.items is None:
             mine = _taken(stopped, edits)
             _check_fields(stopped, mine, but_for=outdated)
             own |= {name: value for name, value in mine.items() if name not in change.to_come}
@@ -150,7 +158,7 @@ def _check_fields(ready: Ready, edits: Json, but_for: list[Node]) -> None:
 
 def _is_unchanged(run: RunRecord, item: StepRecord, ready: Ready) -> bool:
     """Whether a new list has the same value at the item's place."""
-    old, new, place = run.ready.items or [], ready.items or [], item.index or 0
+    old, new, place = run.ready(item.id).items or [], ready.items or [], item.index or 0
     is_listed = place < min(len(old), len(new))
     return is_listed and old[place] == new[place] and not _is_corrected(run, item)
 
@@ -162,7 +170,7 @@ def _read_an_edit(run: RunRecord, item: StepRecord, ready: Ready) -> bool:
         params = {k: v for k, v in at.params(item.index).items() if v is not at.items}
         return [params, *(dig(at.scope.visible, path) for path in (item.reads or "").split())]
 
-    return given(run.ready) != given(ready)
+    return given(run.ready(item.id)) != given(ready)
 
 
 def _is_corrected(run: RunRecord, step: StepRecord) -> bool:

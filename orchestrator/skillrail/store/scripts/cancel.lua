@@ -1,12 +1,12 @@
 -- uses: steps runs
 -- Ends a run. A running step keeps its token, so that a result on its way is still recorded.
--- In: run, change {id, line; for a reject or discard also state and revisions}, error, lease_ms.
+-- In: change (with no state for a plain cancel), error, lease_ms.
 -- Out: "done" or "changed".
 
-local run, change = args.run, args.change
+local run, change = args.change.run, args.change
 local state = run_state(run)
 change.state = change.state or (not ENDED[state] and state or nil)
-local refusal = overtaken(run, change)
+local refusal = check_revision(change)
 if refusal then return answer(refusal) end
 
 for _, step in ipairs(all_steps(run)) do

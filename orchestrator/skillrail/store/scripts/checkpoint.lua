@@ -1,11 +1,11 @@
 -- uses: steps
 -- Begins or ends a checkpoint.
--- In: run, step, token, name; `begin`, or the result (none takes the mark back).
+-- In: lease, name; `begin`, or the result (with neither, the checkpoint counts as not begun).
 -- Out: {result} for one that is remembered, {} to go ahead, false to stop.
 
-local step = holder(args.run, args.step, args.token)
+local step = check_fence(args.lease)
 if not step or (args.begin and step.state == 'cancelled') then return answer(false) end
-local checkpoints, name = key.checkpoints(args.run, step.id), args.name
+local checkpoints, name = key.checkpoints(args.lease.run, step.id), args.name
 
 if args.begin then
   local result = redis.call('HGET', checkpoints, name)
@@ -14,7 +14,7 @@ if args.begin then
 elseif args.result then
   redis.call('HSET', checkpoints, name, args.result)
   step.checkpointed = true
-  save(args.run, step)
+  save(args.lease.run, step)
 else
   redis.call('HDEL', checkpoints, name)
 end

@@ -1,4 +1,4 @@
--- Notes which file store the cluster uses; shared_store.py explains the mark.
+-- Notes which file store the cluster uses; storage_check.py explains the mark.
 -- In: sample (how many files to name); to change the mark, also mark and replacing (the mark
 --   that the caller saw, if any).
 -- Out: the mark that stands, and the hashes of files that runs have used lately.

@@ -1,15 +1,16 @@
 -- uses: steps
 -- Extends the leases that a worker holds.
--- In: leases [{run, step, token, has_no_subprocesses}], lease_ms. Out: token -> "held", "cancelled" or "lost".
+-- In: leases, lease_ms, no_subprocesses {token: bool}.
+-- Out: token -> "held", "cancelled" or "lost".
 
 local standing = {}
 for _, lease in ipairs(args.leases) do
-  local step = holder(lease.run, lease.step, lease.token)
+  local step = check_fence(lease)
   if step and step.state == 'running' then
     redis.call('ZADD', key.leases, now + args.lease_ms, ref_of(lease.run, step))
   elseif step and step.state == 'cancelled' then
     local stopping, ends, others = key.stopping(lease.run), now + args.lease_ms, lease.token .. ' subprocesses'
-    if lease.has_no_subprocesses then redis.call('ZREM', stopping, others) end
+    if args.no_subprocesses[lease.token] then redis.call('ZREM', stopping, others) end
     redis.call('ZADD', stopping, 'XX', ends, lease.token, ends, others)
     redis.call('PEXPIRE', stopping, args.lease_ms)
   end

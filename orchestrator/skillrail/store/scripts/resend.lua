@@ -1,27 +1,27 @@
 -- uses: steps runs sweeps
 -- Sends lost messages again, and never one that still waits in its queue.
 --
--- A queue is first in, first out, and its messages are numbered. So every message below the
--- number of the oldest one in it, its horizon, has left. A step whose message was below the
--- horizon a grace period ago, and that is still not claimed, has lost its message.
+-- A queue is first in, first out, and its messages are numbered. The number of its oldest message
+-- is its low watermark: every message below that has left. A step has lost its message if that was
+-- below the watermark `grace_ms` ago, and the step is still not claimed.
 -- In: grace_ms, batch. Out: how many were sent.
 
-local function horizon_of(queue, newest)
+local function watermark_of(queue, newest)
   local oldest = redis.call('LINDEX', key.broker(queue), -1)
   if not oldest then return newest + 1 end
   local readable, number = pcall(function() return cjson.decode(oldest).headers.number end)
   return readable and tonumber(number) or 0
 end
 
-local count, horizons = 0, hash(key.horizons)
+local count, watermarks = 0, hash(key.watermarks)
 for queue, newest in pairs(hash(key.sent)) do
-  local horizon, since = string.match(horizons[queue] or '0 0', '(%d+) (%d+)')
+  local watermark, since = string.match(watermarks[queue] or '0 0', '(%d+) (%d+)')
   if now - tonumber(since) >= args.grace_ms then
-    local next_horizon = horizon_of(queue, tonumber(newest))
-    local lost = redis.call('ZRANGEBYSCORE', key.queued(queue), 0, '(' .. horizon, 'LIMIT', 0, args.batch)
+    local next_watermark = watermark_of(queue, tonumber(newest))
+    local lost = redis.call('ZRANGEBYSCORE', key.queued(queue), 0, '(' .. watermark, 'LIMIT', 0, args.batch)
     sweep(key.queued(queue), lost, 'queued', send)
     if #lost < args.batch then
-      redis.call('HSET', key.horizons, queue, string.format('%.0f %.0f', next_horizon, now))
+      redis.call('HSET', key.watermarks, queue, string.format('%.0f %.0f', next_watermark, now))
     end
     count = count + #lost
   end

@@ -1,8 +1,8 @@
 -- uses: steps runs fan_out succeed
--- Records, on a person's word, that a dead-lettered step took effect.
--- In: run, change, step, result {output, meta, move}. Out: "done" or "changed".
+-- Records, because a person says so, that a dead-lettered step took effect.
+-- In: change, step, result {output, meta}, transition. Out: "done" or "changed".
 
-local refusal = overtaken(args.run, args.change)
+local refusal = check_revision(args.change, args.transition)
 if refusal then return answer(refusal) end
-succeed(args.run, load_step(args.run, args.step), args.result)
+succeed(args.change.run, load_step(args.change.run, args.step), args.result, args.transition)
 return answer('done')

@@ -1,13 +1,13 @@
 -- uses: steps runs fan_out
--- Starts a run again, as retrying.py worked out.
--- In: run, change, ask, resets [{id, edits, needs_force}], forget [step], asks_again; and a move,
---   or the `parent` whose items go again while their siblings still run.
+-- Starts a run again, as runs/retry/retry.py decided.
+-- In: change, request, resets [{id, edits, needs_force}], drop_outputs [step], unconfirm; and a
+--   transition, or the `parent` whose items go again while their siblings still run.
 -- Out: "done" or "changed".
 
-local run = args.run
+local run = args.change.run
 -- A sibling may end at this very moment, which changes the run's state but not these items.
 if args.parent and run_state(run) ~= 'cancelled' then args.change.state = run_state(run) end
-local refusal = overtaken(run, args.change)
+local refusal = check_revision(args.change)
 if refusal then return answer(refusal) end
 
 for _, reset in ipairs(args.resets) do
@@ -21,15 +21,15 @@ for _, reset in ipairs(args.resets) do
   save(run, step)
   redis.call('HDEL', key.items(run), 'output:' .. step.id, 'values:' .. step.id)
 end
-for _, id in ipairs(args.forget) do
+for _, id in ipairs(args.drop_outputs) do
   redis.call('HDEL', key.run(run), 'output:' .. id, 'values:' .. id)
 end
 
-if args.asks_again then redis.call('HDEL', key.run(run), 'confirmed') end
-redis.call('HSET', key.run(run), 'ask', args.ask)
+if args.unconfirm then redis.call('HDEL', key.run(run), 'confirmed') end
+redis.call('HSET', key.run(run), 'ask', args.request)
 if args.parent then
-  fan_out(run, load_step(run, args.parent))
+  restart_items(run, load_step(run, args.parent))
 else
-  move_on(run, args.move)
+  apply_transition(run, args.transition)
 end
 return answer('done')

@@ -9,9 +9,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from skillrail.client import models
 from skillrail.client.client import Run
 from skillrail.client.models import gives
+from skillrail.engine.state import RunState
 from skillrail.runs.dead_letters import dead_letter_view
 from skillrail.sdk.errors import Refusal
-from skillrail.store.records import RunState
 from skillrail.web.api.requests import Approval, Resolution, Retry, Submission
 from skillrail.web.auth import CallersClient
 from skillrail.web.downloads import download

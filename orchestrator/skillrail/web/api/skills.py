@@ -14,10 +14,10 @@ from skillrail.client import models
 from skillrail.client.client import CATALOG_MAX_AGE_SECONDS, Client, Run
 from skillrail.client.models import gives
 from skillrail.client.skills import summary
+from skillrail.engine.state import RunState
 from skillrail.runs.wait import RECHECK_SECONDS
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import Json
-from skillrail.store.records import RunState
 from skillrail.web.api.requests import form_schema, inputs_in
 from skillrail.web.api.runs import Key, accepted
 from skillrail.web.auth import CallersClient
@@ -79,8 +79,8 @@ def _is_at_rest(client: Client, run_id: str, revive: bool) -> bool:
     with suppress(Unavailable):  # the run outlives an outage, so the wait does too
         if revive:
             client._stack.ensure()
-        state = client._store.call("read/state", run=run_id)
-        return not state or RunState(state).is_at_rest
+        state = client._store.state(run_id)
+        return not state or state.is_at_rest
     return False
 
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 
+from skillrail.engine.state import StepState
 from skillrail.runs.control import pick_step, steps_in, wrong_state
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.store.payloads import Unreadable
-from skillrail.store.records import StepState
 from skillrail.web.auth import CallersClient
 from skillrail.web.console.decisions import STOPPED
 from skillrail.web.console.editor import Editor

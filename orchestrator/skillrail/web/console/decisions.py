@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillrail.catalog.catalog import Catalog
+from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs.control import steps_in
 from skillrail.runs.dead_letters import EXPLANATIONS, _outline, error_of
 from skillrail.runs.views import confirmation_view, timestamp
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import PLANNING, RunRecord, RunState, StepRecord, StepState
+from skillrail.store.records import RunRecord, StepRecord
 from skillrail.web.console.editor import Editor
 from skillrail.web.console.format import pretty
 from skillrail.web.console.timeline import title_of
@@ -82,7 +83,7 @@ class Case:
         """The output to fill in, for a step that may have taken effect."""
         if not (self.step and self.step.applied) or self.step.id == PLANNING:
             return None
-        return pretty(_outline(self.run.ready.contract.output_schema))
+        return pretty(_outline(self.run.ready(self.step.id).contract.output_schema))
 
     @property
     def _steps(self) -> list[StepRecord]:

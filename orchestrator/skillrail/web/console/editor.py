@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.client.client import RawInput
-from skillrail.engine.flow import Ready
+from skillrail.engine.state import PLANNING
 from skillrail.planning.slots.coerce import read_input
 from skillrail.runs.control import wrong_state
 from skillrail.sdk.errors import Refusal
@@ -14,7 +14,7 @@ from skillrail.sdk.files import files_in, is_file
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.secrets import MASK, masked
 from skillrail.sdk.values import Json, digest
-from skillrail.store.records import PLANNING, RunRecord, StepRecord
+from skillrail.store.records import RunRecord, StepRecord
 from skillrail.web.console.format import pretty
 from skillrail.web.forms import Form
 
@@ -57,14 +57,14 @@ class Editor:
             not run.plan
             or not step
             or step.id == PLANNING
-            or not isinstance(run.position.at, Ready)
+            or not (ready := run.position.find(step.id))
         ):
             return cls(
                 [run.plan.inputs if run.plan else run.run_request.inputs | run.run_request.typed],
                 None,
             )
-        shown, schema = run.input_of(step), run.ready.contract.input_schema
-        if run.ready.items is not None and not step.parent:
+        shown, schema = run.input_of(step), ready.contract.input_schema
+        if ready.items is not None and not step.parent:
             return cls(shown["items"], schema, is_fan_out=True)
         return cls([shown], schema)
 

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from skillrail.client.client import Client
+from skillrail.engine.state import RunState
 from skillrail.monitoring.metrics import known_queues
 from skillrail.monitoring.stats import skill_stats
 from skillrail.runs.dead_letters import EXPLANATIONS
 from skillrail.runs.views import run_view, summary_view
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import canonical_name
-from skillrail.store.records import RunRecord, RunState
-from skillrail.store.workers import current_load, live_workers
+from skillrail.store.records import RunRecord
 from skillrail.web.api.skills import loaded_skills
 from skillrail.web.auth import CallersClient
 from skillrail.web.console.decisions import Case, cases_of
@@ -136,7 +136,7 @@ def check_skills(request: Request) -> RedirectResponse:
 @router.get("/console/workers")
 def workers(request: Request, client: CallersClient) -> HTMLResponse:
     client._stack.ensure()
-    infos, load = live_workers(client._store), current_load(client._store)
+    infos, load = client._store.workers(), client._store.load()
     queues = known_queues(load, infos)
     takers = {queue: sum(worker.serves(queue) for worker in infos) for queue in queues}
     return page(request, "workers.html", workers=infos, load=load, queues=queues, takers=takers)

@@ -9,12 +9,11 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillrail.client.client import Client
+from skillrail.engine.state import RunState
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.files import files_in, is_file
 from skillrail.settings import canonical_name
-from skillrail.store.records import RunState
 from skillrail.store.store import Store
-from skillrail.store.workers import current_load
 from skillrail.web.console import format, timeline
 
 MAX_COUNTED = 99
@@ -68,14 +67,13 @@ def page(request: Request, template: str, /, **values: object) -> HTMLResponse:
     store = client._store
     counts = {
         "approvals": count_runs(store, RunState.WAITING),
-        "dead-letters": current_load(store).dead_letters,
+        "dead-letters": store.load().dead_letters,
     }
     return fragment(request, template, counts=counts, **values)
 
 
 def count_runs(store: Store, state: RunState, skill: str = "") -> int | str:
-    wanted = canonical_name(skill) or "*"
-    found = len(store.call("read/runs", states=[state], skill=wanted, limit=MAX_COUNTED + 1))
+    found = len(store.run_ids([state], canonical_name(skill), MAX_COUNTED + 1))
     return f"{MAX_COUNTED}+" if found > MAX_COUNTED else found
 
 

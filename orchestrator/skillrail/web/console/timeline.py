@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from skillrail.engine.flow import Ready, advance
+from skillrail.engine.flow import advance
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
@@ -78,8 +78,8 @@ def input_of(run: RunRecord, step: StepRecord) -> Json | None:
         return None
     node_id = step.parent or step.id
     earlier = takewhile(lambda id: id != node_id, (node.id for node in run.plan.root.steps()))
-    ready = advance(run.plan, {id: run.outputs[id] for id in earlier if id in run.outputs}).at
-    if not isinstance(ready, Ready) or ready.node.id != node_id:
+    position = advance(run.plan, {id: run.outputs[id] for id in earlier if id in run.outputs})
+    if not (ready := position.find(node_id)):
         return None
     if ready.items is None:
         return ready.params() | run.edits_of(step)

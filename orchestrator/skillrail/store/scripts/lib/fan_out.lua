@@ -1,7 +1,8 @@
--- A `for_each` step runs twice: to spread its items, and when all have succeeded, to gather.
+-- A `for_each` step is claimed twice: to fan out into items, and to gather their outputs.
 
 local function item_id(parent, index) return parent.id .. '[' .. index .. ']' end
 
+-- With no item left to run, the step gathers, or takes the state of its worst item.
 local function conclude(run, parent)
   local worst
   for index = parent.total - 1, 0, -1 do
@@ -15,17 +16,17 @@ local function conclude(run, parent)
   end
   parent.state, parent.error = worst.state, worst.error
   save(run, parent)
-  set_state(run, worst.state, worst.error)
+  derive_state(run, parent)
 end
 
--- Starts pending items up to the cap, and concludes once none is left or live.
-local function feed(run, parent)
+-- Starts pending items, up to `max_parallel` at a time.
+local function start_items(run, parent)
   while parent.live < parent.max_parallel and parent.cursor < parent.total do
     local id = item_id(parent, parent.cursor)
     local item = load_step(run, id) or {id = id, attempts = 0, state = 'pending'}
     if item.state == 'pending' then
       item.parent, item.index, item.after, item.error = parent.id, parent.cursor, parent.task, nil
-      aim(item, parent.target)
+      assign_skill(item, parent.target)
       send(run, item)
       parent.live = parent.live + 1
     end
@@ -35,19 +36,19 @@ local function feed(run, parent)
   save(run, parent)
 end
 
--- Takes stock of all the items, at the start or after a change out of turn.
-local function fan_out(run, parent)
+-- Goes through the items from the first: at the start, or after a person has changed one.
+local function restart_items(run, parent)
   parent.state, parent.error, parent.cursor, parent.live = 'running', nil, 0, 0
   for _, step in ipairs(all_steps(run)) do
     if step.parent == parent.id and LIVE[step.state] then parent.live = parent.live + 1 end
   end
   if run_state(run) ~= 'running' then set_state(run, 'running') end
-  feed(run, parent)
+  start_items(run, parent)
 end
 
 local function item_ended(run, item, was_live)
   local parent = load_step(run, item.parent)
-  if not was_live then return fan_out(run, parent) end
+  if not was_live then return restart_items(run, parent) end
   parent.live = parent.live - 1
-  feed(run, parent)
+  start_items(run, parent)
 end

@@ -1,4 +1,4 @@
--- Every key, and what every script starts with. ARGV is the key prefix, the newest format
+-- Every key. Each script starts with this file. ARGV is the key prefix, the newest format
 -- that the caller knows, the script's arguments as JSON, and the caller's project. The answer is JSON.
 --
 -- Payloads (plans, outputs, errors, log lines) are strings here and are never decoded:
@@ -22,19 +22,19 @@ local key = {
   dead = prefix .. 'dead',          -- zset: ref of each dead letter, by when it became one
   finished = prefix .. 'finished',  -- zset: each run that retention may take, by when it ended
   sent = prefix .. 'sent',          -- hash: queue -> the number of its newest message
-  horizons = prefix .. 'horizons',  -- hash: queue -> "NUMBER TIME"; see resend.lua
-  needs = prefix .. 'needs',        -- set: each "QUEUE SKILL VERSION" that has steps passed on
-  sweeps = prefix .. 'sweeps',      -- hash: `last` sweep, and no expiry before `truce`
-  workers = prefix .. 'workers',    -- hash: worker -> its advert
-  alive = prefix .. 'alive',        -- zset: worker, by when its advert lapses
+  watermarks = prefix .. 'horizons', -- hash: queue -> its low watermark, as "NUMBER TIME"
+  needs = prefix .. 'needs',        -- set: each "QUEUE SKILL VERSION" that has blocked steps
+  sweeps = prefix .. 'sweeps',      -- hash: the `last` sweep, and `truce`, the end of the grace period
+  workers = prefix .. 'workers',    -- hash: worker -> its `WorkerInfo`
+  alive = prefix .. 'alive',        -- zset: worker, by when its heartbeat lapses
   files = prefix .. 'files',        -- zset: each stored file's hash, by when to review it
-  metrics = prefix .. 'metrics',    -- hash: counters, named by metrics.py
-  notices = prefix .. 'notices',    -- zset: what the alerts channel is yet to be told, by time
+  metrics = prefix .. 'metrics',    -- hash: counters, named by counters.py
+  alerts = prefix .. 'notices',     -- zset: the alert outbox, by time
   schedules = prefix .. 'schedules', -- hash: schedule -> the last time that it fired for
   store = own(prefix .. 'store'),   -- string: the mark by which workers know the shared file store
 }
 
--- hash: the run's own fields, and its context as `output:STEP` and `values:STEP`
+-- hash: the run's own fields, and its steps' results as `output:STEP` and `values:STEP`
 function key.run(id) return prefix .. 'run:' .. id end
 -- hash: step -> its record, as JSON
 function key.steps(id) return key.run(id) .. ':steps' end
@@ -59,8 +59,8 @@ function key.batched(submit_key) return prefix .. 'batched:' .. submit_key end
 function key.broker(queue) return prefix .. 'celery:' .. queue end
 -- zset: ref of each step that waits in a queue, by the number of its message
 function key.queued(queue) return prefix .. 'queued:' .. queue end
--- zset: ref of each step that waits for a worker with its skill, by when it was passed on
-function key.passed(need) return prefix .. 'passed:' .. need end
+-- zset: ref of each step that waits for a worker with its skill, by when it was blocked
+function key.blocked(need) return prefix .. 'passed:' .. need end
 -- set: the runs that use a file
 function key.holders(sha256) return prefix .. 'file:' .. sha256 end
 -- string, expiring: the file is being deleted
@@ -69,8 +69,8 @@ function key.deleting(sha256) return key.holders(sha256) .. ':deleting' end
 function key.signed_out(digest) return prefix .. 'signed-out:' .. digest end
 -- string, expiring: a result to reuse
 function key.cache(digest) return prefix .. 'cache:' .. digest end
--- zset, expiring: the recent turns under a rate limit
-function key.turns(name) return prefix .. 'turns:' .. name end
+-- zset, expiring: the recent calls under a rate limit
+function key.rate_limit(name) return prefix .. 'turns:' .. name end
 
 local function owner_of(run)
   return project ~= '' and redis.call('HGET', key.run(run), 'project') or ''

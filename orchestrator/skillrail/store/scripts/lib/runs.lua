@@ -1,4 +1,4 @@
--- Moving a run on.
+-- A run's state, and the transitions that change it.
 
 local ENDED = {succeeded = true, failed = true, cancelled = true}
 local RESTING = {waiting = true, dead_lettered = true}
@@ -32,30 +32,56 @@ local function set_state(run, state, problem, skills)
   if ENDED[state] or RESTING[state] then redis.pcall('PUBLISH', key.rested(run), state) end
 end
 
--- Carries out a move that dispatch.py worked out.
-local function move_on(run, move, after)
-  if move.plan then
-    redis.call('HSET', key.run(run), 'plan', move.plan)
-    set_state(run, 'queued', nil, move.skills)
+-- A run takes the highest of these that one of its steps is in, unless a step is still live.
+local RANK = {failed = 1, waiting = 2, dead_lettered = 3}
+
+-- Sets the run's state from its steps, once `step` has stopped and started no other.
+-- Items count only through their `for_each` step. A damaged record is left to the sweeps.
+local function derive_state(run, step)
+  for _, id in ipairs(redis.call('HKEYS', key.steps(run))) do
+    local other = id:sub(-1) ~= ']' and load_step(run, id)
+    if other and other.skill ~= '' then
+      if LIVE[other.state] then return end
+      if (RANK[other.state] or 0) > (RANK[step.state] or 0) then step = other end
+    end
   end
-  for _, id in ipairs(move.skipped or {}) do
-    redis.call('HSET', key.run(run), 'output:' .. id, '')
+  if RANK[step.state] then set_state(run, step.state, step.error) end
+end
+
+-- A run's revision rises when its plan or its outputs change, which a transition is decided from.
+local function raise_revision(run) redis.call('HINCRBY', key.run(run), 'revision', 1) end
+
+local function is_stale(run, transition)
+  local seen = transition and transition.revision
+  return seen and seen ~= (tonumber(redis.call('HGET', key.run(run), 'revision')) or 0)
+end
+
+-- Applies a `Transition` from engine/transition.py. `step` is the one that has just ended, if any.
+local function apply_transition(run, transition, step)
+  if transition.plan then
+    redis.call('HSET', key.run(run), 'plan', transition.plan)
+    raise_revision(run)
+    set_state(run, 'queued', nil, transition.skills)
   end
-  if move.start then
-    if move.start.id == PLANNING then set_state(run, 'planning', nil, move.skills) end
-    start(run, move.start, after)
-  elseif move.error then
-    set_state(run, 'failed', move.error, move.skills)
-  else
-    redis.call('HSET', key.run(run), 'output', move.output)
+  for _, id in ipairs(transition.skip) do redis.call('HSET', key.run(run), 'output:' .. id, '') end
+  for _, target in ipairs(transition.start) do
+    if target.id == PLANNING then set_state(run, 'planning') end
+    start(run, target, step and step.task)
+  end
+  if transition.error then
+    set_state(run, 'failed', transition.error)
+  elseif transition.output then
+    redis.call('HSET', key.run(run), 'output', transition.output)
     set_state(run, 'succeeded')
+  elseif #transition.start == 0 then
+    derive_state(run, step)
   end
 end
 
--- Leaves word for the alerts channel that a step needs a person.
-local function notify(run, step)
-  local notice = {run = run, step = step.id, revision = step.revision, reason = step.reason}
-  redis.call('ZADD', key.notices .. tag_of(owner_of(run)), now, cjson.encode(notice))
+-- Adds to the alert outbox that a step needs a person.
+local function queue_alert(run, step)
+  local alert = {run = run, step = step.id, revision = step.revision, reason = step.reason}
+  redis.call('ZADD', key.alerts .. tag_of(owner_of(run)), now, cjson.encode(alert))
 end
 
 local function report(run, attempt)
@@ -65,11 +91,12 @@ local function report(run, attempt)
   end
 end
 
--- A person's change holds only if the run is still as they saw it. Returns the answer to give
--- instead: the first one again for a replay, or "changed".
-local function overtaken(run, change)
+-- A person's change applies only if the run is still as they saw it. Returns nil to go ahead,
+-- or else the script's answer: "done" for a replay, or "changed".
+local function check_revision(change, transition)
+  local run = change.run
   if redis.call('HEXISTS', key.run(run), 'change:' .. change.id) == 1 then return 'done' end
-  if run_state(run) ~= change.state then return 'changed' end
+  if run_state(run) ~= change.state or is_stale(run, transition) then return 'changed' end
   for id, revision in pairs(change.revisions) do
     if (load_step(run, id) or {revision = 0}).revision ~= revision then return 'changed' end
   end

@@ -1,4 +1,4 @@
--- Reading, writing and sending steps. `StepRecord` in record.py describes a step's fields.
+-- Reading, writing and sending steps. `StepRecord` in records.py describes a step's fields.
 
 local PLANNING = '(plan)'
 -- The states in which a step will move without a person.
@@ -43,20 +43,26 @@ end
 
 local function need_of(step) return step.queue .. ' ' .. step.skill .. ' ' .. step.version end
 
--- The fence. A step keeps its token after a cancel or while it is a dead letter of unknown
--- outcome, so that a late result is still recorded; any new start replaces the token.
-local function holder(run, id, token)
-  local step = load_step(run, id)
-  if step and step.token == token then return step end
+-- The step, if the lease's token is still its own (and it is in `state`, if that is given).
+-- A step keeps its token after a cancel or while it is a dead letter of unknown outcome, so that
+-- a late result is still recorded. Any new start replaces the token.
+local function check_fence(lease, state)
+  local step = load_step(lease.run, lease.step)
+  if step and step.token == lease.token and step.state == (state or step.state) then return step end
 end
 
--- Takes the step out of whatever it waits in, ahead of a change of state.
+-- Whether this call is a replay of the one that ended the attempt.
+local function was_closed_by(lease, id)
+  return (load_step(lease.run, lease.step) or {}).closed_by == id
+end
+
+-- Removes the step from the index of its state, before that state changes.
 local function release(run, step)
   local ref = ref_of(run, step)
   if step.state == 'running' then
     redis.call('ZREM', key.leases, ref)
   elseif step.state == 'queued' then
-    redis.call('ZREM', step.passed and key.passed(need_of(step)) or key.queued(step.queue), ref)
+    redis.call('ZREM', step.passed and key.blocked(need_of(step)) or key.queued(step.queue), ref)
     step.passed = nil
   elseif step.state == 'retrying' then
     redis.call('ZREM', key.timers, ref)
@@ -66,9 +72,9 @@ local function release(run, step)
   end
 end
 
--- A cancelled attempt has ended, so a new one cannot overlap it.
-local function stopped(run, token)
-  redis.call('ZREM', key.stopping(run), token, token .. ' subprocesses')
+-- Records that an attempt has ended, for a retry that waits for a cancelled one to stop.
+local function confirm_stop(lease)
+  redis.call('ZREM', key.stopping(lease.run), lease.token, lease.token .. ' subprocesses')
 end
 
 local function note_effect(step)
@@ -100,15 +106,15 @@ local function send(run, step)
 end
 
 -- Points the step at a skill, with a fresh allowance of retries.
-local function aim(step, target)
+local function assign_skill(step, target, fallback_for)
   step.skill, step.version, step.queue = target.skill, target.version, target.queue
-  step.idempotent, step.fallback_for, step.tries = target.idempotent, target.fallback_for, 0
+  step.idempotent, step.fallback_for, step.tries = target.idempotent, fallback_for, 0
 end
 
 local function start(run, target, after)
   local step = load_step(run, target.id) or {id = target.id, attempts = 0}
   release(run, step)
-  aim(step, target)
+  assign_skill(step, target)
   step.after, step.error, step.gathering = after, nil, nil
   send(run, step)
 end

@@ -1,6 +1,6 @@
--- Stores a step's result and goes on from it.
+-- Stores a step's result and applies the transition that follows from it.
 
-local function succeed(run, step, result)
+local function succeed(run, step, result, transition)
   local was = step.state
   release(run, step)
   note_effect(step)
@@ -11,9 +11,10 @@ local function succeed(run, step, result)
   if result.output then redis.call('HSET', context, 'output:' .. step.id, result.output) end
   if result.values then redis.call('HSET', context, 'values:' .. step.id, result.values) end
   redis.call('DEL', key.checkpoints(run, step.id))
+  if not step.parent then raise_revision(run) end
 
   if was == 'cancelled' then return end
   if step.parent then return item_ended(run, step, LIVE[was]) end
   if was == 'dead_lettered' then set_state(run, 'running') end
-  move_on(run, result.move, step.task)
+  apply_transition(run, transition, step)
 end

@@ -1,6 +1,6 @@
--- Going through an index, in which one damaged run must not stop a sweep for all the others.
+-- Sweeping an index. One damaged run must not stop the sweep for all the others.
 
-local function give_up(run, step)
+local function dead_letter_damaged(run, step)
   local state = run_state(run)
   if not state or ENDED[state] then return end
   step.error = cjson.encode({
@@ -21,7 +21,7 @@ local function sweep(index, refs, state, act)
       act(run, step)
     else
       redis.call('ZREM', index, ref)
-      if not step or step.skill == '' then give_up(run, damaged_step(ref:sub(#run + 2))) end
+      if not step or step.skill == '' then dead_letter_damaged(run, damaged_step(ref:sub(#run + 2))) end
     end
   end
 end

@@ -16,7 +16,7 @@ local function add(queue, count, waiting)
 end
 for _, queue in ipairs(redis.call('HKEYS', key.sent)) do add(queue, 'depth', key.queued(queue)) end
 for _, need in ipairs(redis.call('SMEMBERS', key.needs)) do
-  add(string.match(need, '^%S+'), 'blocked', key.passed(need))
+  add(string.match(need, '^%S+'), 'blocked', key.blocked(need))
 end
 
 local function count(refs)

@@ -1,5 +1,5 @@
--- Out: the adverts of the live workers.
+-- Out: each live worker's `WorkerInfo`.
 
-local adverts = redis.call('ZRANGEBYSCORE', key.alive, now, '+inf')
-for i, worker in ipairs(adverts) do adverts[i] = redis.call('HGET', key.workers, worker) end
-return answer(adverts)
+local workers = redis.call('ZRANGEBYSCORE', key.alive, now, '+inf')
+for i, worker in ipairs(workers) do workers[i] = redis.call('HGET', key.workers, worker) end
+return answer(workers)

@@ -1,8 +1,8 @@
--- Says what a worker can take, for a while; with no advert, that it is leaving.
--- In: worker, advert, for_ms.
+-- Records that a worker is alive and what it can take; with no info, that it is leaving.
+-- In: worker, info, for_ms.
 
-if args.advert then
-  redis.call('HSET', key.workers, args.worker, args.advert)
+if args.info then
+  redis.call('HSET', key.workers, args.worker, args.info)
   redis.call('ZADD', key.alive, now + args.for_ms, args.worker)
 else
   redis.call('ZADD', key.alive, 'XX', 0, args.worker)

@@ -1,0 +1,51 @@
+"""The states of runs and steps. docs/internals.md draws them."""
+
+from enum import StrEnum
+
+#: The id of the step in which a worker plans the run. It is no part of the plan.
+PLANNING = "(plan)"
+
+
+class RunState(StrEnum):
+    #: A worker is to choose the skills. Left when the plan is made or the request is declined.
+    PLANNING = "planning"
+    #: Planned, approved or retried; left when a worker claims the step.
+    QUEUED = "queued"
+    #: Steps are under way, with the waits between them.
+    RUNNING = "running"
+    #: A step needs approval, or an effect needs confirmation. Left by `approve` or `reject`.
+    WAITING = "waiting"
+    SUCCEEDED = "succeeded"
+    #: A step failed in a way that trying again unchanged will not mend. Left by `retry`.
+    FAILED = "failed"
+    #: A step is out of retries, or its outcome is unknown. Left by `retry`, `resolve`, a discard
+    #: or the late result of a worker that was given up for lost.
+    DEAD_LETTERED = "dead_lettered"
+    #: Cancelled, rejected or discarded. Left by `retry`.
+    CANCELLED = "cancelled"
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Ended, or in need of a person."""
+        return self not in (RunState.PLANNING, RunState.QUEUED, RunState.RUNNING)
+
+
+class StepState(StrEnum):
+    #: Not reached yet, or reset by a retry. Left when a transition starts it.
+    PENDING = "pending"
+    #: Its message is in a queue, or it is blocked until a worker has its skill. Left by a claim.
+    QUEUED = "queued"
+    #: Under a lease; or a `for_each` step whose items are under way.
+    #: Left by a commit, a failure, a suspension or a cancel.
+    RUNNING = "running"
+    #: Waiting out a backoff. The reconciler queues it again.
+    RETRYING = "retrying"
+    #: Suspended until a person approves it.
+    WAITING = "waiting"
+    SUCCEEDED = "succeeded"
+    #: Ruled out by `when`, `unless` or an empty field that it needs. Stored as an empty output.
+    SKIPPED = "skipped"
+    # These three are entered and left as the run's states of the same names are.
+    FAILED = "failed"
+    DEAD_LETTERED = "dead_lettered"
+    CANCELLED = "cancelled"
