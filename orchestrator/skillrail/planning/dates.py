@@ -1,13 +1,13 @@
-"""Finds days and periods in English and Chinese text."""
+"""The days and periods that a request names. One that cannot be read is refused."""
 
-import calendar
 import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from skillrail.planning.date_forms import FORMS, TO, Now
-from skillrail.planning.text.words import whole_words
+from skillrail.sdk.dates.calendar import add
+from skillrail.sdk.dates.relative import Phrase, find_phrases, without_overlap
+from skillrail.sdk.dates.relative.english import TO
 from skillrail.sdk.errors import Refusal
 
 
@@ -32,23 +32,8 @@ def read_date(text: str, today: date | None) -> date | None:
 
 def find_dates(text: str, today: date, *, ahead: bool = False) -> list[Mention]:
     """Each day or period in `text`, in order; "A to B" is one. Raises as `read_date` does."""
-    found: list[Mention] = []
-    taken: set[int] = set()
-    for pattern, resolve in FORMS:
-        for match in whole_words(pattern).finditer(text):
-            if taken.isdisjoint(range(*match.span())):
-                taken.update(range(*match.span()))
-                parts = {k: v.lower() for k, v in match.groupdict().items() if v}
-                try:
-                    found.append(
-                        Mention(match[0], *resolve(parts, Now(today, ahead)), match.span())
-                    )
-                except (ValueError, OverflowError):
-                    raise Refusal(
-                        f"There is no such date as {match[0]}.",
-                        suggestion="Write it as YYYY-MM-DD.",
-                    ) from None
-    return _joined(sorted(found, key=lambda mention: mention.span), text)
+    phrases = without_overlap(find_phrases(text, today, ahead=ahead))
+    return _joined([_mention(text, phrase) for phrase in phrases], text)
 
 
 def date_spans(text: str, today: date) -> list[tuple[int, int]]:
@@ -56,7 +41,18 @@ def date_spans(text: str, today: date) -> list[tuple[int, int]]:
     try:
         return [mention.span for mention in find_dates(text, today)]
     except Refusal:
-        return [match.span() for match in re.finditer(r"\d+[-/.]\d+", text)]
+        return [(phrase.start, phrase.end) for phrase in find_phrases(text, today)]
+
+
+def _mention(text: str, phrase: Phrase) -> Mention:
+    words, readings = text[phrase.start : phrase.end], phrase.readings
+    if len(readings) == 1:
+        return Mention(words, readings[0].first, readings[0].last, (phrase.start, phrase.end))
+    days = " or ".join(str(reading.first) for reading in readings)
+    raise Refusal(
+        f"{words} can mean {days}." if days else f"There is no such date as {words}.",
+        suggestion=f"Write it as {days or 'YYYY-MM-DD'}.",
+    )
 
 
 def _joined(mentions: list[Mention], text: str) -> list[Mention]:
@@ -84,4 +80,4 @@ def _same_day_near(day: date, anchor: date, direction: int) -> date:
     """`day`, in the first year that puts it on or after (1) or on or before (-1) `anchor`."""
     lead = 31 * (day.month - anchor.month) + day.day - anchor.day
     year = anchor.year + (direction if lead * direction < 0 else 0)
-    return date(year, day.month, min(day.day, calendar.monthrange(year, day.month)[1]))
+    return add(day, 12 * (year - day.year), "month")

@@ -32,6 +32,9 @@ WEDNESDAY = date(2026, 3, 11)
         ("十二月二十五号", "2025-12-25", "2025-12-25"),
         ("上周五的会", "2026-03-06", "2026-03-06"),
         ("Monday's standup", "2026-03-09", "2026-03-09"),
+        ("上个月5号", "2026-02-05", "2026-02-05"),
+        ("上周日志", "2026-03-02", "2026-03-08"),
+        ("the first of March", "2026-03-01", "2026-03-01"),
     ],
 )
 def test_days_and_periods(text, first, last):
@@ -41,14 +44,24 @@ def test_days_and_periods(text, first, last):
 
 @pytest.mark.parametrize(
     "text",
-    ["you may send it", "weekly report", "version 1.2.3", "pages 3-5", "P2026-031", "写周报"],
+    [
+        *("you may send it", "weekly report", "version 1.2.3", "pages 3-5", "P2026-031"),
+        *("the first and second pages", "写周报", "出一下周报"),
+    ],
 )
 def test_other_words_are_not_dates(text):
     assert find_dates(text, WEDNESDAY) == []
 
 
-def test_a_deadline_lies_ahead():
-    assert find_dates("by Monday", WEDNESDAY, ahead=True)[0].first == date(2026, 3, 16)
+@pytest.mark.parametrize("text", ["by Monday", "due in five days", "by the 16th", "五天内"])
+def test_a_deadline_lies_ahead(text):
+    assert find_dates(text, WEDNESDAY, ahead=True)[0].first == date(2026, 3, 16)
+
+
+@pytest.mark.parametrize("text", ["03/04/2026", "26/03/04"])
+def test_a_date_that_reads_two_ways_is_refused(text):
+    with pytest.raises(Refusal, match=r"can mean .*2026-03-04"):
+        find_dates(text, WEDNESDAY)
 
 
 def test_a_day_that_does_not_exist_is_refused():

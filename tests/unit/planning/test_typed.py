@@ -77,7 +77,7 @@ def test_schemas_from_pydantic_are_followed():
 def test_a_date_that_reads_two_ways_is_refused_with_both():
     with pytest.raises(Refusal, match=r"x: 03/04/2026") as refused:
         read("03/04/2026", DATE)
-    assert "2026-04-03 or 2026-03-04" in refused.value.suggestion
+    assert "2026-03-04 or 2026-04-03" in refused.value.suggestion
 
 
 @settings(derandomize=True, deadline=None)

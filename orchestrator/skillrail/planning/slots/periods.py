@@ -101,7 +101,7 @@ def _is_of_the_data(mention: Mention, words: str, today: date, sent_at: int | No
     if mention.first > today:
         return False
     if sent_at is None or all(
-        m.last < today for m in find_dates(f"in {mention.text}", today, ahead=True)
+        m.last < today for m in find_dates(f"for {mention.text}", today, ahead=True)
     ):
         return True
     is_within = (

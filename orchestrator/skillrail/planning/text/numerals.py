@@ -1,25 +1,10 @@
-"""Small numbers as words, in English or Chinese."""
+"""Writes small numbers in digits, so that one pattern reads "two", 两 and 2."""
 
 import re
 
-WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_DIGITS = "一二三四五六七八九"
-_NUMERAL = re.compile(
-    rf"\b(?:{'|'.join(WORDS + _ORDINALS)})\b|[{_DIGITS}]?十[{_DIGITS}]?|[{_DIGITS}两]", re.I
-)
+from skillrail.sdk.dates.numerals import HAN_NUMBER, ONES, ORDINAL_WORD, read_number
 
-
-def read_number(word: str) -> int:
-    """A small count in digits, English or Chinese. Raises ValueError for anything else."""
-    if word.isdecimal():
-        return int(word)
-    for spellings in (WORDS, ["first", *_ORDINALS], ["a"]):
-        if word in spellings:
-            return spellings.index(word) + 1
-    tens, ten, ones = word.replace("两", "二").rpartition("十")
-    digit = ["", *_DIGITS].index
-    return 10 * digit(tens or "一") * bool(ten) + digit(ones)
+_NUMERAL = re.compile(rf"\b(?:{ONES}|(?!first)({ORDINAL_WORD}))\b|(?!\d){HAN_NUMBER}", re.I)
 
 
 def in_digits(text: str) -> tuple[str, list[int]]:
@@ -29,8 +14,7 @@ def in_digits(text: str) -> tuple[str, list[int]]:
     """
     written, places, read_to = "", [], 0
     for match in _NUMERAL.finditer(text):
-        word = match[0].lower()
-        digits = f"{_ORDINALS.index(word) + 2}th" if word in _ORDINALS else str(read_number(word))
+        digits = f"{read_number(match[0].lower())}{'th' if match[1] else ''}"
         written += text[read_to : match.start()] + digits
         places += [*range(read_to, match.start()), *[match.start()] * len(digits)]
         read_to = match.end()

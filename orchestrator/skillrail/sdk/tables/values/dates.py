@@ -1,40 +1,23 @@
-"""Dates as people write them. A column settles what one cell leaves open."""
+"""The dates in a column. The column settles what one cell leaves open."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from datetime import date, timedelta
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from skillrail.sdk.dates import absolute
+from skillrail.sdk.dates.absolute import ORDERS, Readings, in_any_order
 from skillrail.sdk.tables.cells import Cell, as_text, fold, is_blank, lines
 from skillrail.sdk.tables.columns import Column
 from skillrail.sdk.tables.table import Table
 
-_ORDERS = ("dmy", "mdy", "ymd")
-_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
 _SERIAL_DAYS = range(20_000, 80_000)  # 1954 to 2119
-_TIME = re.compile(
-    r"(?:(?<=\d)t|[ ,]+|(?<=日))(?:at |[上下]午 ?)?\d{1,2}(?::\d\d){1,2}(?:[.,]\d+)?"
-    r" ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[ecmpbij][sd]t|ces?t)? ?(?:[-+]\d\d:?(?:\d\d)?)?"
-    r"|(?<=[日 ])(?:[上下]午 ?)?\d{1,2}[时時点](?:\d{1,2}分)?(?:\d{1,2}秒)?"
-)
 _STAMP = re.compile(
     r"(?m)^(\d+[-/.]\d+[-/.]\d+)[T ]\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d| ?[AP]M)?$"
 )
-_WEEKDAY = re.compile(
-    r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
-    r"|(?:星期|周|週|礼拜)[一二三四五六日天]"
-)
-_FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日号]")
-_TOKEN = re.compile(r"\d+|[^\W\d]+")
-_LONGEST = 60
-
-
-#: The day under each order of day, month and year that gives one.
-Readings = dict[str, date]
 
 
 def dates(
@@ -106,42 +89,20 @@ def read_date(cell: Cell) -> Readings:
 @lru_cache(maxsize=2**14)
 def _read_date(cell: Cell) -> Readings:
     text = fold(as_text(cell)).lstrip("'")
-    if len(text) > _LONGEST:
-        return {}
-    if re.fullmatch(r"\d+(?:[.,]\d+)?", text):
-        return _in_any_order(_from_number(re.split("[.,]", text)[0]))
-    text = _WEEKDAY.sub(" ", _TIME.sub(" ", text))
-    parts = _TOKEN.findall(_FILLER.sub(" ", text))
-    if len(parts) != 3:
-        return {}
-    first, second, third = parts
-    if (len(first) == 4 and first.isdecimal()) or "年" in text:
-        return _in_any_order(_day(first, second, third))
-    if not first.isdecimal():
-        return _in_any_order(_day(third, first, second))
-    if not second.isdecimal():
-        return _in_any_order(_day(third, second, first))
-    readings = {
-        "dmy": _day(third, second, first),
-        "mdy": _day(third, first, second),
-        "ymd": _day(first, second, third) if len(third) <= 2 else None,
-    }
-    return {order: day for order, day in readings.items() if day}
+    number = re.fullmatch(r"(\d{1,20})(?:[.,]\d+)?", text)
+    return _from_number(number[1]) if number else absolute.read_date(text)
 
 
 def _with_year(cell: Cell, near: date) -> Readings:
     if not isinstance(cell, str) or re.fullmatch(r"\d+\.\d+", cell):  # 3.1 may have been 3.10
         return {}
-    years = range(near.year - 1, near.year + 2)
-    spelt = (f"{year}年{cell}" if "月" in cell else f"{cell} {year}" for year in years)
-    readings = [reading for text in spelt for reading in read_date(text).items()]
-    return dict(sorted(readings, key=lambda reading: -abs(reading[1] - near)))  # the last wins
+    return absolute.read_yearless(cell, near - timedelta(182))
 
 
 def _settle(table: Table, column: Column, lenient: bool, read: Callable[[Cell], Readings]) -> str:
     """The column's order. Raises unless every cell is then one day or empty."""
     given = table.options.date_order
-    possible: set[str] = {given} if given else set(_ORDERS)
+    possible: set[str] = {given} if given else set(ORDERS)
     open_cells: dict[Cell, Readings] = {}
     for cell in _samples(column):
         readings = read(cell)
@@ -191,37 +152,9 @@ def _by_custom(possible: set[str], open_cells: dict[Cell, Readings]) -> set[str]
     return possible
 
 
-def _from_number(digits: str) -> date | None:
-    number = int(digits)
-    if number in _SERIAL_DAYS:
-        return date(1899, 12, 30) + timedelta(days=number)
+def _from_number(digits: str) -> Readings:
+    if int(digits) in _SERIAL_DAYS:
+        return in_any_order(date(1899, 12, 30) + timedelta(days=int(digits)))
     if len(digits) in (10, 13) and digits[0] == "1":  # Unix time, in seconds or milliseconds
-        return date(1970, 1, 1) + timedelta(seconds=int(digits[:10]))
-    return _day(digits[:4], digits[4:6], digits[6:]) if len(digits) == 8 else None
-
-
-def _day(year: str, month: str, day: str) -> date | None:
-    with suppress(ValueError, KeyError, OverflowError):
-        full = int(year) + ((2000 if int(year) < 70 else 1900) if len(year) == 2 else 0)
-        if 1900 <= full < 2200:
-            return date(full, int(month) if month.isdecimal() else _months()[month], int(day))
-    return None
-
-
-def _in_any_order(day: date | None) -> Readings:
-    return dict.fromkeys(_ORDERS, day) if day else {}
-
-
-@cache
-def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
-    return {
-        fold(name).rstrip("."): number
-        for language in _LANGUAGES
-        for names in (
-            get_month_names("wide", locale=language),
-            get_month_names("abbreviated", locale=language),
-        )
-        for number, name in names.items()
-    }
+        return in_any_order(date(1970, 1, 1) + timedelta(seconds=int(digits[:10])))
+    return absolute.read_date(digits) if len(digits) == 8 else {}
