@@ -8,6 +8,7 @@ from statistics import median
 
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import NAPS, NOOPS, rig
+from skillrail.client.submission import plan_at_once
 from skillrail.engine.plan import RunRequest
 from skillrail.engine.transition import Transition
 from skillrail.runs import reconciler
@@ -48,9 +49,9 @@ def by_workers() -> None:
 
 def fill(cluster: Cluster, count: int) -> None:
     """Half stay queued, and half are stored as finished. Planned once, to save minutes."""
-    store = cluster.client._store
+    store = cluster.client._backend.store
     run_request = RunRequest(skills=NOOPS, inputs={"n": 1}, today=date.today())
-    plan = cluster.client._plan_at_once(run_request)
+    plan = plan_at_once(cluster.client._backend, run_request)
     assert plan
     done = {step.id: {"n": 1} for step in plan.root.steps()}
     transitions = [Transition.begin(plan, outputs) for outputs in ({}, done)]
@@ -59,7 +60,7 @@ def fill(cluster: Cluster, count: int) -> None:
 
 
 def costs(cluster: Cluster) -> dict[str, float]:
-    client, store = cluster.client, cluster.client._store
+    client, store = cluster.client, cluster.client._backend.store
     run_id = client.runs(limit=1)[0]["id"]
 
     def sweep() -> None:

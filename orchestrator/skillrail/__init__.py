@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from skillrail.client.client import Client, Run
+    from skillrail.client import models
+    from skillrail.client.aio import AsyncClient, AsyncRun
+    from skillrail.client.client import Client
+    from skillrail.client.run import Run
     from skillrail.sdk.context import Context
     from skillrail.sdk.errors import (
         DataError,
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
     from skillrail.settings import Settings
 
 __all__ = [
+    "AsyncClient",
+    "AsyncRun",
     "Client",
     "Context",
     "DataError",
@@ -31,14 +36,17 @@ __all__ = [
     "SkillrailError",
     "TransientError",
     "Unavailable",
+    "models",
 ]
 
 _HOMES = {
+    "AsyncClient": "client.aio",
+    "AsyncRun": "client.aio",
     "Client": "client.client",
     "Context": "sdk.context",
     "File": "sdk.files",
     "Llm": "sdk.llm.client",
-    "Run": "client.client",
+    "Run": "client.run",
     "Settings": "settings",
 }
 
@@ -47,4 +55,6 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `skillrail --help` does not wait for pydantic and Redis.
     if name not in __all__:
         raise AttributeError(f"module 'skillrail' has no attribute {name!r}")
+    if name == "models":
+        return import_module("skillrail.client.models")
     return getattr(import_module(f"skillrail.{_HOMES.get(name, 'sdk.errors')}"), name)

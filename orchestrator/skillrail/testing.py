@@ -12,8 +12,8 @@ from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.engine.failures import Failure, Kind
 from skillrail.engine.plan import Plan
-from skillrail.runs.inputs import take_in
 from skillrail.sdk.files import File
+from skillrail.sdk.inputs import take_in
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, canonical_name
 from skillrail_worker.execution.inline import InlineRunner

@@ -86,7 +86,7 @@ def states(run):
 )
 def test_the_plan_tells_whether_the_run_will_wait(cluster, skill, inputs, waits):
     run = finish(cluster, skill, **inputs)
-    plan = Planner(Catalog(cluster.client._settings)).plan(ask(skills=[skill], inputs=inputs))
+    plan = Planner(Catalog(cluster.client.settings)).plan(ask(skills=[skill], inputs=inputs))
     assert (plan.confirm, run.state) == (waits, "waiting" if waits else "succeeded")
 
 
@@ -162,7 +162,7 @@ def test_the_doctor_reports_a_schedule_that_would_wait_or_be_refused(cluster):
         return Schedule(cron="0 9 * * *", request="Do it", skills=[skill], inputs=inputs)
 
     schedules = {"a": schedule("draft"), "b": schedule("post"), "c": schedule("post", to=[5])}
-    settings = cluster.client._settings.model_copy(update={"schedules": schedules})
+    settings = cluster.client.settings.model_copy(update={"schedules": schedules})
     sound, waiting, refused = check_schedules(Catalog(settings))
     assert (sound.status, waiting.status, refused.status) == ("ok", "warning", "error")
     assert UNUSED[0] in waiting.message

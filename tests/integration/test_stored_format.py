@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from skillrail import Client
+from skillrail.settings import ApiToken
 
 POST = """
 from skillrail import SkillError, TransientError
@@ -43,7 +44,10 @@ def test_runs_stored_in_format_1_open_and_go_on(cluster):
     runs = {run["request"]: client.get(run["id"]) for run in client.runs()}
     assert {name: run.state for name, run in runs.items()} == {name: name for name in runs}
     assert [item["how"] for item in runs["succeeded"].output["items"]] == ["a", "b"]
-    for caller in (client, Client(_settings=client._settings, _caller="token other")):
+    settings = client.settings.model_copy(
+        update={"api_tokens": {"other": ApiToken(token="t", permissions=["*"])}}
+    )
+    for caller in (client, Client(settings, token="other")):
         again = caller.submit("queued", skills=["each"], inputs={"hows": ["a"]}, key="queued")
         assert again.id == runs["queued"].id
     [letter] = client.dead_letters()

@@ -102,7 +102,7 @@ def test_retention_takes_finished_runs_and_their_files_and_nothing_else(cluster,
         return cluster.client.submit(skills=["keep"], inputs=inputs, key=str(n)).wait(60)
 
     def stored():
-        store = cluster.client._store.payloads.files
+        store = cluster.client._backend.store.payloads.files
         return {
             text for text in ("shared", "its own") if store.has(sha256(text.encode()).hexdigest())
         }

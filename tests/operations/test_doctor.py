@@ -99,14 +99,14 @@ def test_settings_that_do_not_load_are_a_finding(cluster):
 )
 def test_a_redis_that_would_lose_data(cluster, name, value, status, words):
     cluster.redis.client.config_set(name, value)
-    ((found, text),) = faults(durability.check(cluster.client._store))
+    ((found, text),) = faults(durability.check(cluster.client._backend.store))
     assert found == status and words in text
 
 
 def test_without_config_it_says_so_and_still_reads_info(tmp_path):
     with Cluster(tmp_path, {"maxmemory-policy": "allkeys-lru"}) as cluster:
         cluster.redis.client.execute_command("ACL SETUSER default -config")
-        (unknown, evicts) = faults(durability.check(cluster.client._store))
+        (unknown, evicts) = faults(durability.check(cluster.client._backend.store))
     assert unknown[0] == "warning" and "CONFIG" in unknown[1]
     assert evicts[0] == "error" and "allkeys-lru" in evicts[1]
 
@@ -115,11 +115,11 @@ def test_a_queue_with_no_worker_and_a_client_on_another_store(cluster, tmp_path)
     cluster.add_skill("draw", "def run(params): return {}", queue="gpu")
     cluster.client.submit(skills=["draw"])
     cluster.start_worker("-c1", "-Qdefault")
-    ((status, text),) = faults(check_workers(cluster.client._store, is_private=False))
+    ((status, text),) = faults(check_workers(cluster.client._backend.store, is_private=False))
     assert status == "error" and "skillrail worker -Q gpu" in text
 
-    check_shared_store(cluster.client._store)
-    assert not faults(check_files(cluster.client._store, with_redis=True))
+    check_shared_store(cluster.client._backend.store)
+    assert not faults(check_files(cluster.client._backend.store, with_redis=True))
     astray = cluster.new_client(SKILLRAIL_STORAGE_URL=str(tmp_path / "elsewhere"))
     ((status, text),) = faults(check_files(astray._store, with_redis=True))
     assert status == "error" and "cannot see the shared file store" in text
@@ -146,7 +146,7 @@ def test_one_failed_download_stops_no_other(cluster, tmp_path):
     cluster.add_skill("c_own_helper", "def run(p): ...\ndef prepare(rows): raise ValueError")
     cluster.add_skill("d_fine", "def run(p): ...\nasync def prepare(ctx): ...")
     cluster.configure(skills={"b_lost": {"config": {"weights": str(tmp_path / "no/where")}}})
-    catalog = Catalog(cluster.client._settings)
+    catalog = Catalog(cluster.client.settings)
     planner, crash, lost, fine = models.check_downloads(catalog, True, lambda _: None)
     assert (planner.status, fine.status) == ("ok", "ok")
     assert crash.status == "error" and "exit code 3" in crash.message

@@ -14,7 +14,7 @@ from tests.operations.sample_skills import add_moody, run_moods
 
 def scrape(cluster):
     """(name, label values in the order of the labels' names) -> value."""
-    families = text_string_to_metric_families(exposition(cluster.client._store).decode())
+    families = text_string_to_metric_families(exposition(cluster.client).decode())
     return {
         (sample.name, *(value for _, value in sorted(sample.labels.items()))): sample.value
         for family in families

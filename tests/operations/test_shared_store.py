@@ -21,11 +21,11 @@ def machine(cluster, tmp_path):
 
 
 def join(client):
-    check_shared_store(client._store)
+    check_shared_store(client._backend.store)
     info = WorkerInfo(
         id="w", host="h", pid=1, concurrency=1, queues=[], takes_every_queue=True, skills={}
     )
-    client._store.heartbeat("w", info, 600)
+    client._backend.store.heartbeat("w", info, 600)
 
 
 def submit_a_file(cluster, client):
@@ -79,7 +79,7 @@ def test_a_store_that_was_emptied_under_running_workers_is_marked_again(machine,
     shutil.rmtree(tmp_path / "shared")
     join(machine("b", "shared"))
     assert "moved or emptied" in caplog.text
-    assert look(machine("a", "shared")._store).verdict is Verdict.SHARED
+    assert look(machine("a", "shared")._backend.store).verdict is Verdict.SHARED
 
 
 def test_a_copied_store_is_the_same_store(machine, tmp_path, caplog):

@@ -1,5 +1,6 @@
 import pytest
 
+from skillrail.client import submission
 from skillrail.runs.submit import Key
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import Settings
@@ -121,7 +122,7 @@ def test_a_key_is_its_callers_own(locked_site):
         return locked_site.ask("POST", "/runs", token, key, json=order).json()["id"]
 
     client = locked_site.cluster.client
-    scheduled = client._submit(None, ["double"], {"n": 1}, Key("night")).id
+    scheduled = submission.submit(client._backend, None, ["double"], {"n": 1}, Key("night")).id
     firsts = [submit(token) for token in TOKENS]
     assert len({scheduled, *firsts}) == 4 and firsts == [submit(token) for token in TOKENS]
     assert client.submit(skills=["double"], inputs={"n": 1}, key="night").id == submit("admin")

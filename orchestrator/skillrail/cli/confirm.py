@@ -7,7 +7,7 @@ from skillrail.cli.format import what_waits
 from skillrail.cli.output import note
 
 if TYPE_CHECKING:
-    from skillrail.client.client import Client, Run
+    from skillrail import Client, Run
 
 
 def ask_to_confirm(client: "Client", run: "Run") -> "Run | None":

@@ -17,11 +17,11 @@ def connected(as_json: bool) -> Iterator["Client"]:
     with reporting_errors(as_json):
         from skillrail.client.client import Client
 
-        yield Client()
+        yield Client(surface="terminal")
 
 
 def inputs_from(file: Path | None, pairs: Sequence[str] | None) -> dict[str, object]:
-    from skillrail.client.client import RawInput
+    from skillrail.client.inputs import RawInput
 
     files, typed = split_inputs(file, pairs)
     return {**{name: RawInput(text) for name, text in typed.items()}, **files}

@@ -67,10 +67,10 @@ def what_next(run: View) -> str:
         )
     if not run["error"]:
         return run["blocked_reason"] or f"Follow it with: skillrail status {run_id} --wait"
-    error = describe_error(run["error"]).replace("logs RUN", f"logs {run_id}")
+    error = describe_error(run["error"])
     if state == "dead_lettered":
         return f"{error}\nThe run is a dead letter. Details: skillrail dlq list {run_id}"
-    if state == "failed" and run["steps"]:
+    if state == "failed" and run["steps"] and "skillrail retry" not in error:
         return f"{error}\nFinished steps are kept. Resume with: skillrail retry {run_id}"
     return error
 

@@ -5,9 +5,11 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import typer
 
+from skillrail.client.hints import shown
 from skillrail.sdk.errors import Refusal, SkillrailError
 
 EXIT_FAILED = 1
@@ -46,7 +48,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print("  ".join(padded).rstrip())
 
 
-def describe_error(error: Mapping[str, str]) -> str:
+def describe_error(error: Mapping[str, Any]) -> str:
     return f"Error {error['code']}: {error['message']}\nWhat to do: {error['suggestion']}"
 
 
@@ -57,7 +59,7 @@ def reporting_errors(as_json: bool = False) -> Iterator[None]:
         yield
     except SkillrailError as error:
         if as_json:
-            print_json({"error": error.as_dict()})
+            print_json({"error": shown(error, "terminal")})
         else:
-            note(describe_error(error.as_dict()))
+            note(describe_error(shown(error, "terminal")))
         raise typer.Exit(EXIT_REFUSED if isinstance(error, Refusal) else EXIT_FAILED) from error

@@ -11,11 +11,9 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from skillrail import Client, Run
 from skillrail.cli.format import View, remark
 from skillrail.cli.output import note, printable
-from skillrail.client.client import Client, Run
-from skillrail.engine.state import RunState
-from skillrail.runs.views import run_view
 from skillrail.sdk.errors import Unavailable
 
 REFRESH_SECONDS = 0.2
@@ -45,9 +43,9 @@ def follow(client: Client, run: Run) -> Run:
                 run.wait(REFRESH_SECONDS)
             try:
                 run = client.get(run.id)
-                view = run_view(run._record, client._workers(), with_results=False)
+                view = run.to_dict(with_results=False)
             except Unavailable as outage:
-                if outage.code != "REDIS_UNAVAILABLE" or client._stack.is_private:
+                if outage.code != "REDIS_UNAVAILABLE" or not client.settings.redis_url:
                     raise
                 _once(told, outage.code, f"{outage.message} Waiting for it; Ctrl-C detaches.")
                 continue
@@ -58,7 +56,7 @@ def follow(client: Client, run: Run) -> Run:
             for warning in view["warnings"]:
                 _once(told, warning, f"Warning: {warning}")
             live.update(_table(_rows(view))) if live else _tell_changes(_rows(view), told)
-            if RunState(view["state"]).is_at_rest:
+            if run.is_at_rest:
                 return run
 
 

@@ -1,129 +1,82 @@
-"""The one way in. The command line, the HTTP API and the MCP server are shells over it."""
+"""The one way in. The command line, the HTTP API and the MCP server are shells over it.
 
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from datetime import date
-from functools import cache, partial
+Planning and deciding are imported by the methods that need them: reading a run needs neither.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.workflow.contract import Node, Workflow
-from skillrail.client.files import save_files
-from skillrail.engine.permissions import refuse_if_denied
-from skillrail.engine.plan import Plan, RunRequest
-from skillrail.engine.state import RunState, StepState
-from skillrail.local.stack import Stack
-from skillrail.planning.planner import Planner
-from skillrail.planning.slots.coerce import coerce_inputs
-from skillrail.runs import control
-from skillrail.runs.adopt import adopt
-from skillrail.runs.dead_letters import DeadLetter, dead_letter_view, find_dead_letters
-from skillrail.runs.idempotency import with_todays_risks
-from skillrail.runs.inputs import check_request, take_in
-from skillrail.runs.retry.retry import RetryRequest, retry
-from skillrail.runs.retry.upgrade import upgraded
-from skillrail.runs.rollouts import with_rollouts
-from skillrail.runs.submit import Key, new_run_id, submit, submitted_before
-from skillrail.runs.views import Workers, run_view, summary_view, why_blocked
-from skillrail.runs.wait import wait_for_rest
-from skillrail.sdk.errors import Refusal, Unavailable
-from skillrail.sdk.files import File
+from skillrail.client import models
+from skillrail.client.backend import CATALOG_MAX_AGE_SECONDS, Backend
+from skillrail.client.hints import Surface, advising, shown
+from skillrail.client.inputs import Inputs
+from skillrail.client.run import Run
+from skillrail.client.views import log_view, summary_view
+from skillrail.engine.state import StepState
+from skillrail.sdk.errors import Refusal
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, canonical_name, load_settings
-from skillrail.store.records import RunRecord
 
-CATALOG_MAX_AGE_SECONDS = 1.0
+if TYPE_CHECKING:
+    from skillrail.client.admin import Admin
+    from skillrail.sdk.models import Progress
 
-
-class RawInput(str):
-    """An input as a person typed it, to be read by the type that its schema gives."""
-
-
-def as_raw_input(value: object) -> object:
-    """A value from the settings, where text means what it would after `-i KEY=`."""
-    if not isinstance(value, str):
-        return value
-    is_file = value.startswith("@") and not value.startswith("@@")
-    return Path(value[1:]) if is_file else RawInput(value.removeprefix("@"))
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class Run:
-    """A run as it was when it was read. `wait` and `Client.get` read it again."""
+def _advising(
+    method: Callable[Concatenate["Client", P], T],
+) -> Callable[Concatenate["Client", P], T]:
+    is_about_a_run = method.__code__.co_varnames[1:2] == ("run_id",)
 
-    def __init__(self, client: "Client", run_id: str, record: RunRecord | None = None) -> None:
-        self.id = run_id
-        self._client = client
-        if record:
-            self._record = record
+    @wraps(method)
+    def call(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        run_id = args[0] if is_about_a_run and args else kwargs.get("run_id")
+        with advising(client.surface, cast(str | None, run_id)):
+            return method(client, *args, **kwargs)
 
-    @lazy
-    def _record(self) -> RunRecord:
-        return self._client._store.run(self.id)
-
-    @property
-    def state(self) -> str:
-        return self._record.state.value
-
-    @property
-    def request(self) -> str | None:
-        return self._record.run_request.request
-
-    @property
-    def output(self) -> Json | None:
-        return self._record.output
-
-    @property
-    def error(self) -> Json | None:
-        """`code`, `message` and `suggestion`."""
-        return self._record.error
-
-    @property
-    def steps(self) -> list[Json]:
-        return list(self.to_dict()["steps"])
-
-    def to_dict(self) -> Json:
-        """The object that `skillrail status --json` prints."""
-        return run_view(self._record, self._client._workers())
-
-    def wait(self, timeout: float | None = None) -> "Run":
-        """The run once it has ended or needs a person. Raises only `TimeoutError`."""
-        client = self._client
-        self._record = wait_for_rest(
-            client._store, self.id, timeout, partial(client._revive, self.id)
-        )
-        return self
-
-    def save(self, folder: str | Path) -> list[Path]:
-        """Copies the files in the output to `folder`."""
-        return save_files(self.output or {}, self._client._store.payloads.files, Path(folder))
-
-    def __repr__(self) -> str:
-        return f"Run({self.id!r})"
+    return call
 
 
 class Client:
-    """Uses the same settings as the command line. Safe to share between threads.
+    """Safe to share between threads. Without `settings`, it uses the command line's.
 
     A call that is turned down raises `Refusal`; one that cannot reach Redis, `Unavailable`.
+    Skillrail's own shells name the `surface` that shows its advice, and the entry of `api_tokens`
+    that it acts for.
     """
 
-    def __init__(self, *, _settings: Settings | None = None, _caller: str = "") -> None:
-        #: The name of the token that it acts for, whose keys are its own.
-        self._caller = _caller
-        self._settings = _settings or load_settings()
-        self._stack = Stack(self._settings, tell=partial(print, file=sys.stderr))
-        self._store = self._stack.store()
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        surface: Surface = "python",
+        token: str | None = None,
+    ) -> None:
+        self.settings = settings or load_settings()
+        self.surface = surface
+        self._backend = Backend(self.settings, surface, token)
 
+    @lazy
+    def admin(self) -> "Admin":
+        """For Skillrail's own server, commands and triggers; not kept stable."""
+        from skillrail.client.admin import Admin
+
+        return Admin(self._backend)
+
+    @_advising
     def submit(
         self,
         request: str | None = None,
         *,
         skills: Sequence[str] = (),
-        inputs: Mapping[str, Any] | None = None,
+        inputs: Inputs = None,
         key: str | None = None,
         confirmed: bool = False,
     ) -> Run:
@@ -132,38 +85,63 @@ class Client:
         If its plan leaves part of the request unused, the run waits before its first effect,
         unless it is `confirmed`.
         """
-        chain = [skills] if isinstance(skills, str) else skills
-        own_key = None if key is None else Key(key, self._caller)
-        return self._submit(request, chain, inputs, own_key, confirmed=confirmed)
+        from skillrail.client.submission import submit
+        from skillrail.runs.submit import Key
 
+        own_key = None if key is None else Key(key, self._backend.caller)
+        return submit(self._backend, request, skills, inputs, own_key, confirmed=confirmed)
+
+    @_advising
+    def plan(
+        self,
+        request: str | None = None,
+        *,
+        skills: Sequence[str] = (),
+        inputs: Inputs = None,
+        confirmed: bool = False,
+        progress: "Progress | None" = None,
+    ) -> models.Plan:
+        """What `submit` would run, and why. `progress` hears of a model's download."""
+        from skillrail.client.description import describe
+        from skillrail.client.submission import preview
+
+        plan, error = preview(self._backend, request, skills, inputs, progress)
+        view = describe(plan)
+        view["confirm"] &= not confirmed
+        if error:
+            view["error"] = shown(error, self.surface)
+        return view
+
+    @_advising
     def get(self, run_id: str) -> Run:
-        return Run(self, run_id, self._read(run_id))
+        self._backend.stack.ensure()
+        return Run(self._backend, run_id, self._backend.store.run(run_id))
 
+    @_advising
     def runs(
         self,
         *,
         state: str | None = None,
         skill: str | None = None,
         limit: int = 20,
+        offset: int = 0,
         before: str | None = None,
-    ) -> list[Json]:
-        """Summaries, newest first. `before`, a run's id, gives the page after that run."""
-        if state not in (None, *RunState):
-            raise Refusal(f"{state!r} is no state.", suggestion=f"Use {', '.join(RunState)}.")
-        self._stack.ensure()
-        states = [RunState(state)] if state else list(RunState)
-        records = self._store.runs(states, skill and canonical_name(skill), max(limit, 0), before)
-        workers = self._workers()
-        return [summary_view(record, workers) for record in records]
+    ) -> list[models.RunSummary]:
+        """Newest first. `before`, a run's id, gives a next page that new runs do not shift."""
+        _check_page(limit, offset)
+        records, viewer = (
+            self._backend.runs(state, skill, limit, before, offset),
+            self._backend.viewer(),
+        )
+        return [summary_view(record, viewer) for record in records]
 
-    def logs(self, run_id: str) -> list[Json]:
-        run = self._read(run_id)
-        return run.without_secrets(self._store.log(run.id))
+    @_advising
+    def counts(self, *, skill: str | None = None) -> dict[str, int]:
+        """The number of runs in each state."""
+        self._backend.stack.ensure()
+        return self._backend.store.counts(skill and canonical_name(skill))
 
-    def workers(self) -> list[Json]:
-        self._stack.ensure()
-        return [info.model_dump() for info in self._store.workers()]
-
+    @_advising
     def dead_letters(
         self,
         *,
@@ -171,178 +149,133 @@ class Client:
         skill: str | None = None,
         reason: str | None = None,
         limit: int | None = None,
-    ) -> list[Json]:
+        offset: int = 0,
+    ) -> list[models.DeadLetter]:
         """Newest first, each with its input, attempts, error and the commands that settle it."""
-        letters = islice(self._dead_letters(run_id, skill, reason), limit)
-        return [dead_letter_view(self._store, letter) for letter in letters]
+        from skillrail.client.dead_letters import dead_letter_view, find_dead_letters
 
+        _check_page(limit or 0, offset)
+        found = find_dead_letters(self._backend, run_id, skill, reason)
+        page = islice(found, offset, None if limit is None else offset + limit)
+        return [dead_letter_view(self._backend, letter) for letter in page]
+
+    @_advising
+    def logs(self, run_id: str) -> list[Json]:
+        self._backend.stack.ensure()
+        store = self._backend.store
+        return log_view(store.run(run_id), store.log(run_id), self.surface)
+
+    @_advising
+    def file(self, run_id: str, name: str) -> Path:
+        """A file that the run made or was given, by its name or sha256. Do not write to it."""
+        return self.get(run_id).details.file(name)[1]
+
+    @_advising
+    def workers(self) -> list[models.Worker]:
+        self._backend.stack.ensure()
+        return [cast(models.Worker, one.model_dump()) for one in self._backend.store.workers()]
+
+    def skills(self) -> list[models.Skill]:
+        """Those that are loaded here, by name."""
+        from skillrail.client.skills import listed
+
+        self._backend.catalog.refresh(CATALOG_MAX_AGE_SECONDS)
+        return [listed(skill) for _, skill in sorted(self._backend.catalog.skills.items())]
+
+    @_advising
+    def skill(self, name: str) -> Json:
+        """All that its SKILL.md says."""
+        from skillrail.client.skills import details
+
+        self._backend.catalog.refresh()
+        return details(self._backend.catalog.get(name))
+
+    @_advising
     def retry(
         self,
         run_id: str,
         *,
         from_step: str | None = None,
         step: str | None = None,
-        inputs: Mapping[str, Any] | None = None,
+        inputs: Inputs = None,
         force: bool = False,
         upgrade: bool = False,
     ) -> Run:
         """Resumes a run. Repeating a non-idempotent step that may have applied needs `force`."""
-        self._stack.ensure(with_these_settings=True)
-        control.await_stop(self._store, run_id)
-        run = self._read(run_id, to_resume=True)
-        edits, typed = self._take_in(run_id, inputs)
-        order = RetryRequest(
-            permissions=self._settings.permissions,
+        from skillrail.client.submission import store_inputs
+        from skillrail.planning.slots.coerce import coerce_inputs
+        from skillrail.runs.control import await_stop
+        from skillrail.runs.retry.retry import RetryRequest, retry
+        from skillrail.runs.retry.upgrade import upgraded
+
+        backend = self._backend
+        backend.stack.ensure(with_these_settings=True)
+        await_stop(backend.store, run_id)
+        run = backend.read(run_id, to_resume=True)
+        edits, typed = store_inputs(backend, run_id, inputs)
+        request = RetryRequest(
+            permissions=backend.permissions,
             from_step=from_step,
             only_step=step,
             edits=edits | (coerce_inputs(typed, run.plan.root) if run.plan else {}),
             typed=typed,
             force=force,
-            upgrade=(lambda plan: upgraded(plan, self._catalog, run_id)) if upgrade else None,
+            upgrade=(lambda plan: upgraded(plan, backend.catalog, run_id)) if upgrade else None,
         )
-        retry(self._store, run, order)
+        retry(backend.store, run, request)
         return self.get(run_id)
 
+    @_advising
     def resolve(self, run_id: str, output: Mapping[str, Any], *, step: str | None = None) -> Run:
         """Records that a dead-lettered step did take effect, with this output, and goes on."""
-        run = self._read(run_id, to_resume=True)
-        control.resolve(self._store, run, self._take_in(run_id, output)[0], step)
+        from skillrail.client.submission import store_inputs
+        from skillrail.runs.control import resolve
+
+        run = self._backend.read(run_id, to_resume=True)
+        resolve(self._backend.store, run, store_inputs(self._backend, run_id, output)[0], step)
         return self.get(run_id)
 
-    def approve(
-        self, run_id: str, *, step: str | None = None, inputs: Mapping[str, Any] | None = None
-    ) -> Run:
+    @_advising
+    def approve(self, run_id: str, *, step: str | None = None, inputs: Inputs = None) -> Run:
         """Lets a waiting step run; `inputs` corrects its input first."""
-        run = self._read(run_id, to_resume=True)
-        waiting = control.pick_step(run, StepState.WAITING, step)
-        edits, typed = self._take_in(run_id, inputs)
+        from skillrail.client.submission import store_inputs
+        from skillrail.planning.slots.coerce import coerce_inputs
+        from skillrail.runs.control import approve, pick_step
+
+        run = self._backend.read(run_id, to_resume=True)
+        waiting = pick_step(run, StepState.WAITING, step)
+        edits, typed = store_inputs(self._backend, run_id, inputs)
         alone = Workflow(nodes=[Node(id=waiting.id, choices=[run.ready(waiting.id).contract])])
-        control.approve(self._store, run, edits | coerce_inputs(typed, alone), waiting)
+        approve(self._backend.store, run, edits | coerce_inputs(typed, alone), waiting)
         return self.get(run_id)
 
+    @_advising
     def reject(self, run_id: str) -> Run:
         """Ends a run that waits for approval, as cancelled."""
-        control.reject(self._store, self._read(run_id))
+        from skillrail.runs.control import reject
+
+        reject(self._backend.store, self._backend.read(run_id))
         return self.get(run_id)
 
+    @_advising
     def discard(self, run_id: str) -> Run:
         """Ends a dead-lettered run, as cancelled."""
-        control.discard(self._store, self._read(run_id))
-        control.await_subprocesses(self._store, run_id)  # of items that were still running
+        from skillrail.runs.control import await_subprocesses, discard
+
+        discard(self._backend.store, self._backend.read(run_id))
+        await_subprocesses(self._backend.store, run_id)  # of items that were still running
         return self.get(run_id)
 
+    @_advising
     def cancel(self, run_id: str) -> Run:
         """Ends a run, and stops its running step. Returns once that step has no subprocess."""
-        control.cancel(self._store, self._read(run_id))
-        control.await_subprocesses(self._store, run_id)
+        from skillrail.runs.control import await_subprocesses, cancel
+
+        cancel(self._backend.store, self._backend.read(run_id))
+        await_subprocesses(self._backend.store, run_id)
         return self.get(run_id)
 
-    @lazy
-    def _catalog(self) -> Catalog:
-        return Catalog(self._settings)
 
-    @lazy
-    def _planner(self) -> Planner:
-        return Planner(self._catalog)
-
-    def _submit(
-        self,
-        request: str | None,
-        skills: Sequence[str],
-        inputs: Mapping[str, Any] | None,
-        key: Key | None,
-        *,
-        today: date | None = None,
-        is_alert: bool = False,
-        confirmed: bool = False,
-    ) -> Run:
-        request = (request or "").strip() or None
-        check_request(request, skills, key.text if key else None)
-        run_id = new_run_id()
-        start = cache(partial(self._stack.ensure, with_these_settings=True))
-        values, typed = self._take_in(run_id, inputs, start)
-        run_request = RunRequest(
-            request=request,
-            skills=list(skills),
-            inputs=values,
-            typed=typed,
-            today=today or self._settings.today(),
-            permissions=["*"] if is_alert else self._settings.permissions,
-            is_alert=is_alert,
-            confirmed=confirmed,
-        )
-        try:
-            plan = self._plan_at_once(run_request)
-            if plan and not is_alert:  # a dry-run stand-in would swallow an alert
-                plan = with_rollouts(plan, self._catalog, run_id)
-                refuse_if_denied(plan, run_request.permissions)
-        except Refusal:
-            if key:  # a repeat finds its run, whatever has become of the skill since
-                self._stack.ensure(with_worker=False)
-                if first := submitted_before(self._store, run_id, run_request, key):
-                    return Run(self, first)
-            raise
-        start()
-        return Run(self, submit(self._store, run_id, run_request, plan, key))
-
-    def _plan_at_once(self, run_request: RunRequest) -> Plan | None:
-        self._catalog.refresh(CATALOG_MAX_AGE_SECONDS)
-        try:
-            return self._planner.plan_at_once(run_request)
-        except Refusal:
-            if not self._catalog.refresh():  # a skill may have been added this very second
-                raise
-            return self._planner.plan_at_once(run_request)
-
-    def _read(self, run_id: str, *, to_resume: bool = False) -> RunRecord:
-        self._stack.ensure(with_these_settings=to_resume)
-        run = self._store.run(run_id)
-        if to_resume:
-            run = adopt(self._store, run)
-        return with_todays_risks(run, lambda: self._catalog)
-
-    def _dead_letters(
-        self, run_id: str | None = None, skill: str | None = None, reason: str | None = None
-    ) -> Iterator[DeadLetter]:
-        self._stack.ensure()
-        return find_dead_letters(self._store, lambda: self._catalog, run_id, skill, reason)
-
-    def _revive(self, run_id: str) -> None:
-        """A run that no private worker can serve gets one with these settings, if it may."""
-        if not self._stack.is_private:
-            return
-        self._stack.ensure()
-        with suppress(Unavailable, Refusal):
-            workers = self._store.workers(of_all_projects=True)
-            if workers and why_blocked(self._store.run(run_id), lambda: workers):
-                self._read(run_id, to_resume=True)
-
-    def _workers(self) -> Workers:
-        return cache(partial(self._store.workers, of_all_projects=True))
-
-    def _take_in(
-        self,
-        run_id: str,
-        inputs: Mapping[str, Any] | None,
-        start: Callable[[], object] = lambda: None,
-    ) -> tuple[Json, dict[str, str]]:
-        """The inputs as JSON with their files stored, and apart from them the typed ones."""
-        if not isinstance(inputs := {} if inputs is None else inputs, Mapping):
-            raise Refusal(f"Expected a mapping of names to values, not {type(inputs).__name__}.")
-        payloads = self._store.payloads
-
-        def store(path: Path) -> File:
-            start()
-            return payloads.put(run_id, path.name, path)
-
-        def keep(file: File) -> File:
-            start()
-            if payloads.hold_all(run_id, file.model_dump()):
-                raise Refusal(f"{file.name} is not in the file store.", code="FILE_NOT_FOUND")
-            return file
-
-        taken = take_in(inputs, store, self._settings.max_file_mb, keep)
-        typed = {
-            name: taken.pop(name) for name, value in inputs.items() if isinstance(value, RawInput)
-        }
-        return taken, typed
+def _check_page(limit: int, offset: int) -> None:
+    if min(limit, offset) < 0:
+        raise Refusal("The limit and the offset cannot be negative.")

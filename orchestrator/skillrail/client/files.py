@@ -16,7 +16,7 @@ def check_writable(folder: Path) -> None:
         raise Refusal(
             f"Files cannot be saved in {folder}: {nearest} is not a folder that you can write to.",
             code="CANNOT_SAVE",
-            suggestion="Give --out another folder.",
+            suggestion="Choose another folder.",
         )
 
 
@@ -37,6 +37,7 @@ def save_files(output: Json, files: FileStore, folder: Path) -> list[Path]:
         raise Refusal(
             f"The files cannot be saved in {folder}: {error.strerror}.",
             code="CANNOT_SAVE",
-            suggestion="They are kept: use `skillrail status RUN --out DIR` with another folder.",
+            suggestion="They are kept with the run: save them in another folder.",
+            hints={"save": {}},
         ) from error
     return saved

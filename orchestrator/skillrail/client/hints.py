@@ -6,15 +6,19 @@ Only the tables here are templates. An error's own text and a hint's arguments a
 import json
 import shlex
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from skillrail.sdk.errors import Hints, SkillrailError
+
+if TYPE_CHECKING:
+    from skillrail.client.models import Error
 
 Surface = Literal["terminal", "http", "python", "mcp", "console"]
 
 #: An operator types these at a terminal, wherever the error showed.
 _OPERATOR = {
-    "worker": "Start one with `skillrail worker {}`.",
+    "worker": "Run `skillrail worker {}`.",
     "doctor": "Run `skillrail doctor {}`.",
     "check": "Run `skillrail skills check`.",
     "health": "See `skillrail skills health`.",
@@ -26,6 +30,8 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
         "retry": "Retry with `skillrail retry {run} {}`.",
         "resolve": "Resolve with `skillrail resolve {run} --output JSON`.",
         "status": "See `skillrail status {run}`.",
+        "each": "Use `skillrail submit --each GLOB`.",
+        "save": "Use `skillrail status {run} --out DIR`.",
         "logs": "See `skillrail logs {run}`.",
         "runs": "See `skillrail runs`.",
         "skills": "See `skillrail skills list`.",
@@ -68,7 +74,7 @@ def advice(suggestion: str, hints: Hints, surface: Surface, run_id: str | None =
     sentences = [suggestion]
     for action, given in hints.items():
         arguments = dict(given)
-        run, name = arguments.pop("run", run_id), arguments.pop("name", "")
+        run, name = arguments.pop("run", None) or run_id, arguments.pop("name", "")
         template = _OPERATOR.get(action) or _SENTENCES[surface].get(action)
         if template and (run or "{run" not in template):
             written = _written(arguments, "terminal" if action in _OPERATOR else surface)
@@ -80,12 +86,28 @@ def advice(suggestion: str, hints: Hints, surface: Surface, run_id: str | None =
 
 def shown(
     error: SkillrailError | Mapping[str, Any], surface: Surface, run_id: str | None = None
-) -> Any:
+) -> "Error":
     """A raised or a stored error as users see it: `code`, `message` and `suggestion`."""
     fields = error.as_dict() if isinstance(error, SkillrailError) else dict(error)
     if hints := fields.pop("hints", None):
         fields["suggestion"] = advice(fields["suggestion"], hints, surface, run_id)
-    return fields
+    return cast("Error", fields)
+
+
+def in_words(error: SkillrailError, surface: Surface, run_id: str | None = None) -> str:
+    return f"{error.message} {advice(error.suggestion, error.hints, surface, run_id)}"
+
+
+@contextmanager
+def advising(surface: Surface, run_id: str | None = None) -> Iterator[None]:
+    """Tells an error's hints which run they are about. Python has no shell to write them later."""
+    try:
+        yield
+    except SkillrailError as error:
+        error.hints = {action: {"run": run_id, **given} for action, given in error.hints.items()}
+        if surface == "python":
+            error.suggestion, error.hints = advice(error.suggestion, error.hints, surface), {}
+        raise
 
 
 def flags(arguments: Mapping[str, Any]) -> Iterator[str]:

@@ -1,40 +1,58 @@
-"""What the API's routes return, for the OpenAPI document. `runs/views.py` writes the JSON."""
+"""The JSON that every way in returns. The OpenAPI document is made from these too."""
 
-from typing import Any
+from typing import Annotated, Any, NotRequired
 
-from pydantic import BaseModel
+from pydantic import WithJsonSchema
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from skillrail.engine.state import RunState, StepState
+from skillrail.engine import state
 from skillrail.sdk.values import Json
 
+RUN_STATES = [one.value for one in state.RunState]
+RunState = Annotated[str, WithJsonSchema({"type": "string", "enum": RUN_STATES})]
+StepState = Annotated[str, WithJsonSchema({"type": "string", "enum": list(state.StepState)})]
 
-class Error(BaseModel):
+
+class Error(TypedDict):
     code: str
     message: str
     suggestion: str
 
 
-class Refused(BaseModel):
-    error: Error
-
-
-class Meta(BaseModel):
+class Meta(TypedDict):
     version: str | None
     duration_ms: float | None
     degraded: bool
+    degraded_reason: NotRequired[str]
+    cached: NotRequired[bool]
+    resolved: NotRequired[bool]
+    fallback: NotRequired[str]
+    rollout: NotRequired[dict[str, str]]
+    warning: NotRequired[str]
 
 
-class Step(BaseModel):
+class Progress(TypedDict):
+    done: float
+    total: float | None
+    label: str | None
+
+
+class Step(TypedDict):
     id: str
     skill: str
+    title: str | None
     state: StepState
     attempts: int
     result: Json | None
     error: Error | None
     meta: Meta
+    progress: Progress | None
+    blocked_reason: str | None
+    #: Only while it waits for approval.
+    input: NotRequired[Json | None]
 
 
-class RunSummary(BaseModel):
+class RunSummary(TypedDict):
     id: str
     state: RunState
     request: str | None
@@ -45,13 +63,13 @@ class RunSummary(BaseModel):
     error: Error | None
 
 
-class LaterEffect(BaseModel):
+class LaterEffect(TypedDict):
     id: str
     skill: str
     input: Json
 
 
-class Confirmation(BaseModel):
+class Confirmation(TypedDict):
     step: str
     unused: list[str]
     later_effects: list[LaterEffect]
@@ -61,40 +79,67 @@ class Run(RunSummary):
     inputs: Json
     unused: list[str]
     confirmation: Confirmation | None
+    #: While a worker plans, such as a model's download. Steps have their own.
+    progress: Progress | None
     output: Json | None
+    warnings: list[str]
     steps: list[Step]
 
 
-class DeadLetter(BaseModel):
+class DeadLetter(TypedDict):
     run_id: str
     step: str
     skill: str
-    reason: str
+    reason: str | None
     explanation: str
     since: str
-    input: Json
-    error: Error | None
+    request: str | None
+    input: Json | None
+    attempts: int
+    history: list[Json]
+    error: Error
+    checkpoints: dict[str, str]
     needs_force: bool
+    commands: dict[str, str]
 
 
-class Skill(BaseModel):
+class Plan(TypedDict):
+    skills: list[str]
+    steps: list[dict[str, str]]
+    conditions: dict[str, str]
+    inputs: Json
+    reason: str
+    layer: str
+    candidates: list[dict[str, Any]]
+    sources: dict[str, str]
+    warnings: list[str]
+    unused: list[str]
+    confirm: bool
+    #: Why it could not run as it stands.
+    error: NotRequired[Error]
+
+
+class Skill(TypedDict):
     name: str
     version: str
     description: str
+    when_to_use: str | None
+    category: str | None
+    status: str
+    internal: bool
+    idempotent: bool | str
     kind: str
     input_schema: Json
     output_schema: Json
 
 
-class SkillResult(BaseModel):
-    result: Json
-    meta: Meta
-
-
-def gives(model: Any, status: int = 200) -> dict[int | str, Json]:
-    return {status: {"model": model}}
-
-
-ERRORS: dict[int | str, Json] = {
-    status: {"model": Refused} for status in (401, 403, 404, 409, 413, 422, 503)
-}
+class Worker(TypedDict):
+    id: str
+    host: str
+    pid: int
+    concurrency: int
+    queues: list[str]
+    takes_every_queue: bool
+    skills: dict[str, str]
+    running: int
+    tag: str

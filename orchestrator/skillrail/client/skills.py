@@ -1,22 +1,20 @@
 """A skill as lists and pages show it."""
 
 from collections.abc import Iterator
+from typing import cast
 from urllib.parse import urlsplit
 
 from skillrail.catalog.skill import Skill
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.catalog.workflow.dependencies import deprecation
+from skillrail.client import models
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, to_json
 
-_SUMMARY = {"name", "version", "description", "category", "status", "internal", "idempotent"}
 
-
-def summary(skill: Skill) -> Json:
-    return skill.manifest.model_dump(include=_SUMMARY) | {
-        "kind": skill.kind,
-        "path": str(skill.folder),
-    }
+def listed(skill: Skill) -> models.Skill:
+    fields = skill.manifest.model_dump(mode="json", include=set(models.Skill.__annotations__))
+    return cast(models.Skill, fields | {"kind": skill.kind})
 
 
 def details(skill: Skill) -> Json:

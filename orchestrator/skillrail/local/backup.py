@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from skillrail.local.stack import Stack
 from skillrail.sdk.errors import Unavailable
 from skillrail.store.connection import Connection
 
@@ -20,7 +21,15 @@ _FLAGS = {
 }
 
 
-def save_redis(connection: Connection, target: Path) -> None:
+def back_up(stack: Stack, target: Path) -> str:
+    """Returns where the files are, which it does not copy."""
+    stack.ensure(with_worker=False)
+    store = stack.store()
+    _save_redis(store.connection, target)
+    return store.payloads.files.name
+
+
+def _save_redis(connection: Connection, target: Path) -> None:
     """An earlier backup at `target` stays until this one is whole."""
     if not (program := shutil.which("redis-cli") or shutil.which("valkey-cli")):
         raise Unavailable("redis-cli is not installed.", suggestion="Install Redis's tools.")

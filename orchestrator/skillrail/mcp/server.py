@@ -11,9 +11,8 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from skillrail.catalog.catalog import Catalog
 from skillrail.client.client import Client
-from skillrail.client.skills import details
+from skillrail.client.hints import shown
 from skillrail.mcp.truncate import brief_run, fitted, page_of
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.values import Json, to_json
@@ -31,11 +30,6 @@ console or with the skillrail command; submitting it again could repeat a side e
 A run with a `confirmation` waits because its plan left the words in `unused` out: show the user \
 those and the waiting step's `input`, and leave the decision to them."""
 
-#: In place of the engine's advice, which names commands that an agent may not have.
-_HOW_TO_SUBMIT = (
-    "Give `request` or `skills`. get_skill lists a skill's inputs; the path of a file goes in "
-    "`files`, and any other input in `inputs`."
-)
 _LISTED = ("name", "description", "when_to_use")
 _DESCRIBED = (
     *_LISTED,
@@ -50,17 +44,12 @@ def make_server(client: Client) -> MCPServer[None]:
         "skillrail", instructions=INSTRUCTIONS, version=version("skillrail"), log_level="WARNING"
     )
 
-    def catalog() -> Catalog:
-        client._catalog.refresh()
-        return client._catalog
-
     @server.tool(annotations=_READS)
     @_answering
     def list_skills() -> Json:
         """List the skills that a run can use. get_skill gives one's inputs."""
-        skills = sorted(catalog().skills.items())
-        manifests = (skill.manifest for _, skill in skills if not skill.manifest.internal)
-        return {"skills": [manifest.model_dump(include=set(_LISTED)) for manifest in manifests]}
+        skills: list[Any] = [skill for skill in client.skills() if not skill["internal"]]
+        return {"skills": [{key: skill[key] for key in _LISTED} for skill in skills]}
 
     @server.tool(annotations=_READS)
     @_answering
@@ -69,7 +58,7 @@ def make_server(client: Client) -> MCPServer[None]:
 
         An input with `format: file` goes in submit_run's `files`.
         """
-        described = details(catalog().get(name))
+        described = client.skill(name)
         return {key: described[key] for key in _DESCRIBED}
 
     @server.tool(annotations=_ACTS)
@@ -100,12 +89,7 @@ def make_server(client: Client) -> MCPServer[None]:
             for name, given in (files or {}).items()
         }
         given = (inputs or {}) | paths
-        try:
-            run = client.submit(request, skills=skills or (), inputs=given, key=key or None)
-        except Refusal as refusal:
-            if refusal.code != "INVALID_INPUT":
-                raise
-            raise Refusal(refusal.message, suggestion=_HOW_TO_SUBMIT) from refusal
+        run = client.submit(request, skills=skills or (), inputs=given, key=key or None)
         return brief_run(run.to_dict())
 
     @server.tool(annotations=_READS)
@@ -162,7 +146,7 @@ def _answering(tool: Callable[..., Json]) -> Callable[..., CallToolResult]:
         try:
             content, is_error = tool(**arguments), False
         except SkillrailError as error:
-            content, is_error = {"error": error.as_dict()}, True
+            content, is_error = {"error": shown(error, "mcp")}, True
         text = TextContent(type="text", text=to_json(content))
         return CallToolResult(content=[text], structured_content=content, is_error=is_error)
 

@@ -1,5 +1,6 @@
 """Keeps an answer small: an agent's context is scarce, and its host may refuse a long one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from skillrail.sdk.errors import Refusal
@@ -12,7 +13,7 @@ _OTHER_ROOM = 1_000
 MAX_LISTED_ITEMS = 20
 
 
-def brief_run(run: Json) -> Json:
+def brief_run(run: Mapping[str, Any]) -> Json:
     """Without its steps' results. `shortened` names the parts that `page_of` has more of."""
     is_long = len(run["steps"]) > MAX_LISTED_ITEMS
     steps = [
@@ -20,7 +21,7 @@ def brief_run(run: Json) -> Json:
         for step in run["steps"]
         if not (is_long and step["id"].endswith("]") and step["state"] in ("succeeded", "pending"))
     ]
-    whole = run | {"steps": steps}
+    whole = {**run, "steps": steps}
     brief = {name: fitted(value, _ROOM.get(name, _OTHER_ROOM)) for name, value in whole.items()}
     cut = [name for name in whole if brief[name] is not whole[name]]
     if len(steps) < len(run["steps"]) and "steps" not in cut:
@@ -28,7 +29,7 @@ def brief_run(run: Json) -> Json:
     return brief | {"shortened": cut}
 
 
-def page_of(run: Json, path: str, offset: int) -> Json:
+def page_of(run: Mapping[str, Any], path: str, offset: int) -> Json:
     """A text as it is, and any other value as JSON."""
     if (value := dig(run, path)) is MISSING:
         raise Refusal(

@@ -13,8 +13,8 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from skillrail.monitoring.stats import Tally, read_tallies
-from skillrail.store.store import Store
+from skillrail.client.client import Client
+from skillrail.monitoring.stats import Tally, tallies
 from skillrail.store.workers import Load, QueueLoad, WorkerInfo
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -22,9 +22,9 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _UNUSED_QUEUE = QueueLoad(depth=0, blocked=0, oldest_ms=0)
 
 
-def exposition(store: Store) -> bytes:
+def exposition(client: Client) -> bytes:
     """The body of `/metrics`, of `CONTENT_TYPE`. Raises `Unavailable` without Redis."""
-    return generate_latest(_Snapshot(read_tallies(store), store.load(), store.workers()))
+    return generate_latest(_Snapshot(tallies(client.admin.counters()), *client.admin.load()))
 
 
 def known_queues(load: Load, workers: Sequence[WorkerInfo]) -> dict[str, QueueLoad]:

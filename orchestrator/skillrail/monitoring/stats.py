@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from skillrail.client.client import Client
 from skillrail.sdk.values import Json
 from skillrail.store.counters import BUCKET_SECONDS
-from skillrail.store.store import Store
 
 #: The codes of an attempt whose input or output broke the skill's contract.
 VALIDATION_CODES = ("INVALID_INPUT", "INVALID_OUTPUT", "EMPTY_OUTPUT")
@@ -68,13 +68,9 @@ def tallies(counters: Mapping[str, int]) -> dict[str, Tally]:
     return found
 
 
-def read_tallies(store: Store) -> dict[str, Tally]:
-    return tallies(store.counters())
-
-
-def skill_stats(store: Store) -> list[Json]:
+def skill_stats(client: Client) -> list[Json]:
     """One entry for each skill that was ever attempted, by name. Rates run from 0 to 1."""
-    return [summarise(skill, tally) for skill, tally in read_tallies(store).items()]
+    return [summarise(*pair) for pair in tallies(client.admin.counters()).items()]
 
 
 def summarise(skill: str, tally: Tally) -> Json:

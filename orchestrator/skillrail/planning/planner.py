@@ -16,6 +16,7 @@ from skillrail.planning.retrieval.select import Scored, choose
 from skillrail.planning.routes import RULES, VOCABULARY, RouteFiles
 from skillrail.planning.rules import bare, match_rule, rule_values
 from skillrail.sdk.errors import Refusal, SkillrailError
+from skillrail.sdk.inputs import MAX_REQUEST_CHARS
 from skillrail.sdk.models import Progress
 from skillrail.sdk.values import Json
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from skillrail.planning.retrieval.scorer import Scorer
     from skillrail.sdk.llm.client import Llm
 
-MAX_REQUEST_CHARS = 100_000
 #: The most skills that a language model is shown.
 SHORTLIST = 8
 

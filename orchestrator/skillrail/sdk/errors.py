@@ -83,6 +83,13 @@ class Unavailable(SkillrailError):
     default_suggestion = "Check the service, then try again."
 
 
+class Unreadable(Unavailable):
+    """A part of one run is missing or damaged, though Redis and the file store answer."""
+
+    default_code = "RUN_DAMAGED"
+    default_suggestion = "Restore a backup, or cancel the run and submit it again."
+
+
 def rules_out_effect(error: BaseException) -> bool:
     """Whether raising `error` asserts that nothing took effect."""
     if isinstance(error, TransientError):

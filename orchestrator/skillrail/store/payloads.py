@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from skillrail.sdk.errors import DataError, Unavailable
+from skillrail.sdk.errors import DataError, Unavailable, Unreadable
 from skillrail.sdk.files import File, FileStore, files_in
 from skillrail.sdk.values import Json, to_json
 
@@ -15,13 +15,6 @@ MAX_INLINE_CHARS = 32_000
 _STORED = "@"
 
 T = TypeVar("T")
-
-
-class Unreadable(Unavailable):
-    """A part of one run is missing or damaged, though Redis and the file store answer."""
-
-    default_code = "RUN_DAMAGED"
-    default_suggestion = "Restore a backup, or cancel the run and submit it again."
 
 
 @contextmanager

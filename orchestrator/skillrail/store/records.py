@@ -12,11 +12,11 @@ from skillrail.engine.flow import Position, Ready, advance
 from skillrail.engine.plan import Plan, RunRequest
 from skillrail.engine.state import RunState, StepState
 from skillrail.engine.transition import Transition
-from skillrail.sdk.errors import Unavailable
+from skillrail.sdk.errors import Unavailable, Unreadable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor, secrets_in, without_echoes
 from skillrail.sdk.values import Json
-from skillrail.store.payloads import Payloads, Unreadable, if_readable, parsing
+from skillrail.store.payloads import Payloads, if_readable, parsing
 
 T = TypeVar("T")
 
@@ -99,7 +99,7 @@ class RunRecord:
             self.created_at = float(self._fields.get("created", 0))
             self.finished_at = float(self._fields.get("finished", 0)) or None
         #: Why the parts that `shown` left out could not be read.
-        self.damage: list[str] = []
+        self.damage: list[Unavailable] = []
         self.has_masked_output = False
         self.error: Json | None = self.shown(lambda: self._unpack(self._fields.get("error")))
         #: The step after whose business error the model was asked for a new plan.
@@ -271,7 +271,7 @@ class RunRecord:
         try:
             return read()
         except Unavailable as error:
-            self.damage.append(f"{error.message} {error.suggestion}")
+            self.damage.append(error)
             return None
 
     def _made_by(self, step_id: str, name: str) -> Any:

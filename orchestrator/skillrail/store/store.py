@@ -14,14 +14,14 @@ from skillrail.engine.flow import Finished
 from skillrail.engine.plan import RunRequest
 from skillrail.engine.state import RunState
 from skillrail.engine.transition import StepResult, StepTarget, Transition
-from skillrail.sdk.errors import Refusal, Unavailable
+from skillrail.sdk.errors import Refusal, Unavailable, Unreadable
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import Settings
 from skillrail.store.connection import RECONNECT_PAUSE_SECONDS, Connection
 from skillrail.store.messages import Alert, Change, CommitOutcome, Lease, Message, Report, StoredKey
-from skillrail.store.payloads import Payloads, Unreadable, if_readable
+from skillrail.store.payloads import Payloads, if_readable
 from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.workers import Load, WorkerInfo
 
@@ -283,10 +283,9 @@ class Store:
         skill = skill or "*"
         return list(self._call("read/runs", states=states, skill=skill, limit=limit, before=before))
 
-    def runs(
-        self, states: Sequence[RunState], skill: str | None, limit: int, before: str | None
-    ) -> list[RunRecord]:
-        return list(filter(None, map(self.find, self.run_ids(states, skill, limit, before))))
+    def counts(self, skill: str | None) -> dict[str, int]:
+        counts = self._call("read/counts", states=list(RunState), skill=skill or "*")
+        return {state.value: counts[state] for state in RunState}
 
     def state(self, run_id: str) -> RunState | None:
         return RunState(state) if (state := self._call("read/state", run=run_id)) else None

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from skillrail.engine.state import PLANNING
+from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.projects import places_of, split_queue
 from skillrail.store.records import StepRecord
 
@@ -44,26 +45,37 @@ class Load(BaseModel):
         return not (self.running or self.retrying or any(q.depth for q in self.queues.values()))
 
 
-def blocked_reason(step: StepRecord, workers: list[WorkerInfo], project: str = "") -> str | None:
+def blocked_reason(
+    step: StepRecord, workers: list[WorkerInfo], project: str = ""
+) -> Unavailable | None:
     """Why no live worker can take a queued step, and what to do about it."""
     queue, tag = split_queue(step.queue)
     if tag and not any(worker.tag == tag for worker in workers):
         where = " and ".join(sorted(places_of(project))) or "a folder with no skills or settings"
-        return f"The worker for {where} is not running. Any `skillrail runs` there starts it."
+        return Unavailable(
+            f"The worker for {where} is not running.",
+            suggestion="Listing the runs there starts it.",
+        )
     if not workers:
-        return "No worker is running. Start one with `skillrail worker`."
+        return _no_worker("No worker is running.")
     serving = [worker for worker in workers if worker.serves(step.queue)]
     if not serving:
-        return f"No worker takes the queue {queue}. Start `skillrail worker -Q {queue}`."
+        return _no_worker(f"No worker takes the queue {queue}.", queue)
     versions = {worker.skills[step.skill] for worker in serving if step.skill in worker.skills}
     if step.id == PLANNING or step.version in versions:
         return None
     if versions:
-        return (
-            f"No worker has {step.skill} {step.version}, only {', '.join(sorted(versions))}. "
-            "Start one that has it, or retry the run with --upgrade."
+        return Unavailable(
+            f"No worker has {step.skill} {step.version}, only {', '.join(sorted(versions))}.",
+            suggestion="Start one that has it, or upgrade the run.",
+            hints={"retry": {"upgrade": True}},
         )
-    return (
-        f"No worker on the queue {queue} has the skill {step.skill} and its packages. "
-        "Install it where the workers run; `skillrail skills health` shows what is missing."
+    return Unavailable(
+        f"No worker on the queue {queue} has the skill {step.skill} and its packages.",
+        suggestion="Install it where the workers run.",
+        hints={"health": {}},
     )
+
+
+def _no_worker(message: str, queue: str | None = None) -> Unavailable:
+    return Unavailable(message, suggestion="Start one.", hints={"worker": {"queue": queue}})

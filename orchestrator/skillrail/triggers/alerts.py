@@ -1,16 +1,19 @@
 """Tells `alerts_channel` of each dead letter and each waiting approval."""
 
+from typing import TYPE_CHECKING
+
 from skillrail.client.client import Client
-from skillrail.runs.dead_letters import EXPLANATIONS
-from skillrail.runs.submit import Key
+from skillrail.client.dead_letters import EXPLANATIONS
 from skillrail.sdk.errors import Refusal
-from skillrail.store.messages import Alert
+
+if TYPE_CHECKING:
+    from skillrail.store.messages import Alert
 
 #: Posting is a step like any other, so an alert is neither lost nor repeated.
 ALERT_SKILL = "send_chat_message"
 
 
-def _in_words(alert: Alert) -> str:
+def _in_words(alert: "Alert") -> str:
     """Nothing of the run's content: the channel's readers may not be the run's."""
     if alert.reason:
         return (
@@ -24,14 +27,14 @@ def _in_words(alert: Alert) -> str:
 
 
 def send_alerts(client: Client) -> None:
-    if not (channel := client._settings.alerts_channel):
+    if not (channel := client.settings.alerts_channel):
         return
-    for alert in client._store.alerts():
+    for alert in client.admin.alerts():
         inputs = {"channel": channel, "text": _in_words(alert)}
-        key = Key(f"alert {alert.run} {alert.step} {alert.revision}")
+        key = f"alert {alert.run} {alert.step} {alert.revision}"
         try:
-            client._submit(None, [ALERT_SKILL], inputs, key, is_alert=True)
+            client.admin.submit_alert(ALERT_SKILL, inputs, key)
         except Refusal as refusal:
             if refusal.code != "KEY_REUSED":  # else another worker has told another channel
                 raise
-        client._store.alerts(sent=alert)
+        client.admin.alerts(sent=alert)

@@ -8,14 +8,14 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
-from skillrail.client.models import ERRORS
+from skillrail.client.hints import shown
 from skillrail.local.ports import is_loopback
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.settings import Settings
 from skillrail.web import console
 from skillrail.web.api import probes, runs, skills
 from skillrail.web.auth import Callers
-from skillrail.web.errors import explained, status_of
+from skillrail.web.errors import ERRORS, explained, status_of
 from skillrail.web.middleware import Gate
 
 
@@ -50,4 +50,4 @@ def _answer_error(request: Request, cause: Exception) -> Response:
         headers["WWW-Authenticate"] = "Bearer"
     if console.wants_a_page(request):
         return console.error_page(request, error, status, headers)
-    return JSONResponse({"error": error.as_dict()}, status, headers)
+    return JSONResponse({"error": shown(error, "http")}, status, headers)

@@ -11,7 +11,6 @@ from fastapi import Depends, Request
 
 from skillrail.client.client import Client
 from skillrail.sdk.errors import Refusal
-from skillrail.sdk.values import digest
 from skillrail.settings import Settings
 
 COOKIE = "skillrail_sign_in"
@@ -40,17 +39,13 @@ class Caller:
 class Callers:
     def __init__(self, settings: Settings) -> None:
         #: Has the settings' own permissions, which anyone gets while no token is set.
-        self.own = Client(_settings=settings)
-        # The main token is the owner's, and shares its keys with the command line.
-        grants = [("", settings.api_token, settings.permissions)] if settings.api_token else []
-        grants += [(f"token {n}", t.token, t.permissions) for n, t in settings.api_tokens.items()]
-        self._callers = [
-            Caller(
-                token.get_secret_value().strip().encode(),
-                Client(_settings=settings.model_copy(update={"permissions": given}), _caller=name),
-            )
-            for name, token, given in grants
+        self.own = Client(settings, surface="http")
+        grants = [(settings.api_token, self.own)] if settings.api_token else []
+        grants += [
+            (entry.token, Client(settings, surface="http", token=name))
+            for name, entry in settings.api_tokens.items()
         ]
+        self._callers = [Caller(t.get_secret_value().strip().encode(), c) for t, c in grants]
         tokens = {caller.token for caller in self._callers}
         if b"" in tokens or len(tokens) < len(self._callers):
             raise Refusal(
@@ -66,14 +61,11 @@ class Callers:
     def with_cookie(self, cookie: str) -> Caller | None:
         """Asks Redis, so it may block, or raise `Unavailable`."""
         caller = next((c for c in self._callers if c.was_given(cookie, time.time())), None)
-        if not caller:
-            return None
-        self.own._stack.ensure(with_worker=False)
-        return None if self.own._store.is_signed_out(digest(cookie)) else caller
+        return None if not caller or self.own.admin.is_signed_out(cookie) else caller
 
     def sign_out(self, cookie: str) -> None:
         if self.with_cookie(cookie):
-            self.own._store.sign_out(digest(cookie), SIGN_IN_SECONDS)
+            self.own.admin.sign_out(cookie, SIGN_IN_SECONDS)
 
 
 def unauthorized() -> Refusal:

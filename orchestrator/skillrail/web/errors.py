@@ -5,8 +5,10 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from skillrail.client import models
 from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
 
 _STATUSES = {
@@ -25,6 +27,15 @@ _STATUSES = {
     "INTERNAL_ERROR": 500,
 }
 MAX_CAUSES = 5
+
+
+class Refused(BaseModel):
+    error: models.Error
+
+
+ERRORS: dict[int | str, Any] = {
+    status: {"model": Refused} for status in (401, 403, 404, 409, 413, 422, 503)
+}
 
 
 def status_of(error: SkillrailError) -> int:

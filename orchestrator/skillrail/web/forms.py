@@ -1,8 +1,7 @@
 """Reads a request's body, within the limits: a JSON object, or a form with its uploads."""
 
 import json
-from collections.abc import AsyncIterator
-from contextlib import closing
+from collections.abc import AsyncGenerator, AsyncIterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -15,11 +14,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import ClientDisconnect
 
-from skillrail.runs.inputs import MAX_INPUT_BYTES, check_value_count
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.inputs import MAX_INPUT_BYTES, check_value_count
 from skillrail.sdk.values import Json
 from skillrail.web.auth import CallersClient
-from skillrail.web.uploads import MAX_PARTS, Parts, too_large_upload, too_much_text
+from skillrail.web.uploads import MAX_PARTS, read_multipart, too_large_upload, too_much_text
 
 
 class Form(ImmutableMultiDict[str, str | Path]):
@@ -66,20 +65,20 @@ async def read_text_body(request: Request, limit: int = MAX_INPUT_BYTES) -> Json
 
 
 async def _read_body(request: Request, client: CallersClient) -> AsyncIterator[Json | Form]:
-    kind, options = parse_options_header(request.headers.get("content-type"))
+    kind, _ = parse_options_header(request.headers.get("content-type"))
     if kind.lower() != b"multipart/form-data":
         yield await read_text_body(request)
         return
-    max_file_mb = client._settings.max_file_mb
+    max_file_mb = client.settings.max_file_mb
     limit = max_file_mb * 2**20 + 2 * MAX_INPUT_BYTES
     with TemporaryDirectory(prefix="skillrail-upload-") as folder:
-        with closing(Parts(options.get(b"boundary", b""), Path(folder), max_file_mb)) as parts:
-            async for chunk in _chunks(request, limit, too_large_upload(max_file_mb)):
-                await run_in_threadpool(parts.write, chunk)
-        yield Form(parts.fields())
+        chunks = _chunks(request, limit, too_large_upload(max_file_mb))
+        yield Form(await read_multipart(request.headers, chunks, Path(folder), max_file_mb))
 
 
-async def _chunks(request: Request, limit: float, too_large: Refusal) -> AsyncIterator[bytes]:
+async def _chunks(
+    request: Request, limit: float, too_large: Refusal
+) -> AsyncGenerator[bytes, None]:
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     size = 0

@@ -137,9 +137,7 @@ class Worker:
             partial(reconciler.delete_orphaned_files, store),
         )
         if store.settings.schedules or store.settings.alerts_channel:
-            client = Client(
-                _settings=store.settings.model_copy(update={"redis_url": SecretStr(self._url)})
-            )
+            client = Client(store.settings.model_copy(update={"redis_url": SecretStr(self._url)}))
             every(CHORE_SECONDS / 2, partial(fire_schedules, client), partial(send_alerts, client))
         log_problems(self._catalog, log)
         log.info("Worker %s is ready for the queues %s", self.id, ", ".join(self._lanes.queues))

@@ -12,8 +12,8 @@ from skillrail.client.files import save_files
 from skillrail.engine.failures import timed_out, worker_lost
 from skillrail.engine.plan import Plan, RunRequest
 from skillrail.planning.planner import Planner
-from skillrail.runs.inputs import take_in
 from skillrail.sdk.errors import SkillrailError
+from skillrail.sdk.inputs import take_in
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, load_settings

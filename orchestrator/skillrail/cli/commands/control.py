@@ -11,7 +11,7 @@ from skillrail.cli.output import print_json, say
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
-    from skillrail.client.client import Run
+    from skillrail import Run
 
 Force = Annotated[
     bool, typer.Option("--force", help="Repeat a non-idempotent step that may have applied.")
@@ -84,7 +84,7 @@ def reject(run_id: options.RunId, as_json: options.AsJson = False) -> None:
 def _report(run: "Run", as_json: bool) -> None:
     if as_json:
         print_json(run.to_dict())
-    elif run._record.state.is_at_rest:
+    elif run.is_at_rest:
         say(f"Run {run.id}: {run.state}")
     else:
         say(f"Run {run.id}: {run.state}. Follow it with: skillrail status {run.id} --wait")

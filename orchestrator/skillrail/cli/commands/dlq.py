@@ -1,7 +1,7 @@
 """`dlq list`, `dlq retry` and `dlq discard`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,10 +12,11 @@ from skillrail.cli.commands.runs import local_time
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
 from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, say
-from skillrail.sdk.errors import Refusal
+from skillrail.client.hints import shown
+from skillrail.sdk.errors import Refusal, Unreadable
 
 if TYPE_CHECKING:
-    from skillrail.client.client import Client, Run
+    from skillrail import Client, Run
 
 MAX_INPUT_CHARS = 600
 
@@ -104,24 +105,24 @@ def _chosen(
 
 
 def _settle_each(
-    targets: "list[tuple[str, str | None]] | list[tuple[str, None]]",
+    targets: Sequence[tuple[str, str | None]],
     settle: Callable[[str, str | None], "Run"],
     as_json: bool,
     *,
     is_single: bool,
 ) -> None:
     """One that is refused stops no other."""
-    from skillrail.store.payloads import Unreadable
-
-    results, refused = [], False
+    results: list[View] = []
+    refused = False
     for run_id, step in dict.fromkeys(targets):
         try:
             run = settle(run_id, step)
         except (Refusal, Unreadable) as refusal:
             if is_single:
                 raise
-            note(f"Run {run_id}: {describe_error(refusal.as_dict())}")
-            results.append({"id": run_id, "error": refusal.as_dict()})
+            error = shown(refusal, "terminal")
+            note(f"Run {run_id}: {describe_error(error)}")
+            results.append({"id": run_id, "error": error})
             refused = True
         else:
             results.append(run.to_dict())

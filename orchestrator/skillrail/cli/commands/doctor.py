@@ -42,8 +42,7 @@ def stats(as_json: AsJson = False) -> None:
     from skillrail.monitoring.stats import skill_stats
 
     with connected(as_json) as client:
-        client._stack.ensure(with_worker=False)
-        found = skill_stats(client._store)
+        found = skill_stats(client)
     if as_json:
         print_json(found)
     elif found:

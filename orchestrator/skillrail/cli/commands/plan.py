@@ -5,27 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from skillrail.cli.format import unused_words
-from skillrail.cli.options import (
-    AsJson,
-    InputFile,
-    Inputs,
-    Key,
-    Out,
-    Request,
-    Skills,
-    Yes,
-    split_inputs,
-)
-from skillrail.cli.output import (
-    EXIT_REFUSED,
-    describe_error,
-    note,
-    print_json,
-    print_table,
-    reporting_errors,
-    say,
-)
+from skillrail.cli.connect import connected, inputs_from
+from skillrail.cli.format import View, unused_words
+from skillrail.cli.options import AsJson, InputFile, Inputs, Key, Out, Request, Skills, Yes
+from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, print_table, say
 
 if TYPE_CHECKING:
     from skillrail.sdk.models import Progress
@@ -47,32 +30,11 @@ def plan(
     as_json: AsJson = False,
 ) -> None:
     """Show the chain that a request would run, and why. Runs nothing."""
-    from skillrail.catalog.catalog import Catalog
-    from skillrail.engine.plan import RunRequest
-    from skillrail.planning.description import describe
-    from skillrail.planning.draft import IncompletePlan
-    from skillrail.planning.placeholders import stand_in
-    from skillrail.planning.planner import Planner
-    from skillrail.runs.inputs import take_in
-    from skillrail.sdk.secrets import masked
-    from skillrail.settings import load_settings
-
-    with reporting_errors(as_json):
-        settings = load_settings()
-        files, typed = split_inputs(file, inputs)
-        run_request = RunRequest(
-            request=request,
-            skills=skills or [],
-            inputs=take_in(files, stand_in, settings.max_file_mb),
-            typed=typed,
-            today=settings.today(),
+    with connected(as_json) as client:
+        given, progress = inputs_from(file, inputs), _each_stage_once()
+        shown = client.plan(
+            request, skills=skills or (), inputs=given, confirmed=yes, progress=progress
         )
-        try:
-            shown = describe(Planner(Catalog(settings)).plan(run_request, _each_stage_once()))
-        except IncompletePlan as incomplete:
-            shown = describe(incomplete.plan) | {"error": incomplete.as_dict()}
-    shown["confirm"] &= not yes
-    shown["inputs"] = masked(shown["inputs"])
     if as_json:
         print_json(shown)
     else:
@@ -83,33 +45,12 @@ def plan(
 
 def evaluate(cases_file: CasesFile, execute: Execute = False, as_json: AsJson = False) -> None:
     """Measure how well requests find their skills, over golden cases."""
-    from skillrail.catalog.catalog import Catalog
-    from skillrail.planning import evaluate
-    from skillrail.planning.cases import read_cases
-    from skillrail.planning.planner import Planner
-    from skillrail.settings import load_settings
-
-    with reporting_errors(as_json):
-        catalog = Catalog(load_settings())
-        cases = read_cases(cases_file)
-        report = evaluate.evaluate(
-            cases,
-            Planner(catalog),
-            catalog.settings.today(),
-            _run_to_its_end if execute else None,
-            _each_stage_once(),
-        )
+    with connected(as_json) as client:
+        report = client.admin.evaluate(cases_file, execute=execute, progress=_each_stage_once())
     if as_json:
         print_json(report)
     else:
         _print_report(report)
-
-
-def _run_to_its_end(request: str, inputs: dict[str, Any]) -> tuple[str, Any]:
-    from skillrail import Client
-
-    run = Client().submit(request, inputs=inputs).wait()
-    return str(run.state), run.output
 
 
 def _each_stage_once() -> "Progress":
@@ -124,7 +65,7 @@ def _each_stage_once() -> "Progress":
     return report
 
 
-def _print_plan(shown: dict[str, Any]) -> None:
+def _print_plan(shown: View) -> None:
     from skillrail.sdk.files import is_file
     from skillrail.sdk.values import to_json
 

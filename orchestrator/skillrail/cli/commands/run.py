@@ -21,10 +21,11 @@ from skillrail.cli.output import (
     print_json,
     say,
 )
+from skillrail.client.hints import shown
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
-    from skillrail.client.client import Client, Run
+    from skillrail import Client, Run
 
 EXIT_DETACHED = 130
 
@@ -51,7 +52,7 @@ def run(
         while settled := ask_to_confirm(client, ended):
             ended = _follow(client, settled, out)
         _save(ended, out)
-        if (plan := ended._record.plan) and plan.unused and (yes or not plan.confirm):
+        if (plan := ended.details.plan) and plan.unused and (yes or not plan.confirm):
             note(unused_words(plan.unused))
         if as_json:
             print_json(ended.to_dict())
@@ -82,14 +83,14 @@ def submit(
         if each is not None:
             if file:
                 raise Refusal("--each sets the file of each run.", suggestion="Leave out -f.")
-            start = partial(client._submit, request, skill or (), confirmed=yes)
+            start = partial(client.admin.submit_in_batch, request, skill or (), confirmed=yes)
             _submit_each(start, each, inputs, key, as_json)
             return
         given = inputs_from(file, inputs)
         made = client.submit(request, skills=skill or (), inputs=given, key=key, confirmed=yes)
         view = made.to_dict()
         _warn([view])
-        if made._record.is_unconfirmed and made._record.plan and made._record.plan.confirm:
+        if made.details.will_ask:
             note(f"The run will wait before its first effect: skillrail status {made.id} --wait")
         print_json(view) if as_json else say(made.id)
 
@@ -118,24 +119,22 @@ def _submit_each(
     as_json: bool,
 ) -> None:
     """A file that is refused stops no other. Each run's key is `key` and the file's path."""
-    from skillrail.runs.submit import Key
-
     matches = glob.glob(str(Path(pattern).expanduser()), recursive=True)  # noqa: PTH207
     files = sorted(path for match in matches if (path := Path(match)).is_file())
     if not files:
         raise Refusal(f"No file matches {pattern}.", suggestion="Quote it: --each 'calls/*.m4a'.")
-    results = []
+    results: list[View] = []
     for file in files:
-        text = key and f"{key} {file.resolve()}"
-        own_key = None if text is None else Key(text, caller="", is_batched=True)
+        own_key = key and f"{key} {file.resolve()}"
         try:
             made = start(inputs=inputs_from(file, pairs), key=own_key)
         except Refusal as refusal:
             if refusal.code == "ALREADY_SUBMITTED":
                 note(f"{file}: {refusal.message}")
                 continue
-            note(f"{file}: {describe_error(refusal.as_dict())}")
-            results.append({"file": str(file), "error": refusal.as_dict()})
+            error = shown(refusal, "terminal")
+            note(f"{file}: {describe_error(error)}")
+            results.append({"file": str(file), "error": error})
         else:
             results.append({"file": str(file), **made.to_dict()})
             if not as_json:
@@ -176,6 +175,6 @@ def _save(ended: "Run", out: Path | None) -> None:
 def _exit_code(ended: "Run") -> int:
     if ended.state in ("waiting", "dead_lettered"):
         return EXIT_NEEDS_A_PERSON
-    if ended.state == "failed" and not ended._record.plan:  # declined, or refused, in planning
+    if ended.state == "failed" and not ended.steps:  # declined, or refused, in planning
         return EXIT_REFUSED
     return 0 if ended.state == "succeeded" else EXIT_FAILED

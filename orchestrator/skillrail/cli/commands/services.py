@@ -78,13 +78,10 @@ def down() -> None:
 def backup(file: Annotated[Path, typer.Argument(help="The RDB file to write.")]) -> None:
     """Save all that Redis holds. Copy the file store afterwards."""
     with reporting_errors():
-        from skillrail.local.backup import save_redis
+        from skillrail.local.backup import back_up
 
-        stack = _stack()
-        stack.ensure(with_worker=False)
-        store = stack.store()
-        save_redis(store.connection, file)
-        note(f"Saved Redis to {file}. Now copy the files in {store.payloads.files.name}.")
+        files = back_up(_stack(), file)
+    note(f"Saved Redis to {file}. Now copy the files in {files}.")
 
 
 def _stack() -> "Stack":

@@ -2,15 +2,14 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from skillrail.cli.connect import connected
+from skillrail.cli.format import View
 from skillrail.cli.options import AsJson, InputFile, Inputs, Out, split_inputs
 from skillrail.cli.output import EXIT_FAILED, note, print_json, print_table, reporting_errors, say
-
-if TYPE_CHECKING:
-    from skillrail.catalog.catalog import Catalog
 
 app = typer.Typer(help="List, try, check and write skills.", no_args_is_help=True)
 
@@ -22,11 +21,13 @@ MAX_LISTED_DESCRIPTION_CHARS = 90
 @app.command("list")
 def list_skills(as_json: AsJson = False) -> None:
     """List the skills that are loaded."""
-    from skillrail.client.skills import summary
-
-    with reporting_errors(as_json):
-        catalog = _catalog()
-    skills = [summary(catalog.skills[name]) for name in sorted(catalog.skills)]
+    with connected(as_json) as client:
+        catalog = client.admin.catalog
+        skills: list[View] = [
+            {key: value for key, value in skill.items() if not key.endswith("_schema")}
+            | {"path": str(catalog.skills[skill["name"]].folder)}
+            for skill in client.skills()
+        ]
     if as_json:
         print_json(skills)
     else:
@@ -43,8 +44,8 @@ def show(name: Name, as_json: AsJson = False) -> None:
     """Show what a skill is for, and what it takes and returns."""
     from skillrail.client.skills import details, page
 
-    with reporting_errors(as_json):
-        skill = _catalog().get(name)
+    with connected(as_json) as client:
+        skill = client.admin.catalog.get(name)
     if as_json:
         print_json(details(skill))
     else:
@@ -80,8 +81,8 @@ def new(
     from skillrail.catalog.catalog import Catalog
     from skillrail.catalog.scaffold import scaffold
 
-    with reporting_errors(as_json):
-        catalog = _catalog()
+    with connected(as_json) as client:
+        catalog = client.admin.catalog
         folder = scaffold(name, catalog, root)
     if as_json:
         print_json({"name": folder.name, "path": str(folder)})
@@ -107,8 +108,8 @@ def check(
     """Find what would break a run (errors) or mislead the planner (warnings)."""
     from skillrail.catalog.checks.check import full_check, write_schemas
 
-    with reporting_errors(as_json):
-        catalog = _catalog()
+    with connected(as_json) as client:
+        catalog = client.admin.catalog
         for path in write_schemas(catalog) if from_models else []:
             note(f"Wrote {path}")
             catalog.refresh()
@@ -132,8 +133,8 @@ def health(
     """Check each skill's packages and imports, and run its health_check.py."""
     from skillrail.catalog.checks.health import check_health
 
-    with reporting_errors(as_json):
-        found = check_health(_catalog(), names or [])
+    with connected(as_json) as client:
+        found = check_health(client.admin.catalog, names or [])
     if as_json:
         print_json([asdict(one) for one in found])
     else:
@@ -141,13 +142,6 @@ def health(
         print_table(("NAME", "HEALTH", "DETAIL"), rows)
     if not all(one.healthy for one in found):
         raise typer.Exit(EXIT_FAILED)
-
-
-def _catalog() -> "Catalog":
-    from skillrail.catalog.catalog import Catalog
-    from skillrail.settings import load_settings
-
-    return Catalog(load_settings())
 
 
 def _shortened(text: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from skillrail.client.hints import shown
 from skillrail.sdk.errors import SkillrailError
 
 #: An error loses or fails runs as things stand; a warning might, or only costs time.
@@ -17,5 +18,5 @@ class Finding:
     suggestion: str | None = None
 
     @classmethod
-    def of(cls, error: SkillrailError, status: Status = "error") -> "Finding":
-        return cls(status, error.message, error.suggestion)
+    def of(cls, error: SkillrailError, status: Status = "error", about: str = "") -> "Finding":
+        return cls(status, about + error.message, shown(error, "terminal")["suggestion"])

@@ -10,7 +10,7 @@ from cronsim import CronSim
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.workflow.freeze import freeze
-from skillrail.client.client import RawInput, as_raw_input
+from skillrail.client.inputs import RawInput, as_raw_input
 from skillrail.engine.plan import Plan, RunRequest
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.planning.planner import Planner
@@ -42,10 +42,10 @@ def check_schedules(catalog: Catalog) -> Iterator[Finding]:
                 catalog.get(skill)
             plan = _plan_of(schedule, planner, settings) if schedule.request else None
         except Unavailable as error:
-            yield Finding("warning", f"The schedule {name}: {error.message}", error.suggestion)
+            yield Finding.of(error, "warning", f"The schedule {name}: ")
             continue
         except SkillrailError as error:
-            yield Finding("error", f"The schedule {name}: {error.message}", error.suggestion)
+            yield Finding.of(error, about=f"The schedule {name}: ")
             continue
         if plan and plan.confirm:
             yield Finding(
@@ -96,7 +96,7 @@ def check_rollouts(catalog: Catalog) -> Iterator[Finding]:
             alone = Plan(skills=[name], root=freeze(catalog, [WorkflowStep(use=[name])]))
             with_rollouts(alone, catalog, run_id="")
         except SkillrailError as error:
-            yield Finding("error", f"skills.{name}.rollout: {error.message}", error.suggestion)
+            yield Finding.of(error, about=f"skills.{name}.rollout: ")
         else:
             share = f"{skill.rollout.percent:g}%"
             yield Finding("ok", f"{share} of the runs of {name} go to {skill.rollout.to}.")

@@ -12,15 +12,15 @@ from typing import Any
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.catalog.workflow.contract import Workflow
 from skillrail.planning.dates import read_date
-from skillrail.runs.inputs import (
+from skillrail.sdk.errors import Refusal
+from skillrail.sdk.files import files_in, is_file
+from skillrail.sdk.inputs import (
     MAX_INPUT_VALUES,
     check_nesting,
     check_value_count,
     too_deep,
     too_many_values,
 )
-from skillrail.sdk.errors import Refusal
-from skillrail.sdk.files import files_in, is_file
 from skillrail.sdk.values import MISSING, Json, to_json
 
 _BOOLEANS = {

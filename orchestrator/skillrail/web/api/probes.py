@@ -14,8 +14,8 @@ open_router = APIRouter(tags=["monitoring"])
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(client: CallersClient) -> PlainTextResponse:
     """In Prometheus's text format."""
-    client._stack.ensure()
-    return PlainTextResponse(exposition(client._store), media_type=CONTENT_TYPE)
+    client.admin.stack.ensure()
+    return PlainTextResponse(exposition(client), media_type=CONTENT_TYPE)
 
 
 @open_router.get("/healthz")

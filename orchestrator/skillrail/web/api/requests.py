@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from skillrail.client.client import RawInput
-from skillrail.runs.inputs import MAX_INPUT_BYTES
+from skillrail.client.inputs import RawInput
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.inputs import MAX_INPUT_BYTES
 from skillrail.sdk.values import Json
 from skillrail.web.errors import invalid
 from skillrail.web.forms import Form, read_json, read_text
@@ -18,7 +18,7 @@ MAX_CHAIN = 100
 _JSON_FIELDS = ("inputs", "output")
 
 
-class Order(BaseModel):
+class RouteBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     @classmethod
@@ -42,7 +42,7 @@ class Order(BaseModel):
 
     @classmethod
     def _from_form(cls, form: Form) -> Json:
-        """A field that is not the order's own is an input."""
+        """A field that is not the route's own is an input."""
         own = {*cls.model_fields, *cls.model_json_schema()["properties"]}
         fields: Json = {}
         for name in own.intersection(form):
@@ -58,14 +58,14 @@ class Order(BaseModel):
         return fields
 
 
-class Submission(Order):
+class Submission(RouteBody):
     request: str = Field("", description="What you want, in English or Chinese.")
     skills: list[str] = Field([], max_length=MAX_CHAIN, description="A chain, in order.")
     inputs: Json = {}
     confirmed: bool = Field(False, description="Go ahead though part of the request is unused.")
 
 
-class Retry(Order):
+class Retry(RouteBody):
     force: bool = Field(False, description="Repeat a step that may have taken effect.")
     from_step: str | None = Field(None, validation_alias=AliasChoices("from", "from_step"))
     step: str | None = Field(None, description="Which step, where several have stopped.")
@@ -73,12 +73,12 @@ class Retry(Order):
     upgrade: bool = Field(False, description="Take today's versions of the skills.")
 
 
-class Resolution(Order):
+class Resolution(RouteBody):
     output: Json = Field(description="What the step would have returned.")
     step: str | None = None
 
 
-class Approval(Order):
+class Approval(RouteBody):
     inputs: Json = Field({}, description="Corrections to the waiting step's input.")
     step: str | None = None
 

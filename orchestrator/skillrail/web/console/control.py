@@ -3,15 +3,9 @@
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 
-from skillrail.engine.state import StepState
-from skillrail.runs.control import pick_step, steps_in, wrong_state
-from skillrail.sdk.errors import Refusal, SkillrailError
-from skillrail.store.payloads import Unreadable
+from skillrail.sdk.errors import Refusal, SkillrailError, Unreadable
 from skillrail.web.auth import CallersClient
-from skillrail.web.console.decisions import STOPPED
-from skillrail.web.console.editor import Editor
 from skillrail.web.forms import Form, FormBody, read_json
-from skillrail.web.permissions import run_to_settle
 
 _LISTS = ("approvals", "dead-letters")
 
@@ -20,22 +14,18 @@ router = APIRouter(prefix="/console")
 
 @router.post("/runs/{run_id}/approve")
 def approve(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    run = run_to_settle(client, run_id)
-    step = pick_step(run, StepState.WAITING, form.text("step") or None)
-    client.approve(run_id, step=step.id, inputs=Editor.of(run, step).edits(form))
+    step, editor = client.admin.to_settle(run_id).to_approve(form.text("step") or None)
+    client.approve(run_id, step=step, inputs=editor.edits(form))
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/retry")
 def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    run = run_to_settle(client, run_id)
-    step = run.steps.get(form.text("step"))
-    if form.text("step") and not (step and step.state in STOPPED):
-        raise wrong_state("The step has been settled meanwhile.", "Reload the page.")
+    case = client.admin.to_settle(run_id).to_retry(form.text("step"))
     client.retry(
         run_id,
-        step=step.id if step and step.parent else None,
-        inputs=Editor.of(run, step).edits(form) if "seal" in form else None,
+        step=case.step.id if case.step and case.step.parent else None,
+        inputs=case.editor.edits(form) if "seal" in form else None,
         force="force" in form,
         upgrade="upgrade" in form,
     )
@@ -45,12 +35,12 @@ def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectRespons
 @router.post("/dead-letters/retry")
 def retry_all(client: CallersClient) -> RedirectResponse:
     """Never forced, so the engine keeps back each run with a step that could apply twice."""
-    run_ids = dict.fromkeys(letter.run.id for letter in client._dead_letters())
+    run_ids = dict.fromkeys(case.run.id for case in client.admin.dead_letters())
     kept: list[SkillrailError] = []
     for run_id in reversed(run_ids):
         try:
             # A run that someone has discarded meanwhile would be taken up again.
-            if steps_in(run_to_settle(client, run_id), StepState.DEAD_LETTERED):
+            if client.admin.to_settle(run_id).has_dead_letters:
                 client.retry(run_id)
         except (Refusal, Unreadable) as refusal:
             kept.append(refusal)
@@ -65,7 +55,7 @@ def retry_all(client: CallersClient) -> RedirectResponse:
 
 @router.post("/runs/{run_id}/resolve")
 def resolve(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    run_to_settle(client, run_id)
+    client.admin.to_settle(run_id)
     output = read_json(form.text("output"), "The output")
     client.resolve(run_id, output, step=form.text("step") or None)
     return _back(run_id, form)
@@ -73,19 +63,19 @@ def resolve(client: CallersClient, run_id: str, form: FormBody) -> RedirectRespo
 
 @router.post("/runs/{run_id}/reject")
 def reject(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    client.reject(run_to_settle(client, run_id).id)
+    client.reject(client.admin.to_settle(run_id).id)
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/discard")
 def discard(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    client.discard(run_to_settle(client, run_id).id)
+    client.discard(client.admin.to_settle(run_id).id)
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/cancel")
 def cancel(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    client.cancel(run_to_settle(client, run_id).id)
+    client.cancel(client.admin.to_settle(run_id).id)
     return _back(run_id, form)
 
 

@@ -1,11 +1,12 @@
 """Values as pages show them. Plain text is escaped by the template, and Markup here."""
 
-import json
 import re
 from datetime import datetime
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+
+from skillrail.client.details.editor import pretty
 
 MAX_SHOWN_CHARS = 200_000
 
@@ -25,10 +26,6 @@ def with_code(sentence: str) -> Markup:
 
 def state_name(state: str) -> str:
     return _STATES.get(state, state.capitalize())
-
-
-def pretty(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def shown(value: object) -> str:

@@ -25,7 +25,7 @@ class HealthCache:
 
     def start(self, max_age: float = MAX_AGE_SECONDS) -> None:
         """Checks again if the findings are older than that, or the skills have changed."""
-        catalog = self._client._catalog
+        catalog = self._client.admin.catalog
         with self._lock:
             catalog.refresh()
             skills = catalog.skills, catalog.problems
@@ -36,4 +36,4 @@ class HealthCache:
                 self._thread.start()
 
     def _check(self) -> None:
-        self.found = {health.name: health for health in check_health(self._client._catalog)}
+        self.found = {health.name: health for health in check_health(self._client.admin.catalog)}

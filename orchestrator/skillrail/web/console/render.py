@@ -9,14 +9,10 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillrail.client.client import Client
-from skillrail.engine.state import RunState
+from skillrail.client.hints import shown
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.files import files_in, is_file
-from skillrail.settings import canonical_name
-from skillrail.store.store import Store
-from skillrail.web.console import format, timeline
-
-MAX_COUNTED = 99
+from skillrail.web.console import format
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -27,10 +23,8 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "duration": format.duration,
-    "file_name": timeline.file_name_of,
     "files": lambda value: list(dict.fromkeys(files_in(value))),
     "markdown": format.markdown,
-    "run_title": timeline.title_of,
     "shown": format.shown,
     "state_name": format.state_name,
     "took": format.took,
@@ -41,7 +35,7 @@ _TEMPLATES.tests["file"] = is_file
 
 def fragment(request: Request, template: str, /, **values: object) -> HTMLResponse:
     callers = request.app.state.callers
-    settings = callers.own._settings
+    settings = callers.own.settings
 
     def when(timestamp: str, form: str = "%d %b, %H:%M:%S") -> str:
         return datetime.fromisoformat(timestamp).astimezone(settings.timezone).strftime(form)
@@ -63,18 +57,11 @@ def fragment(request: Request, template: str, /, **values: object) -> HTMLRespon
 def page(request: Request, template: str, /, **values: object) -> HTMLResponse:
     """With the numbers that the navigation shows."""
     client: Client = request.state.client
-    client._stack.ensure()
-    store = client._store
     counts = {
-        "approvals": count_runs(store, RunState.WAITING),
-        "dead-letters": store.load().dead_letters,
+        "approvals": client.counts()["waiting"],
+        "dead-letters": client.admin.load()[0].dead_letters,
     }
     return fragment(request, template, counts=counts, **values)
-
-
-def count_runs(store: Store, state: RunState, skill: str = "") -> int | str:
-    found = len(store.run_ids([state], canonical_name(skill), MAX_COUNTED + 1))
-    return f"{MAX_COUNTED}+" if found > MAX_COUNTED else found
 
 
 def wants_a_page(request: Request) -> bool:
@@ -88,7 +75,9 @@ def error_page(
 ) -> HTMLResponse:
     template = "sign_in.html" if status == 401 else "error.html"
     was_tried = request.method == "POST"
-    response = fragment(request, template, error=error.as_dict(), counts={}, was_tried=was_tried)
+    response = fragment(
+        request, template, error=shown(error, "console"), counts={}, was_tried=was_tried
+    )
     response.status_code = status
     response.headers.update(headers)
     return response

@@ -3,18 +3,19 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
+from typing import Any
 
 from skillrail.catalog.workflow.contract import Node
+from skillrail.client import models
+from skillrail.client.hints import Surface, in_words, shown
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.sdk.values import Json
 from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.workers import WorkerInfo, blocked_reason
-
-#: Called only when a step is queued, since it costs a trip to Redis.
-Workers = Callable[[], list[WorkerInfo]]
 
 _MASKED_OUTPUT = (
     "An output repeats a secret input, which shows here as ***. Later steps, Python's `Run.output` "
@@ -22,7 +23,14 @@ _MASKED_OUTPUT = (
 )
 
 
-def summary_view(run: RunRecord, workers: Workers) -> Json:
+@dataclass(frozen=True)
+class Viewer:
+    surface: Surface
+    #: Called only when a step is queued, since it costs a trip to Redis.
+    workers: Callable[[], list[WorkerInfo]]
+
+
+def summary_view(run: RunRecord, viewer: Viewer) -> models.RunSummary:
     """The run without its steps and output."""
     return {
         "id": run.id,
@@ -30,38 +38,53 @@ def summary_view(run: RunRecord, workers: Workers) -> Json:
         "request": run.without_secrets(run.shown(lambda: run.run_request.request)),
         "skills": run.skills,
         "created_at": timestamp(run.created_at),
-        "finished_at": timestamp(run.finished_at),
-        "blocked_reason": why_blocked(run, workers),
-        "error": run.without_secrets(run.error),
+        "finished_at": timestamp(run.finished_at) if run.finished_at else None,
+        "blocked_reason": why_blocked(run, viewer),
+        "error": error_view(run, run.error, viewer.surface),
     }
 
 
-def run_view(run: RunRecord, workers: Workers, *, with_results: bool = True) -> Json:
+def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> models.Run:
     """A part that cannot be read is null, and a warning says why."""
     plan = run.shown(lambda: run.plan)
     in_order = _steps_in_order(run, plan)
-    steps = [_step_view(run, step, title, workers, with_results) for step, title in in_order]
+    steps = [_step_view(run, step, title, viewer, with_results) for step, title in in_order]
     planning = run.steps.get(PLANNING) if run.state is RunState.PLANNING else None
-    view = summary_view(run, workers) | {
+    view: models.Run = {
+        **summary_view(run, viewer),
         "inputs": run.masked(run.shown(lambda: run.inputs) or {}),
         "unused": plan.unused if plan else [],
         "confirmation": run.shown(lambda: confirmation_view(run)),
-        # While a worker plans, such as a model's download; steps have their own.
         "progress": _decoded(planning and planning.progress),
         "output": run.masked_output(run.shown(lambda: run.output)) if with_results else None,
+        "warnings": [],
+        "steps": steps,
     }
+    damage = (in_words(error, viewer.surface, run.id) for error in run.damage)
     of_steps = (step["meta"].get("warning") for step in steps)
     masking = _MASKED_OUTPUT if run.has_masked_output else None
-    warnings = filter(None, [*(plan.warnings if plan else []), *of_steps, *run.damage, masking])
-    return view | {"warnings": list(dict.fromkeys(warnings)), "steps": steps}
+    warnings = filter(None, [*(plan.warnings if plan else []), *of_steps, *damage, masking])
+    view["warnings"] = list(dict.fromkeys(warnings))
+    return view
 
 
-def confirmation_view(run: RunRecord) -> Json | None:
+def error_view(run: RunRecord, stored: Json | None, surface: Surface) -> models.Error | None:
+    return run.without_secrets(shown(stored, surface, run.id)) if stored else None
+
+
+def log_view(run: RunRecord, lines: list[Json], surface: Surface) -> list[Json]:
+    for line in lines:
+        if line["event"] == "attempt" and isinstance(line.get("error"), dict):
+            line["error"] = shown(line["error"], surface, run.id)
+    return run.without_secrets(lines)
+
+
+def confirmation_view(run: RunRecord) -> models.Confirmation | None:
     """While a run waits because of unused words: those, and the effects after the waiting one."""
     waiting = next((s.id for s in run.steps.values() if s.state is StepState.WAITING), None)
     if not (waiting and run.plan and run.needs_confirmation(waiting)):
         return None
-    later = [
+    later: list[models.LaterEffect] = [
         {"id": step.node.id, "skill": step.node.choices[0].name, "input": run.masked(known)}
         for step in run.plan.upcoming(run.outputs)
         if step.is_effect and step.node.id != waiting
@@ -70,14 +93,17 @@ def confirmation_view(run: RunRecord) -> Json | None:
     return {"step": waiting, "unused": run.plan.unused, "later_effects": later}
 
 
-def why_blocked(run: RunRecord, workers: Workers) -> str | None:
+def why_blocked(run: RunRecord, viewer: Viewer) -> str | None:
     queued = next((s for s in run.steps.values() if s.state is StepState.QUEUED), None)
-    return blocked_reason(queued, workers(), run.project) if queued else None
+    return _why_blocked(run, queued, viewer) if queued else None
 
 
-def timestamp(milliseconds: float | None) -> str | None:
-    if milliseconds is None:
-        return None
+def _why_blocked(run: RunRecord, step: StepRecord, viewer: Viewer) -> str | None:
+    reason = blocked_reason(step, viewer.workers(), run.project)
+    return in_words(reason, viewer.surface, run.id) if reason else None
+
+
+def timestamp(milliseconds: float) -> str:
     return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
 
 
@@ -107,31 +133,29 @@ def _as_planned(step: StepRecord, node: Node) -> StepRecord:
 
 
 def _step_view(
-    run: RunRecord, step: StepRecord, title: str | None, workers: Workers, with_results: bool
-) -> Json:
+    run: RunRecord, step: StepRecord, title: str | None, viewer: Viewer, with_results: bool
+) -> models.Step:
     state = StepState.SKIPPED if run.is_skipped(step.id) else step.state
-    unmeasured = {"version": step.version, "duration_ms": None, "degraded": False}
+    unmeasured: models.Meta = {"version": step.version, "duration_ms": None, "degraded": False}
     result = run.shown(lambda: run.result_of(step.id)) if with_results else None
-    view = {
+    view: models.Step = {
         "id": step.id,
         "skill": step.fallback_for or step.skill,
         "title": title,
         "state": state.value,
         "attempts": step.attempts,
         "result": run.masked_output(result),
-        "error": run.without_secrets(_decoded(step.error)),
+        "error": error_view(run, _decoded(step.error), viewer.surface),
         "meta": _decoded(step.meta) or unmeasured,
         "progress": _decoded(step.progress),
-        "blocked_reason": blocked_reason(step, workers(), run.project)
-        if state is StepState.QUEUED
-        else None,
+        "blocked_reason": _why_blocked(run, step, viewer) if state is StepState.QUEUED else None,
     }
     if state is StepState.WAITING:
         view["input"] = run.masked(run.shown(lambda: run.input_of(step)))
     return view
 
 
-def _decoded(written: object) -> Json | None:
+def _decoded(written: object) -> Any:
     with suppress(ValueError):
         return json.loads(written) if isinstance(written, str) else None
     return None

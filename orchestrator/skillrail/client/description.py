@@ -1,11 +1,11 @@
 """A plan as `plan --json` prints it."""
 
 from skillrail.catalog.workflow.contract import Node
+from skillrail.client import models
 from skillrail.engine.plan import Plan
-from skillrail.sdk.values import Json
 
 
-def describe(plan: Plan) -> Json:
+def describe(plan: Plan) -> models.Plan:
     return {
         "skills": plan.skills,
         "steps": [{"id": step.id, "skill": step.choices[0].name} for step in plan.root.steps()],

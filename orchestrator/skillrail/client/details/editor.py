@@ -1,11 +1,13 @@
 """A step's input as the fields of a form, and the corrections that a person made in them."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
-from skillrail.client.client import RawInput
+from skillrail.client.inputs import RawInput
 from skillrail.engine.state import PLANNING
 from skillrail.planning.slots.coerce import read_input
 from skillrail.runs.control import wrong_state
@@ -15,10 +17,10 @@ from skillrail.sdk.schemas import properties
 from skillrail.sdk.secrets import MASK, masked
 from skillrail.sdk.values import Json, digest
 from skillrail.store.records import RunRecord, StepRecord
-from skillrail.web.console.format import pretty
-from skillrail.web.forms import Form
 
 MAX_LINE_CHARS = 90
+
+Form = Mapping[str, str | Path]
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Editor:
 
     def edits(self, form: Form) -> Json:
         """Only what was changed."""
-        if form.text("seal") != self.seal:
+        if form.get("seal") != self.seal:
             raise wrong_state(
                 "The input has changed since this page showed it, so nothing was done.",
                 "Reload the page, and look again.",
@@ -96,7 +98,8 @@ class Editor:
     def _changes(self, fields: list[Field], form: Form) -> Json:
         changes: Json = {}
         for field in fields:
-            sent, text = form.get(field.name), form.text(field.name)
+            sent = form.get(field.name)
+            text = str(sent).replace("\r\n", "\n")  # a browser sends CRLF
             if field.kind == "file" and isinstance(sent, Path):
                 changes[field.label] = sent
             elif field.kind in ("line", "text") and isinstance(sent, str) and text != field.text:
@@ -114,6 +117,10 @@ class Editor:
         if isinstance(field.value, str) and not properties(self.schema).get(field.label):
             return text  # with no type to go by, text stays text
         return read_input(field.label, text, [self.schema])
+
+
+def pretty(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def fields_of(values: Json, schema: Json, prefix: str) -> list[Field]:

@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 
 from skillrail.catalog.workflow.contract import Contract, Workflow
-from skillrail.client.client import Client
 from skillrail.engine.permissions import denial
-from skillrail.sdk.errors import Refusal
-from skillrail.store.payloads import Unreadable, if_readable
+from skillrail.sdk.errors import Refusal, Unreadable
+from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
 
 
-def run_to_settle(client: Client, run_id: str) -> RunRecord:
-    """Raises a Refusal unless the client has every permission that the run has used or may use."""
-    run = client._read(run_id)
+def check_may_settle(run: RunRecord, permissions: list[str]) -> None:
+    """Raises a Refusal unless these cover all that the run has used or may use."""
     try:
         needers = list(_needers(run))
     except Unreadable:  # it can still be cancelled, or made again with `from`
         granted = if_readable(lambda: run.run_request.permissions)
         needers = [_anything("A damaged run", ["*"] if granted is None else granted)]
-    if error := denial(needers, client._settings.permissions):
+    if error := denial(needers, permissions):
         raise Refusal(error.message, code=error.code, suggestion="Use a token that has it.")
-    return run
 
 
 def _anything(name: str, granted: list[str]) -> Workflow:

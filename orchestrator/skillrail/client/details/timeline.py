@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from skillrail.client import models
 from skillrail.engine.flow import advance
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
@@ -16,19 +17,18 @@ MAX_ITEMS = 50
 
 @dataclass
 class Row:
-    #: As `run_view` gives it.
-    step: Json
+    step: models.Step
     #: The log's line for each attempt that has ended.
     attempts: list[Json]
     record: StepRecord | None
     items: list["Row"] = field(default_factory=list)
 
     @property
-    def progress(self) -> Json | None:
+    def progress(self) -> models.Progress | None:
         if self.step["state"] != "running":
             return None
         done = sum(item.step["state"] == "succeeded" for item in self.items)
-        counted = {"done": done, "total": len(self.items), "label": "items"}
+        counted: models.Progress = {"done": done, "total": len(self.items), "label": "items"}
         return counted if self.items else self.step["progress"]
 
     @property
@@ -39,7 +39,7 @@ class Row:
         return sorted(self.items, key=lambda item: item.step["state"] in quiet)[:MAX_ITEMS]
 
 
-def rows_of(run: RunRecord, steps: list[Json], log: list[Json]) -> list[Row]:
+def rows_of(run: RunRecord, steps: list[models.Step], log: list[Json]) -> list[Row]:
     attempts = defaultdict(list)
     for line in log:
         if line["event"] == "attempt":

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillrail.catalog.catalog import Catalog
+from skillrail.client import models
+from skillrail.client.dead_letters import EXPLANATIONS, error_of, outline_of
+from skillrail.client.details.editor import Editor, pretty
+from skillrail.client.details.timeline import file_name_of, title_of
+from skillrail.client.hints import shown
+from skillrail.client.views import confirmation_view, error_view, timestamp
 from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs.control import steps_in
-from skillrail.runs.dead_letters import EXPLANATIONS, _outline, error_of
-from skillrail.runs.views import confirmation_view, timestamp
 from skillrail.sdk.errors import Unavailable
-from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord, StepRecord
-from skillrail.web.console.editor import Editor
-from skillrail.web.console.format import pretty
-from skillrail.web.console.timeline import title_of
 
 MAX_CASES = 20
 STOPPED = (StepState.FAILED, StepState.DEAD_LETTERED, StepState.CANCELLED)
@@ -28,10 +28,18 @@ class Case:
     catalog: Catalog
 
     @property
+    def run_title(self) -> str:
+        return title_of(self.run)
+
+    @property
+    def file_name(self) -> str:
+        return file_name_of(self.run)
+
+    @property
     def title(self) -> str:
         plan = if_readable(lambda: self.run.plan)
         if not (self.step and plan) or self.step.id == PLANNING:
-            return title_of(self.run)
+            return self.run_title
         title = plan.step(self.step.parent or self.step.id).title
         item = f", item {self.step.index + 1}" if self.step.index is not None else ""
         return f"{title}{item}" if title else self.step.id
@@ -41,26 +49,26 @@ class Case:
         return Editor.of(self.run, self.step)
 
     @cached_property
-    def damage(self) -> Json | None:
+    def damage(self) -> models.Error | None:
         """Why its forms cannot be made."""
         try:
             _ = self.editor, self.confirmation, self.outline
         except Unavailable as error:
-            return error.as_dict()
+            return shown(error, "console")
         return None
 
     @property
-    def confirmation(self) -> Json | None:
+    def confirmation(self) -> models.Confirmation | None:
         return confirmation_view(self.run)
 
     @property
-    def error(self) -> Json | None:
+    def error(self) -> models.Error | None:
         if self.step and self.step.state is StepState.DEAD_LETTERED:
-            return error_of(self.run, self.step)
-        return self.run.error
+            return error_of(self.run, self.step, "console")
+        return error_view(self.run, self.run.error, "console")
 
     @property
-    def submitted(self) -> str | None:
+    def submitted(self) -> str:
         return timestamp(self.run.created_at)
 
     @property
@@ -83,7 +91,7 @@ class Case:
         """The output to fill in, for a step that may have taken effect."""
         if not (self.step and self.step.applied) or self.step.id == PLANNING:
             return None
-        return pretty(_outline(self.run.ready(self.step.id).contract.output_schema))
+        return pretty(outline_of(self.run.ready(self.step.id).contract.output_schema))
 
     @property
     def _steps(self) -> list[StepRecord]:

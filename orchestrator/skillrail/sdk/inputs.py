@@ -11,6 +11,7 @@ from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import File, is_file
 from skillrail.sdk.values import Json, to_json
 
+MAX_REQUEST_CHARS = 100_000
 MAX_INPUT_BYTES = 32 * 2**20
 MAX_INPUT_DEPTH = 64
 #: In memory a value costs some hundred bytes, however few it is written in.
@@ -21,7 +22,11 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 def check_request(request: str | None, skills: Sequence[str], key: str | None) -> None:
     if not (request or skills):
-        raise Refusal("There is nothing to run.", suggestion="Give a request, or name a skill.")
+        raise Refusal(
+            "There is nothing to run.",
+            suggestion="Give a request, or name a skill.",
+            hints={"add": {"skills": ["NAME"]}},
+        )
     if key is not None and not key.strip():
         raise Refusal("The key is empty.", suggestion="Give a key, or leave it out.")
     try:
@@ -109,7 +114,8 @@ def _stored(path: Path, store: Callable[[Path], File], max_file_mb: float) -> Fi
         if path.exists() and not path.is_file():
             raise Refusal(
                 f"{path} is not a file.",
-                suggestion="Name one file; `submit --each GLOB` makes a run for each of many.",
+                suggestion="Name one file, and make a run for each of many.",
+                hints={"each": {}},
             )
         if path.stat().st_size > max_file_mb * 2**20:
             raise Refusal(

@@ -1,22 +1,23 @@
 """The dead-letter queue: steps that need a person, with all that it takes to settle them."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from skillrail.catalog.catalog import Catalog
+from skillrail.client import models
+from skillrail.client.backend import Backend
+from skillrail.client.hints import Surface, shown
+from skillrail.client.views import error_view, log_view, timestamp
 from skillrail.engine.state import PLANNING, StepState
 from skillrail.runs.idempotency import with_todays_risks
-from skillrail.runs.views import timestamp
-from skillrail.sdk.errors import Refusal
+from skillrail.sdk.errors import Refusal, Unreadable
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import canonical_name
-from skillrail.store.payloads import Unreadable, if_readable
+from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord, StepRecord
-from skillrail.store.store import Store
 
 EXPLANATIONS = {
     "outcome_unknown": "The step may or may not have taken effect, and is not safe to repeat.",
@@ -33,20 +34,18 @@ class DeadLetter:
 
 
 def find_dead_letters(
-    store: Store,
-    catalog: Callable[[], Catalog],
-    run_id: str | None,
-    skill: str | None,
-    reason: str | None,
+    backend: Backend, run_id: str | None = None, skill: str | None = None, reason: str | None = None
 ) -> Iterator[DeadLetter]:
     """Newest first. `skill` is the step's, or one that was chosen for the run."""
     if reason not in (None, *EXPLANATIONS):
         raise Refusal(f"{reason!r} is no reason.", suggestion=f"Use {' or '.join(EXPLANATIONS)}.")
+    backend.stack.ensure()
+    store = backend.store
 
     @lru_cache(maxsize=16)
     def find(run_id: str) -> RunRecord | None:
         run = store.find(run_id)
-        return run and with_todays_risks(run, catalog)
+        return run and with_todays_risks(run, lambda: backend.catalog)
 
     for owner, step_id, since in store.dead_letters(run_id):
         if run_id not in (None, owner) or not (run := find(owner)):
@@ -59,8 +58,8 @@ def find_dead_letters(
             yield DeadLetter(run, step, since)
 
 
-def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
-    run, step = letter.run, letter.step
+def dead_letter_view(backend: Backend, letter: DeadLetter) -> models.DeadLetter:
+    store, run, step = backend.store, letter.run, letter.step
     history = [e for e in store.log(run.id) if e["event"] == "attempt" and e["step"] == step.id]
     checkpoints = store.checkpoints(run.id, step.id)
     return {
@@ -77,30 +76,31 @@ def dead_letter_view(store: Store, letter: DeadLetter) -> Json:
             )
         ),
         "attempts": step.attempts,
-        "history": run.without_secrets(history),
-        "error": error_of(run, step),
+        "history": log_view(run, history, backend.surface),
+        "error": error_of(run, step, backend.surface),
         "checkpoints": {name: "done" if done else "started" for name, done in checkpoints.items()},
         "needs_force": step.needs_force,
         "commands": _commands(run, step),
     }
 
 
-def error_of(run: RunRecord, step: StepRecord) -> Json:
-    error = run.without_secrets(if_readable(lambda: run.payloads.unpack(step.error or "null")))
-    return error or Unreadable(f"The record of step {step.id} is damaged.").as_dict()
+def error_of(run: RunRecord, step: StepRecord, surface: Surface) -> models.Error:
+    stored = if_readable(lambda: run.payloads.unpack(step.error or "null"))
+    error = error_view(run, stored, surface)
+    return error or shown(Unreadable(f"The record of step {step.id} is damaged."), surface)
 
 
 def _commands(run: RunRecord, step: StepRecord) -> dict[str, str]:
     which = [run.id, "--step", step.id] if step.parent else [run.id]
     commands = {"retry": ["retry", *which, *(["--force"] if step.needs_force else [])]}
     if step.applied and step.id != PLANNING:
-        outline = _outline(if_readable(lambda: run.ready(step.id).contract.output_schema) or {})
+        outline = outline_of(if_readable(lambda: run.ready(step.id).contract.output_schema) or {})
         commands["resolve"] = ["resolve", *which, "--output", to_json(outline)]
     commands["discard"] = ["dlq", "discard", run.id]
     return {name: shlex.join(["skillrail", *words]) for name, words in commands.items()}
 
 
-def _outline(schema: Json) -> Json:
+def outline_of(schema: Json) -> Json:
     """The required fields, for a person to fill in."""
     fields = properties(schema)
     kinds = {name: str(fields.get(name, {}).get("type")) for name in schema.get("required", [])}
