@@ -64,7 +64,7 @@ def _blocks(path: Path) -> list[str]:
         if isinstance(block, Table):
             blocks.append(_with_tabs([[cell.text for cell in row.cells] for row in block.rows]))
         else:
-            blocks.append(f"# {block.text}" if block._p.style in headings else block.text)
+            blocks.append(f"# {block.text}" if block._p.style in headings else block.text)  # noqa: SLF001
     return blocks
 
 

@@ -83,7 +83,7 @@ def _add_actions(document: Document, page: Page) -> None:
         column.width = Cm((_A4[0].cm - 2 * _MARGIN.cm) * share / sum(shares))
     for number, texts in enumerate([tuple(page.actions), *page.action_rows]):
         row = table.add_row()
-        properties = row._tr.get_or_add_trPr()
+        properties = row._tr.get_or_add_trPr()  # noqa: SLF001
         properties.append(OxmlElement("w:cantSplit"))
         if number == 0:
             properties.append(OxmlElement("w:tblHeader"))  # repeats on each page

@@ -3,8 +3,8 @@
 import re
 
 from playwright.sync_api import expect
-from skillrail.web.console.timeline import MAX_ITEMS
 
+from skillrail.client.details.timeline import MAX_ITEMS
 from skillrail.web.console.pages import RUNS_PER_PAGE
 from tests.cluster import until
 from tests.web.site import TOKENS

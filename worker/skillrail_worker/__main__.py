@@ -8,16 +8,17 @@ import sys
 import time
 import warnings
 
+from skillrail.client.hints import shown
+from skillrail.local.processes import handed_settings
 from skillrail.local.stack import Stack
 from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
 from skillrail.sdk.secrets import Redactor
-from skillrail.settings import BUNDLED, Settings, load_settings
+from skillrail.settings import BUNDLED, load_settings
 from skillrail.store.storage_check import check_shared_store
 from skillrail.store.store import Store
 from skillrail.triggers.alerts import ALERT_SKILL
 from skillrail_worker.supervisor.logs import configure_logging
 from skillrail_worker.supervisor.periodic import every
-from skillrail_worker.supervisor.pools import inherited_settings
 from skillrail_worker.supervisor.worker import CHORE_SECONDS, Worker
 
 START_PATIENCE_SECONDS = 10
@@ -29,11 +30,11 @@ def main() -> None:
     parser.add_argument("-Q", dest="queues", default="")
     parser.add_argument("--lane-of", help="the worker that this one takes a queue for")
     parser.add_argument("--private", action="store_true", help="stop the stack once it is idle")
-    parser.add_argument("--project", help="as the command that starts a private worker saw it")
     args = parser.parse_args()
 
-    settings = inherited_settings() if args.lane_of else _own_settings()
-    settings._project = args.project or settings.project
+    settings = handed_settings() if args.lane_of or args.private else load_settings()
+    if settings.alerts_channel and not settings.builtin_skills and not args.lane_of:
+        settings.skills_path.insert(0, BUNDLED / "skills" / ALERT_SKILL)
     configure_logging(Redactor(settings))
     # Celery's warning for root is about pickled messages, and ours are JSON.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
@@ -49,13 +50,6 @@ def main() -> None:
     worker.run()
     if args.private:
         stack.retire(worker.store)
-
-
-def _own_settings() -> Settings:
-    settings = load_settings()
-    if settings.alerts_channel and not settings.builtin_skills:
-        settings.skills_path.insert(0, BUNDLED / "skills" / ALERT_SKILL)
-    return settings
 
 
 def _check_in(store: Store) -> None:
@@ -81,7 +75,6 @@ if __name__ == "__main__":
     try:
         main()
     except SkillrailError as error:
-        print(
-            f"Error {error.code}: {error.message}\nWhat to do: {error.suggestion}", file=sys.stderr
-        )
+        said = "Error {code}: {message}\nWhat to do: {suggestion}"
+        print(said.format_map(shown(error, "terminal")), file=sys.stderr)
         sys.exit(2 if isinstance(error, Refusal) else 1)

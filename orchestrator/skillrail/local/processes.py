@@ -1,17 +1,21 @@
 """Starts, recognises and ends the processes that Skillrail itself starts."""
 
 import os
+import pickle
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import psutil
 from pydantic import BaseModel
 
 from skillrail.sdk.private import private_file
+from skillrail.settings import Settings
 
 MAX_LOG_BYTES = 20 * 2**20
 
@@ -46,14 +50,30 @@ def python_module(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
-def start_in_background(command: Sequence[str], log: Path, umask: int = -1) -> Started:
+@contextmanager
+def handing_over(settings: Settings) -> Iterator[IO[bytes]]:
+    """A standard input for a worker, which reads the settings from it with `handed_settings`."""
+    with tempfile.TemporaryFile() as handed:
+        pickle.dump(settings, handed)
+        handed.seek(0)
+        yield handed
+
+
+def handed_settings() -> Settings:
+    settings: Settings = pickle.load(sys.stdin.buffer)
+    return settings
+
+
+def start_in_background(
+    command: Sequence[str], log: Path, umask: int = -1, stdin: IO[bytes] | None = None
+) -> Started:
     """The process outlives this one, and takes no Ctrl-C from its terminal."""
     if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
         log.replace(log.with_suffix(".old.log"))
     with private_file(log).open("ab") as output:
         process = subprocess.Popen(
             command,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin or subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             umask=umask,

@@ -13,7 +13,7 @@ from filelock import FileLock
 from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import to_json
 
-from skillrail.local.processes import Started, python_module, start_in_background
+from skillrail.local.processes import Started, handing_over, python_module, start_in_background
 from skillrail.local.redis_server import await_redis, running_redis, socket_path, start_redis
 from skillrail.sdk.errors import SkillrailError, Unavailable
 from skillrail.sdk.private import private_file, private_folder
@@ -184,8 +184,11 @@ class Stack:
         self._starts.append(now)
         self._await_withdrawal(self._drain_workers(state))
         state.workers = [worker for worker in state.workers if worker.is_running()]
-        command = python_module("skillrail_worker", "--private", f"--project={self._project}")
-        state.workers.append(self._server(start_in_background(command, log), self._fingerprint()))
+        with handing_over(self._settings) as handed:
+            started = start_in_background(
+                python_module("skillrail_worker", "--private"), log, stdin=handed
+            )
+        state.workers.append(self._server(started, self._fingerprint()))
         return True
 
     def _drain_workers(self, state: _State) -> list[_Server]:
@@ -203,7 +206,7 @@ class Stack:
         return _Server(**started.model_dump(), project=self._project, fingerprint=fingerprint)
 
     def _await_withdrawal(self, workers: list[_Server]) -> None:
-        """Until it withdraws its advert, a worker may take a step with its old settings."""
+        """Until it withdraws its heartbeat, a worker may take a step with its old settings."""
         store, deadline = self.store(), time.monotonic() + 5
         while (pids := {w.pid for w in workers if w.is_running()}) and time.monotonic() < deadline:
             if not any(info.pid in pids for info in store.workers(of_all_projects=True)):

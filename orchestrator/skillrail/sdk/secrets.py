@@ -40,7 +40,7 @@ class Redactor:
         if not (found := secrets_in(list(inputs))):
             return self
         wider = copy.copy(self)
-        wider._secrets = sorted({*self._secrets, *found}, key=len, reverse=True)
+        wider._secrets = sorted({*self._secrets, *found}, key=len, reverse=True)  # noqa: SLF001
         wider.added = [*self.added, *found]
         return wider
 

@@ -5,21 +5,12 @@ So a large model is loaded in few processes, and fifty transcriptions never fill
 short steps need.
 """
 
-import pickle
 import subprocess
-import sys
-import tempfile
 from collections.abc import Iterable, Sequence
 
-from skillrail.local.processes import leave_deleted_folder, python_module
+from skillrail.local.processes import handing_over, leave_deleted_folder, python_module
 from skillrail.settings import Settings
 from skillrail.store.workers import Load
-
-
-def inherited_settings() -> Settings:
-    """In a lane: its worker's, whose file may have changed or gone since that started."""
-    settings: Settings = pickle.load(sys.stdin.buffer)
-    return settings
 
 
 class DedicatedPools:
@@ -69,7 +60,5 @@ class DedicatedPools:
     def _start(self, queue: str, size: int) -> subprocess.Popen[bytes]:
         leave_deleted_folder()
         arguments = ["-Q", queue, "-c", str(size), "--lane-of", self._worker]
-        with tempfile.TemporaryFile() as handed:
-            pickle.dump(self._settings, handed)
-            handed.seek(0)
+        with handing_over(self._settings) as handed:  # whose file may have changed since
             return subprocess.Popen(python_module("skillrail_worker", *arguments), stdin=handed)

@@ -43,7 +43,7 @@ class Shape:
             if id(shape.schema) in seen:
                 continue
             seen.add(id(shape.schema))
-            if branches := shape._branches():
+            if branches := shape._branches():  # noqa: SLF001
                 pending += branches
             else:
                 found.append(shape)

@@ -186,7 +186,7 @@ class Column:
         return Column(self.name, self.unit, self.number_format, blocks)
 
     def keep(self, rows: Mask) -> None:
-        self._blocks = self.part(rows)._blocks
+        self._blocks = self.part(rows)._blocks  # noqa: SLF001
         vars(self).pop("blanks", None)
 
     def refill(self, cells: Iterable[Cell]) -> None:
