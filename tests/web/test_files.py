@@ -113,7 +113,7 @@ def test_a_content_type_written_by_hand_is_explained(http):
     answer = http.post(
         "/runs", content=streamed(0), headers={"content-type": "multipart/form-data"}
     )
-    assert "no boundary" in answer.json()["error"]["message"]
+    assert "Missing boundary" in answer.json()["error"]["message"]
 
 
 def test_a_download_is_an_attachment_that_cannot_run(site, http):
