@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     )
     from skillrail.sdk.files import File
     from skillrail.sdk.llm.client import Llm
+    from skillrail.sdk.secrets import bearer
     from skillrail.settings import Settings
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "SkillrailError",
     "TransientError",
     "Unavailable",
+    "bearer",
     "models",
 ]
 
@@ -48,6 +50,7 @@ _HOMES = {
     "Llm": "sdk.llm.client",
     "Run": "client.run",
     "Settings": "settings",
+    "bearer": "sdk.secrets",
 }
 
 

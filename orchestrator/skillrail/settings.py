@@ -25,6 +25,7 @@ from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import FileStore
 from skillrail.sdk.private import close_to_others
 from skillrail.sdk.projects import project_of
+from skillrail.sdk.schemas import describe
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries `skills/` and `config/` inside the package; a checkout has them at its root.
@@ -250,7 +251,7 @@ def load_settings() -> Settings:
     except (yaml.YAMLError, SettingsError) as error:
         cause = str(error)
     except ValidationError as error:
-        cause = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        cause = describe(error)
     raise Refusal(
         f"The settings are not valid: {cause}",
         code="INVALID_SETTINGS",

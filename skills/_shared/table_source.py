@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from _shared.web import get_configured
 from skillrail import Context, DataError, File, SkillError
 from skillrail.sdk.tables.layout.headers import Wanted
 from skillrail.sdk.tables.reader import MAX_FILE_MB, read_table
@@ -50,7 +49,7 @@ def open_table(given: TableInput, ctx: Context, skill: str) -> Iterator[Opened]:
     if given.file:
         yield Opened(ctx.path(given.file), given.file.name, given)
         return
-    config = _config(ctx, skill)
+    config = ctx.config_as(Source)
     options = with_defaults(given, config)
     if not config.source:
         raise SkillError(
@@ -62,7 +61,7 @@ def open_table(given: TableInput, ctx: Context, skill: str) -> Iterator[Opened]:
     if config.source.lower().startswith(("http://", "https://")):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "download")
-            path.write_bytes(_download(config.source, config))
+            path.write_bytes(_download(config.source, config, ctx))
             yield Opened(path, "The source", options, config.source)
     elif (path := Path(config.source).expanduser()).is_file():
         yield Opened(path, path.name, options)
@@ -79,23 +78,10 @@ def with_defaults(given: TableInput, defaults: BaseModel) -> TableInput:
     return TableInput.model_validate(values)
 
 
-def _config(ctx: Context, skill: str) -> Source:
-    try:
-        return Source.model_validate(dict(ctx.config))
-    except ValidationError as error:
-        # Not `str(error)`, which quotes the value: a header may hold a token.
-        problem = error.errors()[0]
-        raise SkillError(
-            f"The config of {skill} is not valid: {problem['loc'][0]}: {problem['msg']}.",
-            code="INVALID_CONFIG",
-            suggestion=f"Correct skills.{skill}.config in the settings.",
-        ) from None
-
-
-def _download(url: str, config: Source) -> bytes:
-    reply = get_configured(
-        url, "the source", max_mb=MAX_FILE_MB, seconds=config.http_timeout, headers=config.headers
-    )
+def _download(url: str, config: Source, ctx: Context) -> bytes:
+    headers = {name.encode(): value.strip().encode() for name, value in config.headers.items()}
+    http = ctx.http.with_options(service="the source", max_mb=MAX_FILE_MB)
+    reply = http.get(url, headers=headers, timeout=config.http_timeout)
     if 'rel="next"' in reply.headers.get("link", ""):
         raise _paged()
     return reply.content

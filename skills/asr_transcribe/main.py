@@ -14,7 +14,7 @@ from _shared.spoken_language import language_code
 from skillrail import Context, DataError, File, SkillError
 
 from .device import choose_device
-from .model import config_of, load_model, model_folder
+from .model import Config, load_model, model_folder
 from .pieces import Piece, cut_into_pieces
 from .transcriber import BATCH, SpokenSegment, Transcriber
 from .whisper import Whisper
@@ -42,7 +42,7 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
 
 
 def prepare(ctx: Context) -> None:
-    config = config_of(ctx)
+    config = ctx.config_as(Config)
     choose_device(config.device, ctx)
     model_folder(config.model, ctx)
 
@@ -50,7 +50,7 @@ def prepare(ctx: Context) -> None:
 def _transcribe(
     recording: Recording, language: str | None, glossary: Sequence[str], ctx: Context
 ) -> list[SpokenSegment]:
-    config = config_of(ctx)
+    config = ctx.config_as(Config)
     segments: list[SpokenSegment] = []
 
     @cache  # on first need: a silent file, or one that is all in checkpoints, needs no model

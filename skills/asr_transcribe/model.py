@@ -11,7 +11,6 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from _shared.config import config_for, read_config
 from skillrail import Context, SkillError, TransientError
 
 from .device import choose_device
@@ -35,11 +34,6 @@ class Config(BaseModel):
     model: str = "small"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(0, ge=0)  # 0 leaves it to CTranslate2: OMP_NUM_THREADS, else up to four
-
-
-def config_of(ctx: Context) -> Config:
-    given = config_for(Config, ctx)
-    return read_config(Config, given, "asr_transcribe", "model: small\ndevice: auto")
 
 
 def model_folder(name: str, ctx: Context) -> Path:

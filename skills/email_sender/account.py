@@ -1,23 +1,14 @@
 """The mail account in the settings."""
 
 import re
-from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
-from _shared.config import read_config
 from skillrail import SkillError
 
 from .addresses import read_mailbox
 
-EXAMPLE = """
-host: smtp.example.com
-security: starttls  # port 587; or tls, port 465
-username: you@example.com
-password: YOUR_PASSWORD
-sender: Your Name <you@example.com>
-"""
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 # smtplib can log in with nothing else.
 _ASCII = r"^[ -~]*$"
@@ -40,14 +31,25 @@ class OAuth(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 
 class Account(BaseModel, extra="forbid", coerce_numbers_to_str=True):
-    host: str
-    port: int = Field(gt=0, lt=2**16)
-    security: Literal["starttls", "tls", "none"]
-    username: str = Field("", pattern=_ASCII)
-    password: str = Field("", pattern=_ASCII, repr=False)
+    host: str = Field(examples=["smtp.example.com"])
+    port: int = Field(587, gt=0, lt=2**16)
+    security: Literal["starttls", "tls", "none"] = Field(
+        examples=["starttls"], description="port 587; or tls, port 465"
+    )
+    username: str = Field("", pattern=_ASCII, examples=["you@example.com"])
+    password: str = Field("", pattern=_ASCII, repr=False, examples=["YOUR_PASSWORD"])
     oauth: OAuth | None = None
-    sender: str
+    sender: str = Field(examples=["Your Name <you@example.com>"])
     smtp_timeout: float = Field(60, gt=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The port and the security follow each other, and the sender the username."""
+        default = "tls" if str(given.get("port")) == "465" else "starttls"
+        security = str(given.get("security", default)).lower()
+        sender = {"sender": given["username"]} if "@" in str(given.get("username")) else {}
+        return {"port": _PORTS.get(security, 587), **sender, **given, "security": security}
 
     @field_validator("host")
     @classmethod
@@ -64,14 +66,3 @@ class Account(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         except SkillError as error:
             raise ValueError(error.message) from None
         return sender
-
-
-def read_account(config: Mapping[str, Any]) -> Account:
-    given = {name: value for name, value in config.items() if value is not None}
-    if given:
-        default = "tls" if str(given.get("port")) == "465" else "starttls"
-        security = given["security"] = str(given.get("security", default)).lower()
-        given.setdefault("port", _PORTS.get(security, 587))
-        if "@" in str(given.get("username")):
-            given.setdefault("sender", given["username"])
-    return read_config(Account, given, "email_sender", EXAMPLE)

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.config import config_for
 from skillrail import Context, File, SkillError
 
-from .account import Account, read_account
+from .account import Account
 from .addresses import read_addresses, read_mailbox
 from .mail import Mail
+from .oauth import access_token
 from .smtp import send
 
 MAX_MB = 50
@@ -32,9 +32,10 @@ class Params(BaseModel):
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
-    account = read_account(config_for(Account, ctx))
+    account = ctx.config_as(Account)
     mail = _compose(params, account.sender, ctx)
-    refused = send(mail, account)
+    token = access_token(account.oauth, account.smtp_timeout, ctx) if account.oauth else None
+    refused = send(mail, account, token)
     accepted = [address for address in mail.recipients if address not in refused]
     attached = [name for name, _ in mail.attachments]
     lines = [f"Sent to {', '.join(accepted)}", *(f"Attached {name}" for name in attached)]

@@ -12,7 +12,6 @@ from skillrail import SkillError, TransientError
 from .account import Account
 from .addresses import read_mailbox
 from .mail import Mail
-from .oauth import access_token
 
 Reply = tuple[int, bytes | str]
 
@@ -28,7 +27,7 @@ _ADVICE = {
 }
 
 
-def send(mail: Mail, account: Account) -> dict[str, str]:
+def send(mail: Mail, account: Account, token: str | None) -> dict[str, str]:
     """Returns the server's reply for each recipient that it refused."""
     content = re.sub(rb"(?m)^\.", b"..", mail.as_bytes()).removesuffix(b"\r\n") + b"\r\n"
     with _nothing_sent(account):
@@ -36,7 +35,7 @@ def send(mail: Mail, account: Account) -> dict[str, str]:
     with closing(server):
         with _nothing_sent(account):
             _secure(server, account)
-            _log_in(server, account)
+            _log_in(server, account, token)
             refused = _address(server, mail, len(content))
             _expect(server.docmd("DATA"), "the mail", "MAIL_REFUSED", wanted=3)
             for start in range(0, len(content), _CHUNK_BYTES):  # each has the time limit anew
@@ -62,7 +61,7 @@ def _secure(server: smtplib.SMTP, account: Account) -> None:
         server.ehlo_or_helo_if_needed()
 
 
-def _log_in(server: smtplib.SMTP, account: Account) -> None:
+def _log_in(server: smtplib.SMTP, account: Account, token: str | None) -> None:
     if not (account.username or account.password or account.oauth):
         return
     if account.security == "none" and not _is_on_this_machine(server):
@@ -73,8 +72,7 @@ def _log_in(server: smtplib.SMTP, account: Account) -> None:
         )
     try:
         user = account.username or read_mailbox(account.sender)[1]
-        if account.oauth:
-            token = access_token(account.oauth, account.smtp_timeout)
+        if token:
             # A challenge carries the server's error, and takes an empty answer.
             proof = f"user={user}\1auth=Bearer {token}\1\1"
             server.auth("XOAUTH2", lambda challenge=None: proof if challenge is None else "")

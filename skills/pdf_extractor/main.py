@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.web import get_input
 from skillrail import Context, DataError, File, SkillError
 
 from .page_ranges import describe
@@ -56,8 +55,8 @@ def _local_copy(params: Params, ctx: Context) -> Iterator[Path]:
         yield ctx.path(params.file)
         return
     with tempfile.NamedTemporaryFile(prefix="skillrail-pdf-") as copy:
-        limits = {"max_mb": MAX_MB, "seconds": DOWNLOAD_SECONDS}
-        copy.write(get_input(params.pdf_url, "the PDF's site", ctx.allowed_hosts, **limits).content)
+        http = ctx.http.with_options(service="the PDF's site", max_mb=MAX_MB)
+        copy.write(http.get(params.pdf_url, timeout=DOWNLOAD_SECONDS).content)
         copy.flush()
         yield Path(copy.name)
 

@@ -4,8 +4,7 @@ import hashlib
 from functools import partial
 from typing import Any
 
-import httpx
-from pydantic import BaseModel, PositiveFloat, TypeAdapter, ValidationError
+from pydantic import BaseModel, PositiveFloat
 
 from skillrail import Context, File, SkillError
 
@@ -13,12 +12,15 @@ from .plain_text import defuse, from_markdown, split
 from .sender import Sender
 from .services import Service
 
-_TIMEOUT_SECONDS = 10
 _MOST_PARTS = 100
 _MOST_CHARACTERS = 1_000_000
 #: These fit in the room that a part leaves below its service's limit.
 _HEADING_CHARACTERS = 50
 _FILE_BYTES = range(6, 20 * 2**20)
+
+
+class Config(BaseModel):
+    http_timeout: PositiveFloat = 10
 
 
 class Params(BaseModel):
@@ -33,15 +35,15 @@ class Params(BaseModel):
 def run(params: Params, ctx: Context) -> dict[str, Any]:
     names = [params.channel] if isinstance(params.channel, str) else params.channel
     file = params.attachment
-    with httpx.Client(timeout=_http_timeout(ctx)) as client:
-        # Every channel is checked before any is posted to.
-        senders = {name: Sender(name, client, ctx) for name in names}
-        text = _text(params)
-        parts = {name: _parts(text, sender.service) for name, sender in senders.items()}
-        notes = {name: _why_not_attached(file, s.service) for name, s in senders.items() if file}
-        for place, (name, sender) in enumerate(senders.items()):
-            prefix = f"{name}:" if place else ""
-            _post(sender, parts[name], None if notes.get(name) else file, prefix, ctx)
+    timeout = ctx.config_as(Config).http_timeout
+    # Every channel is checked before any is posted to.
+    senders = {name: Sender(name, timeout, ctx) for name in names}
+    text = _text(params)
+    parts = {name: _parts(text, sender.service) for name, sender in senders.items()}
+    notes = {name: _why_not_attached(file, s.service) for name, s in senders.items() if file}
+    for place, (name, sender) in enumerate(senders.items()):
+        prefix = f"{name}:" if place else ""
+        _post(sender, parts[name], None if notes.get(name) else file, prefix, ctx)
     return {
         "channel": ", ".join(senders),
         "parts": sum(map(len, parts.values())),
@@ -65,18 +67,6 @@ def _post(sender: Sender, parts: list[str], file: File | None, prefix: str, ctx:
         ctx.checkpoint(
             f"{prefix}file", lambda: sender.send_file(sender.upload(file.name, ctx.path(file)))
         )
-
-
-def _http_timeout(ctx: Context) -> float:
-    seconds = ctx.config.get("http_timeout", _TIMEOUT_SECONDS)
-    try:
-        return TypeAdapter(PositiveFloat).validate_python(seconds)
-    except ValidationError:
-        raise SkillError(
-            f"http_timeout must be a positive number of seconds, not {seconds!r}.",
-            code="INVALID_CONFIG",
-            suggestion="Correct skills.send_chat_message.config in the settings.",
-        ) from None
 
 
 def _text(params: Params) -> str:

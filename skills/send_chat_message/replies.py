@@ -1,12 +1,12 @@
 """What a service's reply says of the message: posted, not posted, or unknown."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import httpx
 
-from skillrail import SkillError, TransientError
+from skillrail import Context, SkillError, TransientError
+from skillrail.sdk.http import error_for_status, json_object
 
 from .services import SERVICES, Service
 
@@ -22,23 +22,24 @@ class KeywordMissing(SkillError):
     """The robot refused a text for lack of its keyword."""
 
 
-def check_reply(
-    reply: httpx.Response, service: Service, redact: Callable[[str], str], *, is_retry: bool
-) -> None:
+def check_reply(reply: httpx.Response, service: Service, ctx: Context) -> None:
     """Returns if the message was posted, and raises otherwise."""
-    body = json_of(reply)
+    body, status = json_object(reply), reply.status_code
     code = _code_in(body, service)
     detail = str(body.get("errmsg") or body.get("msg") or reply.text)
-    status = f"code {code}" if code else f"HTTP {reply.status_code}"
-    answer = f"{service.name} answered {status}: {' '.join(redact(detail).split())[:200]}"
+    shown = " ".join(ctx.redact(detail, url=reply.url).replace(reply.url.host, "***").split())
+    answer = f"{service.name} answered {f'code {code}' if code else f'HTTP {status}'}: {shown:.200}"
+    error = error_for_status(status, reply.headers, service.name)
+    # Unlike `ctx.http`, this takes a redirect for a refusal.
+    transient = error if status >= 400 and isinstance(error, TransientError) else None
 
-    if reply.status_code == httpx.codes.TOO_MANY_REQUESTS:
-        raise busy(answer, _retry_after(reply))
+    # A gateway answers 408 also when the service behind it has taken the message.
+    if transient and transient.applied is False and status != 408:
+        raise busy(answer, transient.retry_after and min(transient.retry_after, _LONGEST_WAIT))
     if code and (code in service.busy_codes or _TOO_OFTEN.search(detail)):
         # Throttling often lifts at once, so only a second refusal waits out the whole block.
-        raise busy(answer, service.busy_codes.get(code, 60) if is_retry else None)
-    # A gateway answers 503 or 408 also when the service behind it has taken the message.
-    if reply.is_server_error or reply.status_code == httpx.codes.REQUEST_TIMEOUT:
+        raise busy(answer, service.busy_codes.get(code, 60) if ctx.attempt > 1 else None)
+    if transient:
         raise outcome_unknown(answer)
     if code and _NO_KEYWORD.search(detail):
         raise KeywordMissing(answer, code="CHANNEL_REFUSED", suggestion=_SET_KEYWORD)
@@ -63,14 +64,6 @@ def _code_in(body: dict[str, Any], service: Service) -> int | None:
     return code if isinstance(code, int) else None
 
 
-def json_of(reply: httpx.Response) -> dict[str, Any]:
-    try:
-        body = reply.json()
-    except ValueError:
-        return {}
-    return body if isinstance(body, dict) else {}
-
-
 def busy(message: str, retry_after: float | None) -> TransientError:
     return TransientError(message, code="CHANNEL_BUSY", applied=False, retry_after=retry_after)
 
@@ -81,8 +74,3 @@ def outcome_unknown(message: str) -> TransientError:
         code="DELIVERY_UNKNOWN",
         suggestion="Look in the chat. If the message is not there, retry the run with --force.",
     )
-
-
-def _retry_after(reply: httpx.Response) -> float | None:
-    seconds = reply.headers.get("Retry-After", "").strip()
-    return min(float(seconds), _LONGEST_WAIT) if re.fullmatch(r"\d+(\.\d+)?", seconds) else None

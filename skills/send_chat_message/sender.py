@@ -1,38 +1,31 @@
 """Posts to one channel, within its rate limits, and keeps its address out of every error."""
 
 import hashlib
-import logging
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
 import httpx
 
-from skillrail import Context, SkillError, TransientError
+from skillrail import Context, SkillError, SkillrailError, TransientError
+from skillrail.sdk.http import ANY_STATUS, json_object
 
-from .replies import KeywordMissing, check_reply, json_of, outcome_unknown
+from .replies import KeywordMissing, check_reply, outcome_unknown
 from .services import SERVICES, Post, to_bytes
 
-# At INFO, httpx logs each request's URL, token and all.
-logging.getLogger("httpx").setLevel(logging.WARNING)
-
-_NOTHING_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _RESENDS = 2
-_SHORTEST_TOKEN = 6
 
 
 class Sender:
-    def __init__(self, channel_name: str, client: httpx.Client, ctx: Context) -> None:
+    def __init__(self, channel_name: str, timeout: float, ctx: Context) -> None:
         channel = ctx.channel(channel_name)
         self.service = SERVICES[channel.kind]
         self._url = _web_address(channel.url.get_secret_value(), channel_name)
         self._secret = channel.secret.get_secret_value().strip() if channel.secret else None
         self._keyword = channel.keyword
-        self._client = client
+        self._timeout = timeout
         self._ctx = ctx
 
     def send_text(self, text: str, key: str, heading: str | None) -> None:
@@ -68,7 +61,7 @@ class Sender:
                 message = f"The upload failed. {error.message}"
                 raise TransientError(message, code="CHANNEL_BUSY", applied=False) from None
             raise
-        return str(json_of(reply).get("media_id"))
+        return str(json_object(reply).get("media_id"))
 
     def send_file(self, media_id: str) -> None:
         self._send(lambda: Post({"msgtype": "file", "file": {"media_id": media_id}}))
@@ -90,40 +83,21 @@ class Sender:
         self._request(self._url, post.query, content=to_bytes(post.body), headers=headers)
 
     def _request(self, url: httpx.URL, query: dict[str, str], **content: Any) -> httpx.Response:
-        name = self.service.name
+        http = self._ctx.http.with_options(service=self.service.name, expect=ANY_STATUS)
+        url = url.copy_merge_params(query) if query else url
         try:
-            reply = self._client.post(url.copy_merge_params(query) if query else url, **content)
-        except _NOTHING_SENT as error:
+            reply = http.post(url, timeout=self._timeout, **content)
+        except SkillrailError as error:
+            if error.code not in ("HTTP_UNREACHABLE", "TLS_FAILED", "INVALID_URL"):
+                raise outcome_unknown(error.message) from None
             raise TransientError(
-                f"{name} could not be reached: {self._redact(str(error))}",
+                error.message.replace(url.host, "***"),
                 code="CHANNEL_UNREACHABLE",
                 suggestion="Check the channel's `url` and the network, then retry the run.",
                 applied=False,
             ) from None
-        except httpx.HTTPError as error:
-            cause = type(error).__name__
-            raise outcome_unknown(
-                f"{name} was sent the message and gave no reply ({cause})."
-            ) from None
-        check_reply(reply, self.service, self._redact, is_retry=self._ctx.attempt > 1)
+        check_reply(reply, self.service, self._ctx)
         return reply
-
-    def _redact(self, text: str) -> str:
-        """Error pages repeat the address that they were asked for."""
-        url = self._url
-        *folders, last = url.path.rstrip("/").split("/")
-        unlike_words = (folder for folder in folders if not re.fullmatch("[a-z-]*", folder))
-        pieces = [url.host, url.password, *unlike_words, last, *url.params.values()]
-        tokens = {piece for piece in pieces if len(piece) >= _SHORTEST_TOKEN}
-        tokens |= {str(url), url.raw_path.decode(), self._secret or "/"} - {"/"}
-        spellings = {spell(token) for token in tokens for spell in (str, unquote, _quote)}
-        for spelling in sorted(spellings, key=len, reverse=True):
-            text = text.replace(spelling, "***")
-        return re.sub(r"\bsign=[^&\s]+", "sign=***", text)
-
-
-def _quote(token: str) -> str:
-    return quote(token, safe="")
 
 
 def _web_address(written: str, channel_name: str) -> httpx.URL:

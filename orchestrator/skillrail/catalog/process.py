@@ -26,6 +26,8 @@ from skillrail.settings import Settings
 
 START_UP_SECONDS = 120.0
 LAST_WORDS_SECONDS = 1.0
+#: Precedes secrets to mask. They come among the prints, so as to be known before the next one.
+SECRETS_MARK = "\0secrets "
 
 
 class TimedOut(Exception):
@@ -43,6 +45,14 @@ def run_command(
 ) -> Generator[Json, None, None]:
     """The job's events. `on_print` gets each line that a skill prints, with secrets masked."""
     redact = Redactor(settings)
+
+    def pass_on(line: str) -> None:
+        nonlocal redact
+        printed, mark, secrets = line.partition(SECRETS_MARK)
+        redact = redact.plus(json.loads(secrets or "[]"))
+        if printed or not mark:
+            on_print(redact(printed))
+
     command = [sys.executable, "-P", "-u", "-m", f"skillrail_worker.commands.{module}"]
     pipe = subprocess.PIPE
     process = subprocess.Popen(
@@ -51,7 +61,7 @@ def run_command(
     assert process.stdin and process.stdout and process.stderr
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     _pump(process.stdout, lines.put)
-    printing = _pump(process.stderr, lambda line: on_print(redact(line)))
+    printing = _pump(process.stderr, pass_on)
     try:
         with suppress(BrokenPipeError):
             pickle.dump((settings, argument), process.stdin)

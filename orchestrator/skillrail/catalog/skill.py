@@ -15,6 +15,7 @@ from skillrail.catalog.frontmatter import Frontmatter, parse_frontmatter
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.packages import pinned, unmet
 from skillrail.catalog.workflow.problems import BrokenSkill, Problem
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json, digest
 
 Kind = Literal["python", "workflow", "remote", "prompt"]
@@ -157,16 +158,12 @@ def _manifest(fields: Json, front: Frontmatter, file: Path) -> Manifest:
     except RecursionError as error:
         raise BrokenSkill(file, "TOO_LARGE", "a schema nests too deeply") from error
     except ValidationError as error:
-        causes = []
-        for found in error.errors()[:3]:
-            place = ".".join(map(str, found["loc"]))
-            cause = found["msg"].removeprefix("Value error, ")
-            causes.append(f"{place}: {cause}" if place else cause)
-        key = str((error.errors()[0]["loc"] or causes[0].split())[0])
+        cause = describe(error)
+        key = str((error.errors()[0]["loc"] or cause.split())[0])
         lines = {spelled_our_way(written): line for written, line in front.lines.items()}
         code = "INVALID_SCHEMA" if key.endswith("_schema") else "INVALID_MANIFEST"
         code = "BAD_NAME" if key == "name" else code
-        raise BrokenSkill(file, code, "; ".join(causes), lines.get(key, 1)) from error
+        raise BrokenSkill(file, code, cause, lines.get(key, 1)) from error
 
 
 def _requirements(folder: Path, files: Files, warn: Callable[[Problem], None]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_vali
 
 from skillrail.catalog.manifest import SkillName
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json
 
 
@@ -55,9 +56,7 @@ def read_cases(file: Path) -> list[Case]:
         try:
             cases += [Case.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
-            first = error.errors()[0]
-            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-            raise _invalid(f"{file}, line {number}: {cause}") from None
+            raise _invalid(f"{file}, line {number}: {describe(error)}") from None
     if not cases:
         raise _invalid(f"{file} holds no cases.")
     for case in cases:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from skillrail.catalog.manifest import SkillName
 from skillrail.planning.text.words import EDGE
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json
 from skillrail.settings import BUNDLED
 
@@ -144,8 +145,7 @@ def _parse(file: Path) -> Routes:
     except yaml.YAMLError:
         cause = "it is not saved as UTF-8"
     except ValidationError as error:
-        problems = error.errors()[:5]
-        cause = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in problems)
+        cause = describe(error)
     raise _invalid(file, cause)
 
 

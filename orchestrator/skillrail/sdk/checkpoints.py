@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 # What is remembered is JSON, behind one of these unless it is a plain result.
 _AWAITED, _RAISED = "~", "!"
+_current: ContextVar[str | None] = ContextVar("checkpoint", default=None)
 
 
 class Checkpoints:
@@ -42,13 +44,18 @@ class Checkpoints:
         #: Handed to the skill to await, which it has not done yet.
         self.unawaited: set[str] = set()
 
+    @property
+    def current(self) -> str | None:
+        """The one that the caller is inside."""
+        return _current.get()
+
     def call(self, name: str, fn: Callable[[], Any]) -> Any:
         turn = next(self._turns[name])
         key = f"{name} (use {turn + 1})" if turn else name
         if (remembered := self._journal.begin_checkpoint(key)) is not None:
             return _replay(remembered)
         self.open.add(key)
-        with self._noting_failure(name, key):
+        with self._inside(name, key):
             result = fn()
         if not inspect.isawaitable(result):
             return self._remember(name, key, result)
@@ -58,12 +65,13 @@ class Checkpoints:
 
     async def _finish(self, name: str, key: str, work: Awaitable[Any]) -> Any:
         self.unawaited.discard(key)
-        with self._noting_failure(name, key):
+        with self._inside(name, key):
             result = await work
         return self._remember(name, key, result, _AWAITED)
 
     @contextmanager
-    def _noting_failure(self, name: str, key: str) -> Iterator[None]:
+    def _inside(self, name: str, key: str) -> Iterator[None]:
+        outer = _current.set(key)
         try:
             yield
         except SkillrailError as error:
@@ -71,6 +79,8 @@ class Checkpoints:
                 self._end(key, None)
                 self._failed[name][key] = error
             raise
+        finally:
+            _current.reset(outer)
 
     def _remember(self, name: str, key: str, result: object, tag: str = "") -> Any:
         written = to_json(result)

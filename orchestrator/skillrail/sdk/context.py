@@ -9,22 +9,34 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from pydantic import BaseModel, SecretStr
+
 from skillrail.sdk.checkpoints import Checkpoints
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.files import File, FileStore
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.projects import tag_of
-from skillrail.sdk.values import MISSING, dig, to_json
+from skillrail.sdk.secrets import Redactor
+from skillrail.sdk.values import MISSING, dig, leaves, to_json
 from skillrail.settings import Channel, Settings, canonical_name
 
 if TYPE_CHECKING:
+    from skillrail.sdk.http import HttpClient
     from skillrail.sdk.llm.client import Llm
+    from skillrail.sdk.tables import Table, Wanted
 
+M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
 
 
 class Journal(Protocol):
     """Where an attempt's writes go: to Redis in a run, to memory in a call on the spot."""
+
+    #: The time spent `off_the_clock` so far.
+    paused_seconds: float
+
+    def mask(self, secrets: list[str]) -> None:
+        """Keeps these out of the attempt's error and prints."""
 
     def cancelled(self) -> bool: ...
     def progress(self, done: float, total: float | None, label: str | None) -> None: ...
@@ -49,8 +61,9 @@ class Journal(Protocol):
 class Log:
     """Lines for `skillrail logs`: `ctx.log.info("Sent", part=2)`, or just `ctx.log("Sent")`."""
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, redact: Callable[[Any], Any]) -> None:
         self._journal = journal
+        self._redact = redact
 
     def debug(self, message: object, /, *args: object, **fields: Any) -> None:
         self._write("debug", message, args, fields)
@@ -69,7 +82,8 @@ class Log:
     def _write(
         self, level: str, message: object, args: tuple[object, ...], fields: dict[str, Any]
     ) -> None:
-        self._journal.log(level, str(message) % args if args else str(message), fields)
+        text = str(message) % args if args else str(message)
+        self._journal.log(level, self._redact(text), self._redact(fields))
 
 
 class Context:
@@ -88,6 +102,8 @@ class Context:
         files: FileStore,
         journal: Journal,
         inherited: Set[str] = frozenset(),
+        skill: str,
+        timeout: float = 300,
     ) -> None:
         self.run_id = run_id
         self.attempt = attempt
@@ -101,7 +117,11 @@ class Context:
         self.inherited = inherited
         #: Hosts that the settings let a URL reach although they are private.
         self.allowed_hosts: Sequence[str] = settings.allowed_hosts
-        self.log = Log(journal)
+        self.log = Log(journal, self.redact)
+        self._skill = skill
+        # A little early, so that a request can still say how far it got before the step is killed.
+        self._deadline = time.monotonic() - journal.paused_seconds + timeout - min(timeout / 20, 1)
+        self._named_hosts = [value for value in leaves(config) if isinstance(value, str)]
         self._visible = visible
         self._settings = settings
         self._files = files
@@ -123,6 +143,35 @@ class Context:
     def set(self, key: str, value: Any) -> None:
         """Names a value for later steps. They see it only if this attempt succeeds."""
         self._values[key] = json.loads(to_json(value))
+
+    def config_as(self, model: type[M]) -> M:
+        """`config`, checked. From now on the values of its `SecretStr` fields are masked."""
+        from skillrail.sdk.config import read_config
+
+        config = read_config(model, self.config, self.inherited, self._skill, self.log.warning)
+        secrets = [v.get_secret_value() for v in leaves(config) if isinstance(v, SecretStr)]
+        if secrets:
+            self._redactor = self._redactor.plus(secrets)
+            self._journal.mask(secrets)
+        return config
+
+    def redact(self, value: T, *, url: object = "") -> T:
+        """A text or JSON value with secrets masked, and with them any tokens that `url` holds."""
+        return (self._redactor.including_url(str(url)) if url else self._redactor)(value)
+
+    @lazy
+    def http(self) -> "HttpClient":
+        """An `httpx.Client` that sends the idempotency key and raises Skillrail's errors."""
+        from skillrail.sdk.http import HttpClient
+        from skillrail.sdk.http.writes import Writes
+
+        return HttpClient(
+            named_hosts=self._named_hosts,
+            allowed_hosts=self.allowed_hosts,
+            seconds_left=lambda: self._deadline + self._journal.paused_seconds - time.monotonic(),
+            writes=Writes(self.idempotency_key, self._checkpoints),
+            redact=self.redact,
+        )
 
     def progress(self, done: float, total: float | None = None, label: str | None = None) -> None:
         self._journal.progress(done, total, label)
@@ -159,6 +208,29 @@ class Context:
         """A local path to read an input file from. It does not end in the file's name."""
         return self._files.local_path(File.model_validate(file))
 
+    def read_text(self, file: File | Mapping[str, Any], encoding: str | None = None) -> str:
+        """The text of an input file. An encoding that had to be guessed is logged."""
+        from skillrail.sdk.text import read_text
+
+        return read_text(self.path(file), File.model_validate(file).name, encoding, self.log)
+
+    def read_table(
+        self,
+        file: File | Mapping[str, Any],
+        columns: "Sequence[str] | Mapping[str, Wanted]" = (),
+        *,
+        keep_totals: bool = False,
+        **options: Any,
+    ) -> "Table":
+        """The table in an input file that has these columns. `options` are `ReadOptions`."""
+        from skillrail.sdk.tables import ReadOptions, Wanted, read_table
+
+        if not isinstance(columns, Mapping):
+            columns = {name: Wanted([name]) for name in columns}
+        how = ReadOptions.model_validate(options, extra="forbid")
+        name = File.model_validate(file).name
+        return read_table(self.path(file), name, columns, how, keep_totals=keep_totals)
+
     def save(self, name: str, content: str | bytes | Path) -> dict[str, Any]:
         """Stores a file, and returns the reference to put in the output."""
         stored = content.encode() if isinstance(content, str) else content
@@ -183,6 +255,7 @@ class Context:
         """A chat channel from the settings."""
         channels = self._settings.channels
         if channel := channels.get(canonical_name(name)):
+            self._named_hosts.append(channel.url.get_secret_value())
             return channel
         raise SkillError(
             f"No channel is named {name!r}. Known channels: {', '.join(channels) or 'none'}.",
@@ -200,6 +273,10 @@ class Context:
         with self._journal.off_the_clock():
             while wait := self._journal.rate_limit(key, limit, seconds):
                 time.sleep(wait)
+
+    @lazy
+    def _redactor(self) -> Redactor:
+        return Redactor(self._settings).including(self._visible.get("$input"))
 
     def _own(self, name: str) -> str:
         """Projects share the store in the home folder. One that is named is shared on purpose."""

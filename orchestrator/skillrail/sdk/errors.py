@@ -13,6 +13,8 @@ class SkillrailError(Exception):
 
     default_code: ClassVar[str] = "ERROR"
     default_suggestion: ClassVar[str] = "Try again."
+    #: False asserts that the step took no effect beyond its checkpoints.
+    applied: bool | None = None
 
     def __init__(
         self,
@@ -39,6 +41,7 @@ class SkillError(SkillrailError):
 
     default_code = "SKILL_ERROR"
     default_suggestion = "Correct the input and retry the run."
+    applied: bool | None = False
 
 
 class DataError(SkillrailError):
@@ -46,6 +49,7 @@ class DataError(SkillrailError):
 
     default_code = "DATA_ERROR"
     default_suggestion = "Check the data that the step reads, then retry the run."
+    applied: bool | None = False
 
 
 class TransientError(SkillrailError):
@@ -92,6 +96,4 @@ class Unreadable(Unavailable):
 
 def rules_out_effect(error: BaseException) -> bool:
     """Whether raising `error` asserts that nothing took effect."""
-    if isinstance(error, TransientError):
-        return error.applied is False
-    return isinstance(error, SkillError | DataError)
+    return isinstance(error, SkillrailError) and error.applied is False

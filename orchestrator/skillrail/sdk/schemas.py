@@ -1,8 +1,9 @@
 """Checks values against JSON Schemas, and says what is wrong in a sentence."""
 
 import json
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from skillrail.sdk.files import is_file
 from skillrail.sdk.secrets import mask_text, secrets_in
@@ -13,6 +14,26 @@ if TYPE_CHECKING:  # slow to import, and reading a run needs none of it
     from jsonschema.protocols import Validator
 
 MAX_MESSAGE_CHARS = 300
+MAX_PROBLEMS = 5
+
+
+class _PydanticError(Protocol):
+    """Pydantic's `ValidationError`, or FastAPI's."""
+
+    def errors(self) -> Sequence[Mapping[str, Any]]: ...
+
+
+def describe(error: _PydanticError) -> str:
+    """Each field and what is wrong with it. `str(error)` would quote values, secrets and all."""
+    problems = []
+    for found in error.errors()[:MAX_PROBLEMS]:
+        message = found["msg"].removeprefix("Value error, ")
+        # The few of pydantic's own messages that hold the value have it under these names.
+        for value in filter(None, map(found.get("ctx", {}).get, ("tag", "value"))):
+            message = message.replace(str(value), "…", 1)
+        path = ".".join(map(str, found["loc"]))
+        problems.append(f"{path:.100}: {message}" if path else message)
+    return "; ".join(problems)
 
 
 def violation(value: Any, schema: Json, name: str | None = None) -> str | None:
@@ -25,7 +46,7 @@ def violation(value: Any, schema: Json, name: str | None = None) -> str | None:
     from jsonschema.exceptions import best_match
 
     error = best_match(_validator(json.dumps(schema)).iter_errors(value))
-    return _describe(error, secrets_in({name: value})) if error else None
+    return _sentence_for(error, secrets_in({name: value})) if error else None
 
 
 def properties(schema: Json) -> dict[str, Json]:
@@ -52,7 +73,7 @@ def _validator(schema_json: str) -> "Validator":
     return dialect(schema, format_checker=formats, registry=Registry())
 
 
-def _describe(error: "ValidationError", secrets: list[str]) -> str:
+def _sentence_for(error: "ValidationError", secrets: list[str]) -> str:
     message = mask_text(error.message, secrets)
     if isinstance(error.schema, dict) and error.schema.get("format") == "file":
         message = "must be a file (-f PATH, -i KEY=@PATH, or a pathlib.Path)"

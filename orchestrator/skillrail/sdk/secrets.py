@@ -5,11 +5,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
+from pydantic import SecretStr
+
 from skillrail.sdk.files import is_file
-from skillrail.settings import Settings
+
+if TYPE_CHECKING:
+    from skillrail.settings import Settings
 
 T = TypeVar("T")
 
@@ -30,14 +34,25 @@ _SECRET_SETTING = re.compile(r"secret|passw|token|credential|\b(keys?|pass|auth|
 
 
 class Redactor:
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: "Settings | None" = None) -> None:
         self._secrets = _in_order(_in_settings(settings) if settings else ())
-        #: Those that `including` found.
+        #: Those that are not from the settings.
         self.added: list[str] = []
 
     def including(self, *inputs: object) -> "Redactor":
         """One that also masks, wherever they turn up, the secrets among these inputs."""
-        if not (found := secrets_in(list(inputs))):
+        return self.plus(_by_name(list(inputs), _names_a_secret))
+
+    def including_url(self, url: str) -> "Redactor":
+        """One that also masks the parts of `url` that may be tokens. Error pages repeat them."""
+        address = urlsplit(url)
+        segments = (s for s in address.path.split("/") if not re.fullmatch("[a-z-]{0,15}", s))
+        values = (value for _, value in parse_qsl(address.query))
+        parts = [url, address.password or "", address.path, *segments, *values]
+        return self.plus(unquote(part) for part in parts if len(part) >= MIN_SECRET_CHARS)
+
+    def plus(self, secrets: Iterable[str]) -> "Redactor":
+        if not (found := _in_order(secrets)):
             return self
         wider = copy.copy(self)
         wider._secrets = sorted({*self._secrets, *found}, key=len, reverse=True)  # noqa: SLF001
@@ -57,6 +72,12 @@ class Redactor:
 
     def field(self, name: object, value: object) -> object:
         return MASK if _names_a_secret(name) and any(_texts(value)) else self(value)
+
+
+def bearer(token: SecretStr | str | None) -> dict[str, str]:
+    """The header that sends a token, for `headers=`. No token gives no header."""
+    text = (token.get_secret_value() if isinstance(token, SecretStr) else token or "").strip()
+    return {"Authorization": f"Bearer {text.removeprefix('Bearer ')}"} if text else {}
 
 
 def masked(inputs: T) -> T:
@@ -118,7 +139,7 @@ def _forms(secret: str) -> Iterator[str]:
     yield from re.findall(r"^(?:bearer|basic|token|bot|api-?key) +(\S+)$", secret, re.I)
 
 
-def _in_settings(settings: Settings) -> Iterator[str]:
+def _in_settings(settings: "Settings") -> Iterator[str]:
     plain = [settings.api_token, settings.llm.api_key, *settings.llm.headers.values()]
     plain += [named.token for named in settings.api_tokens.values()]
     for channel in settings.channels.values():

@@ -3,9 +3,12 @@
 import codecs
 import re
 import string
+from collections.abc import Callable
 from itertools import islice
+from pathlib import Path
 
 from skillrail.sdk.errors import DataError, SkillError
+from skillrail.sdk.file_kinds import Kind, kind_of
 
 _ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -18,6 +21,22 @@ _FEW_BYTES = 24
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]{0,400}\0){2}[^\0]")
 _PAST_ASCII = re.compile(rb"[\x80-\xff][0-9@-\xff]*")
 _SAMPLE_WORDS = 2000
+
+
+def read_text(path: Path, name: str, encoding: str | None, log: Callable[[str], None]) -> str:
+    if not path.stat().st_size:
+        return ""
+    if not encoding and (kind := kind_of(path, name)) not in (Kind.TEXT, Kind.MARKUP):
+        raise DataError(
+            f"{name} is not text: it is {kind.value}.",
+            code="UNREADABLE_TEXT",
+            suggestion="Save it as plain text.",
+        )
+    notes: list[str] = []
+    text = decode(path.read_bytes(), name, encoding, notes)
+    for note in notes:
+        log(note)
+    return text
 
 
 def decode(

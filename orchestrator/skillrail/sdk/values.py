@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Any, Final
@@ -33,6 +33,17 @@ def dig(value: Any, path: str) -> Any:
         else:
             return MISSING
     return value
+
+
+def leaves(value: object) -> Iterator[object]:
+    """Every value inside nested mappings, lists and models."""
+    if isinstance(value, Mapping | BaseModel):
+        value = list(dict(value).values())
+    if isinstance(value, list | tuple | set | frozenset):
+        for part in value:
+            yield from leaves(part)
+    else:
+        yield value
 
 
 def is_empty(value: object) -> bool:

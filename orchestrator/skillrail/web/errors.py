@@ -1,8 +1,6 @@
 """Every error leaves as `{"error"}`, under the status that its code calls for."""
 
-from collections.abc import Mapping, Sequence
 from http import HTTPStatus
-from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
@@ -10,6 +8,7 @@ from starlette.exceptions import HTTPException
 
 from skillrail.client import models
 from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
+from skillrail.sdk.schemas import describe
 
 _STATUSES = {
     "UNAUTHORIZED": 401,
@@ -26,7 +25,6 @@ _STATUSES = {
     "INPUT_TOO_LARGE": 413,
     "INTERNAL_ERROR": 500,
 }
-MAX_CAUSES = 5
 
 
 class Refused(BaseModel):
@@ -47,7 +45,7 @@ def explained(error: Exception) -> SkillrailError:
         case SkillrailError():
             return error
         case RequestValidationError():
-            return invalid(error.errors(), "/openapi.json says what each route takes.")
+            return Refusal(describe(error), suggestion="/openapi.json says what each route takes.")
         case HTTPException():
             status = HTTPStatus(error.status_code)
             return Refusal(
@@ -60,9 +58,3 @@ def explained(error: Exception) -> SkillrailError:
         code="INTERNAL_ERROR",
         suggestion="The traceback is in the output of `skillrail serve`.",
     )
-
-
-def invalid(findings: Sequence[Mapping[str, Any]], suggestion: str) -> Refusal:
-    """Pydantic's findings, in a sentence."""
-    causes = (f"{'.'.join(map(str, f['loc'])):.100}: {f['msg']}" for f in findings[:MAX_CAUSES])
-    return Refusal("; ".join(causes), suggestion=suggestion)

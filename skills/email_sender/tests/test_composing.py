@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from email_sender.account import read_account
+from email_sender.account import Account
 from email_sender.addresses import read_addresses
 from email_sender.main import MAX_MB
 from skillrail import SkillError
@@ -167,7 +167,7 @@ def test_with_no_config_it_says_what_to_write():
         run_skill(SKILL, {"to": ANA, "body": "Hi"})
     written = yaml.safe_load(raised.value.suggestion.partition("\n")[2])
     assert raised.value.code == "NOT_CONFIGURED"
-    assert read_account(written["skills"]["email_sender"]["config"]).port == 587
+    assert Account.model_validate(written["skills"]["email_sender"]["config"]).port == 587
 
 
 @pytest.mark.parametrize(
@@ -175,11 +175,13 @@ def test_with_no_config_it_says_what_to_write():
     [({}, 587, "starttls"), ({"port": "465"}, 465, "tls"), ({"security": "TLS"}, 465, "tls")],
 )
 def test_port_and_security_follow_each_other(given, port, security):
-    account = read_account({"host": "mail.test", "username": ANA, "password": 123456, **given})
+    account = Account.model_validate(
+        {"host": "mail.test", "username": ANA, "password": 123456, **given}
+    )
     assert (account.port, account.security, account.sender) == (port, security, ANA)
 
 
 @pytest.mark.parametrize("wrong", [{"host": "mail.test:25"}, {"sender": "me"}, {"password": "密"}])
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(SkillError, match=f"not valid: {next(iter(wrong))}"):
-        read_account({"host": "mail.test", "sender": ANA, **wrong})
+        run_skill(SKILL, {"to": ANA}, config={"host": "mail.test", "sender": ANA, **wrong})

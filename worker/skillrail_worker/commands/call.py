@@ -1,10 +1,13 @@
 """The process behind `skillrail skills call`."""
 
+import json
+import sys
 import time
 from dataclasses import dataclass
 from typing import Any
 
 from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.process import SECRETS_MARK
 from skillrail.engine.failures import Failure
 from skillrail.engine.plan import Plan
 from skillrail.settings import Settings
@@ -15,6 +18,10 @@ from skillrail_worker.execution.inline import InlineRunner, MemoryJournal
 @dataclass(kw_only=True)
 class _TellingJournal(MemoryJournal):
     tell: Tell
+
+    def mask(self, secrets: list[str]) -> None:
+        self.tell(secrets=secrets)
+        print(SECRETS_MARK + json.dumps(secrets), file=sys.stderr)
 
     def progress(self, done: float, total: float | None, label: str | None) -> None:
         self.tell(progress=[done, total, label])

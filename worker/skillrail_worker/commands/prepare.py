@@ -52,6 +52,7 @@ def prepare(settings: Settings, order: tuple[Skill | None, bool], tell: Tell) ->
         settings=settings,
         files=settings.file_store(),
         journal=journal,
+        skill=skill.manifest.name if skill else "planner",
     )
     outcome: Json
     try:

@@ -75,6 +75,7 @@ def _ask(check: Callable[..., Any], skill: Skill, settings: Settings) -> object:
         settings=settings,
         files=settings.file_store(),
         journal=MemoryJournal(),
+        skill=skill.manifest.name,
     )
     answer = check(ctx) if inspect.signature(check).parameters else check()
     return asyncio.run(answer) if inspect.iscoroutine(answer) else answer

@@ -36,6 +36,10 @@ class MemoryJournal:
     is_cancelled: bool = False
     #: The idempotency key of the call in hand, under which its checkpoints are kept.
     key: str = ""
+    paused_seconds: float = 0
+
+    def mask(self, secrets: list[str]) -> None:
+        """A test gets the error as it was raised."""
 
     def cancelled(self) -> bool:
         return self.is_cancelled
@@ -63,7 +67,8 @@ class MemoryJournal:
         now = time.monotonic()
         recent = self.turns[key] = [at for at in self.turns[key] if at > now - seconds]
         if len(recent) >= limit:
-            return recent[0] + seconds - now
+            self.paused_seconds += (wait := recent[0] + seconds - now)
+            return wait
         recent.append(now)
         return 0
 
@@ -125,6 +130,8 @@ class InlineRunner:
             settings=settings,
             files=settings.file_store(),
             journal=self.journal,
+            skill=contract.name,
+            timeout=contract.timeout,
         )
         try:
             admit(contract, params, settings.permissions)

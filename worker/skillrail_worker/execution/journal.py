@@ -1,8 +1,8 @@
 """Sends what a running skill writes to Redis, under its attempt's token."""
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from skillrail.runs import logs
@@ -30,8 +30,13 @@ class RedisJournal:
         self._parent_link = parent_link
         self._goes_on = True
         self._lines = 0
+        self.paused_seconds = 0.0
         self._label: str | None = None
         self._quiet_until = self._next_progress = self._next_check = 0.0
+
+    def mask(self, secrets: list[str]) -> None:
+        self._attempt.redact = self._attempt.redact.plus(secrets)
+        self._parent_link.announce(self._attempt.redact.added)
 
     def cancelled(self) -> bool:
         if (now := time.monotonic()) >= self._next_check:
@@ -80,8 +85,12 @@ class RedisJournal:
     def rate_limit(self, key: str, limit: int, seconds: float) -> float:
         return self._store.rate_limit(key, limit, seconds)
 
-    def off_the_clock(self) -> AbstractContextManager[None]:
-        return self._parent_link.off_the_clock(self._attempt)
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        started = time.monotonic()
+        with self._parent_link.off_the_clock(self._attempt):
+            yield
+        self.paused_seconds += time.monotonic() - started
 
     def _note(self, progress: Json | None = None, line: str | None = None) -> None:
         if time.monotonic() < self._quiet_until:

@@ -77,7 +77,7 @@ class ParentLink:
     @contextmanager
     def containing(self, attempt: Attempt, warn: Callable[[str], None]) -> Iterator[None]:
         """No process that the block starts outlives it, and its prints show no secret."""
-        self._announce(attempt.redact.added)
+        self.announce(attempt.redact.added)
         reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
         linger = 0.0
         try:
@@ -104,7 +104,7 @@ class ParentLink:
                 "A skill must wait for those that it starts."
             )
 
-    def _announce(self, secrets: Sequence[str]) -> None:
+    def announce(self, secrets: Sequence[str]) -> None:
         for pipe in (self._pipes.stdout, self._pipes.stderr):
             announce(secrets, pipe.fileno())
 

@@ -51,6 +51,8 @@ def perform(attempt: Attempt, skill: Skill, parent_link: ParentLink) -> StepResu
         settings=store.settings,
         files=store.payloads.files,
         journal=RedisJournal(attempt, key, parent_link),
+        skill=contract.name,
+        timeout=contract.timeout,
     )
     with parent_link.containing(attempt, ctx.log.warning):
         output = call(lambda: handler_for(skill), contract, params, ctx)

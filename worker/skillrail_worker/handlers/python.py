@@ -14,6 +14,7 @@ from skillrail.catalog.skill import Skill
 from skillrail.engine.failures import Failure, Kind
 from skillrail.engine.flow import invalid_input
 from skillrail.sdk.context import Context
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json
 from skillrail_worker.handlers.loader import load_module
 from skillrail_worker.handlers.prompt import run_prompt
@@ -69,6 +70,5 @@ def _as_model(params: Json, model: type[BaseModel], skill_name: str) -> BaseMode
     try:
         return model.model_validate(params)
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-        refused = invalid_input(skill_name, "; ".join(problems).removeprefix(": "))
+        refused = invalid_input(skill_name, describe(error))
         raise Failure(Kind.REJECTED, refused, may_have_applied=False) from error

@@ -2,10 +2,6 @@
 
 import json
 import re
-import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from functools import cache
 from urllib.parse import urlsplit
 
 import httpx
@@ -14,16 +10,18 @@ from skillrail.catalog.manifest import Manifest
 from skillrail.engine.failures import Failure, Kind
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import DataError, SkillError, SkillrailError, TransientError
+from skillrail.sdk.http import ANY_STATUS, error_for_status, json_object
+from skillrail.sdk.http.errors import MAX_REASON_CHARS, retry_after
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json
 
-CONNECT_SECONDS = 10
-MAX_REPLY_BYTES = 64 * 2**20
-MAX_QUOTED_CHARS = 300
-
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
-#: Statuses by which a service says that it did not start on the request.
-_COME_BACK_LATER = (408, 425, 429)
+#: A remote skill's own codes for failures with no reply. Any other is REMOTE_UNAVAILABLE.
+_CODES = {
+    "HTTP_TIMEOUT": "TIMEOUT",
+    "INVALID_URL": "REMOTE_MISCONFIGURED",
+    "INVALID_CONFIG": "REMOTE_MISCONFIGURED",
+    "TLS_FAILED": "TLS_FAILED",
+}
 
 
 def call_remote(manifest: Manifest, params: Json, ctx: Context) -> object:
@@ -31,54 +29,29 @@ def call_remote(manifest: Manifest, params: Json, ctx: Context) -> object:
     # Messages name the host alone: the rest of an address may hold a secret.
     service = f"{manifest.name} at {urlsplit(url).hostname}"
     headers = {name: str(value) for name, value in ctx.config.get("headers", {}).items()}
-    headers["Idempotency-Key"] = ctx.idempotency_key
-    timeout = httpx.Timeout(manifest.timeout, connect=CONNECT_SECONDS)
+    ctx.http.trust(url)
+    http = ctx.http.with_options(service=service, expect=ANY_STATUS)
     try:
-        with _client().stream("POST", url, json=params, headers=headers, timeout=timeout) as reply:
-            body = _body_of(reply, service)
-    except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeEncodeError) as error:
-        raise SkillError(
-            f"The address or a header of {service} is not valid.",
-            code="REMOTE_MISCONFIGURED",
-            suggestion=f"Check `handler` and skills.{manifest.name}.config.headers.",
-        ) from error
-    except httpx.RequestError as error:
-        never_sent = isinstance(error, _NEVER_SENT)
-        timed_out = isinstance(error, httpx.TimeoutException) and not never_sent
-        raise TransientError(
-            f"{service} {'cannot be reached' if never_sent else 'gave no answer'}: {error}",
-            code="TIMEOUT" if timed_out else "REMOTE_UNAVAILABLE",
-            applied=False if never_sent else None,
-        ) from error
+        reply = http.post(url, json=params, headers=headers)
+    except DataError as too_large:
+        raise _unusable(too_large.message) from None
+    except SkillrailError as error:
+        error.code = _CODES.get(error.code, "REMOTE_UNAVAILABLE")
+        raise
     if reply.status_code == httpx.codes.ACCEPTED:
         raise TransientError(
             f"{service} accepted the work, and has no result yet.",
             code="REMOTE_PENDING",
             suggestion="Look at the service for the outcome, then resolve or retry the run.",
-            retry_after=_retry_after(reply.headers.get("Retry-After")),
+            retry_after=retry_after(reply.headers),
         )
     if not reply.is_success:
-        raise _error_for(reply, body, service)
+        raise _error_for(reply, service, ctx)
     try:
-        return _unwrapped(json.loads(body or b"{}"), manifest)
+        return _unwrapped(json.loads(reply.content or b"{}"), manifest)
     except (ValueError, RecursionError) as error:
-        raise _unusable(f"{service} did not answer with JSON: {_quoted(body)}") from error
-
-
-@cache
-def _client() -> httpx.Client:
-    # A connection kept open may have been closed, which would leave the outcome unknown.
-    return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
-
-
-def _body_of(reply: httpx.Response, service: str) -> bytes:
-    _client().cookies.clear()  # one step's cookies are not the next one's
-    body = bytearray()
-    for chunk in reply.iter_bytes():
-        body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise _unusable(f"{service} sent more than {MAX_REPLY_BYTES // 2**20} MB.")
-    return bytes(body)
+        start = " ".join(ctx.redact(reply.text[:4096], url=url).split())[:MAX_REASON_CHARS]
+        raise _unusable(f"{service} did not answer with JSON: {start}") from error
 
 
 def _unwrapped(value: object, manifest: Manifest) -> object:
@@ -90,58 +63,30 @@ def _unwrapped(value: object, manifest: Manifest) -> object:
     return value
 
 
-def _error_for(reply: httpx.Response, body: bytes, service: str) -> SkillrailError:
-    status, said = reply.status_code, _error_object(body)
-    message = f"{service} answered {status}: {_quoted(said.get('message') or body)}"
-    code = (
-        str(said.get("code")) if re.fullmatch(r"[\w.-]{1,64}", str(said.get("code") or "")) else ""
-    )
-    suggestion = _quoted(said["suggestion"]) if said.get("suggestion") else None
-    retry_after = _retry_after(reply.headers.get("Retry-After"))
-    # A 409 with a time to come back means that the first call with this key is still at work.
-    is_at_work = status == 409 and retry_after is not None
-    # A code that HTTP does not define, such as a proxy's 499, proves as little as a 5xx.
-    is_unclear = status >= 500 or not httpx.codes.get_reason_phrase(status)
-    if is_at_work or is_unclear or status in _COME_BACK_LATER:
-        return TransientError(
-            message,
-            code=code or "REMOTE_UNAVAILABLE",
-            suggestion=suggestion,
-            applied=False if status in _COME_BACK_LATER else None,
-            retry_after=retry_after,
-        )
-    if status == 422:
-        return DataError(message, code=code or "REMOTE_BAD_DATA", suggestion=suggestion)
+def _error_for(reply: httpx.Response, service: str, ctx: Context) -> Exception:
+    """As `ctx.http` has it, but with the service's own code and words."""
+    status, body = reply.status_code, json_object(reply)
+    said = body.get("error", body)
+    said = said if isinstance(said, dict) else {"message": said}
+    reason = ctx.redact(str(said.get("message") or reply.text[:4096]), url=reply.url)
+    error = error_for_status(status, reply.headers, service, reason)
     if status in (302, 303):  # often how a service says "done; the result is over there"
-        raise _unusable(f"{message} Redirects are not followed.")
-    if reply.is_redirect or status in (404, 405):
-        suggestion = suggestion or "Check the address in `handler`; redirects are not followed."
-    elif status in (401, 403):
-        suggestion = suggestion or "Put the credentials in the skill's config, under `headers`."
-    return SkillError(message, code=code or "REMOTE_REFUSED", suggestion=suggestion)
-
-
-def _error_object(body: bytes) -> Json:
-    with suppress(ValueError, RecursionError, AttributeError):
-        value = json.loads(body)
-        error = value.get("error", value)
-        return error if isinstance(error, dict) else {"message": error}
-    return {}
-
-
-def _retry_after(header: str | None) -> float | None:
-    if header is None:
-        return None
-    if re.fullmatch(r"\d{1,9}(\.\d+)?", header):
-        return float(header)
-    with suppress(ValueError, OverflowError):
-        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
-    return None
-
-
-def _quoted(said: object) -> str:
-    text = said[:4096].decode(errors="replace") if isinstance(said, bytes) else str(said)
-    return " ".join(text.split())[:MAX_QUOTED_CHARS] or "(nothing)"
+        return _unusable(f"{error.message} Redirects are not followed.")
+    if isinstance(error, TransientError):
+        error.code = "REMOTE_UNAVAILABLE"
+    elif status == 422:
+        error = DataError(error.message, code="REMOTE_BAD_DATA")
+    else:
+        advice = None
+        if reply.is_redirect or status in (404, 405):
+            advice = "Check the address in `handler`; redirects are not followed."
+        elif status in (401, 403):
+            advice = "Put the credentials in the skill's config, under `headers`."
+        error = SkillError(error.message, code="REMOTE_REFUSED", suggestion=advice)
+    if re.fullmatch(r"[\w.-]{1,64}", code := str(said.get("code") or "")):
+        error.code = code
+    error.suggestion = str(said.get("suggestion") or error.suggestion)[:MAX_REASON_CHARS]
+    return error
 
 
 def _unusable(message: str) -> Failure:

@@ -79,6 +79,8 @@ def _answer(plan: Plan, settings: Settings) -> Json:
                         answer = {"error": redact(error)}
                         if traceback:
                             note(redact(traceback))
+                    case {"secrets": secrets}:
+                        redact = redact.plus(secrets)
                     case {"log": line}:
                         fields = (f"{key}={value}" for key, value in redact(line["fields"]).items())
                         note(redact(" ".join([f"{line['level']}:", line["message"], *fields])))

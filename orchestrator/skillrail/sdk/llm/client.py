@@ -78,8 +78,8 @@ class Llm:
                     raise ValueError("The reply is empty.")
                 return read(reply)
             except ValueError as error:
-                problem = self._server.without_key(str(error))
-            reply = self._server.without_key(reply)
+                problem = self._server.redact(str(error))
+            reply = self._server.redact(reply)
             self._log("The language model's reply is unusable.", problem=problem, reply=reply)
             messages = self._with_correction(messages, reply, problem)
         raise DataError(

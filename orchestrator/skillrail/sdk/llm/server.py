@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, Field, ValidationError
 
 from skillrail.sdk.errors import DataError, SkillError, TransientError
+from skillrail.sdk.http.errors import error_for_status, retry_after
 from skillrail.sdk.llm.dialect import Dialect, says_oversized
 from skillrail.sdk.llm.tokens import estimate_tokens, fewest_tokens
+from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import LlmSettings
 
@@ -64,6 +66,7 @@ class Server:
         self._log = log
         self._key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
         self._headers = {name: v.get_secret_value().strip() for name, v in settings.headers.items()}
+        self.redact = Redactor().plus([self._key, *self._headers.values()])
         chosen = settings.temperature
         self._dialect = Dialect() if chosen is None else Dialect(temperature=chosen, insists=True)
 
@@ -95,11 +98,6 @@ class Server:
         text = content if isinstance(content, str) else "".join(part.text for part in content)
         answer = text.rpartition("</think>")[2].strip()
         return "" if answer.startswith("<think>") else answer
-
-    def without_key(self, text: str) -> str:
-        for secret in filter(None, (self._key, *self._headers.values())):
-            text = text.replace(secret, "***")
-        return text
 
     def _negotiate(self, messages: Messages, schema: Json | None, limit: int) -> _Completion:
         dialect = self._dialect
@@ -134,10 +132,10 @@ class Server:
                 cause = "cannot be reached"
             except openai.APIStatusError as error:
                 status, body = error.status_code, error.response.text
-                if not _is_passing(status, body):
+                if not _is_transient(status, body):
                     return status, body
                 cause = f"answered {status}: {self._complaint(body)}"
-                asked = _seconds(error.response.headers.get("retry-after"))
+                asked = retry_after(error.response.headers)
             wait = next(waits, None)
             if wait is None or (asked or 0) > LONGEST_WAIT:
                 raise _down(cause, asked)
@@ -145,7 +143,7 @@ class Server:
             time.sleep(wait if asked is None else asked)
 
     def _complaint(self, body: str) -> str:
-        return " ".join(self.without_key(body).split())[:400]
+        return " ".join(self.redact(body).split())[:400]
 
     @cached_property
     def _client(self) -> "openai.OpenAI":
@@ -175,17 +173,10 @@ class Server:
             raise _misconfigured("The language model's base_url is not a valid URL.") from None
 
 
-def _is_passing(status: int, body: str) -> bool:
+def _is_transient(status: int, body: str) -> bool:
     if status in (500, 501):  # llama.cpp reports some refusals as its own failure
         return not (says_oversized(body) or "response_format" in body or "grammar" in body)
-    return status in (408, 409, 429) or status > 501
-
-
-def _seconds(header: Any) -> float | None:
-    try:
-        return max(0.0, float(header))
-    except (TypeError, ValueError):
-        return None
+    return status == 409 or isinstance(error_for_status(status, {}, ""), TransientError)
 
 
 def _read_completion(body: str) -> _Completion:
@@ -195,13 +186,13 @@ def _read_completion(body: str) -> _Completion:
         raise _down("sent something that is not a chat completion") from None
 
 
-def _down(cause: str, retry_after: float | None = None) -> TransientError:
+def _down(cause: str, wait: float | None = None) -> TransientError:
     return TransientError(
         f"The language model's server {cause.rstrip('.')}.",
         code="LLM_UNAVAILABLE",
         suggestion="Check that the server at llm.base_url is running, or raise llm.timeout.",
         applied=False,
-        retry_after=retry_after,
+        retry_after=wait,
     )
 
 

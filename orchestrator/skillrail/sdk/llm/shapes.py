@@ -8,6 +8,7 @@ from jsonschema.exceptions import best_match
 from pydantic import BaseModel, ValidationError
 from referencing import Registry
 
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json
 
 Shape = type[BaseModel] | Json
@@ -37,7 +38,4 @@ def parse(reply: str, shape: Shape) -> Any:
     try:
         return shape.model_validate(value)
     except ValidationError as error:
-        problems = (
-            f"{'.'.join(map(str, e['loc'])) or '$'}: {e['msg']}" for e in error.errors()[:5]
-        )
-        raise ValueError("; ".join(problems)) from None
+        raise ValueError(describe(error)) from None

@@ -9,8 +9,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from skillrail.client.inputs import RawInput
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.inputs import MAX_INPUT_BYTES
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json
-from skillrail.web.errors import invalid
 from skillrail.web.forms import Form, read_json, read_text
 from skillrail.web.uploads import too_much_text
 
@@ -28,7 +28,7 @@ class RouteBody(BaseModel):
             return cls.model_validate({k: v for k, v in fields.items() if v is not None})
         except ValidationError as error:
             takes = ", ".join(cls.model_json_schema()["properties"])
-            raise invalid(error.errors(), f"This route takes {takes}.") from error
+            raise Refusal(describe(error), suggestion=f"This route takes {takes}.") from error
 
     @classmethod
     def documented(cls) -> Json:

@@ -8,6 +8,9 @@ from ipaddress import ip_address
 
 import pytest
 
+from skillrail.testing import Sandbox
+from tests.skill_folders import SkillFolders
+
 
 class Site(ThreadingHTTPServer):
     def __init__(self):
@@ -70,6 +73,17 @@ class Page(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture
+def step(tmp_path):
+    """Makes a sandbox whose skill is `function(ctx)`."""
+
+    def make(function, timeout=60, **settings):
+        folder = SkillFolders(tmp_path).add("a", timeout=timeout)
+        return Sandbox(folder, fakes={"a": lambda _, ctx: {"got": function(ctx)}}, **settings)
+
+    return make
 
 
 @pytest.fixture(autouse=True)

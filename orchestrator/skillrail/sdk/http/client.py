@@ -1,0 +1,183 @@
+"""An `httpx.Client` for one attempt at a step."""
+
+import copy
+import io
+import logging
+import math
+from collections.abc import Callable, Container, Sequence
+from contextlib import closing
+from typing import Any, Self
+
+import httpx
+
+from skillrail.sdk.errors import DataError, SkillrailError
+from skillrail.sdk.http.deadline import Deadline
+from skillrail.sdk.http.errors import error_for_failure, error_for_status, json_object
+from skillrail.sdk.http.transport import GuardedTransport
+from skillrail.sdk.http.writes import Writes
+
+MAX_REDIRECTS = 5
+MAX_REPLY_MB = 64
+#: Short, so that a host's next address gets its turn.
+CONNECT_SECONDS = 10
+ANY_STATUS = range(1000)
+
+_READS = ("GET", "HEAD", "OPTIONS")
+#: Any other header may hold a credential, so it does not follow a redirect to another origin.
+_HARMLESS_HEADERS = ("host", "accept", "content-", "transfer-encoding", "user-agent", "range")
+
+# At INFO, httpx logs each URL.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+class HttpClient(httpx.Client):
+    """A `timeout` is for the whole request, and every reply is read whole before it is returned."""
+
+    def __init__(
+        self,
+        *,
+        named_hosts: list[str],
+        allowed_hosts: Sequence[str],
+        seconds_left: Callable[[], float],
+        writes: Writes,
+        redact: Callable[..., str],
+    ) -> None:
+        super().__init__(
+            transport=GuardedTransport(named_hosts, allowed_hosts),
+            headers={"Accept-Encoding": "gzip"},
+            timeout=None,
+            max_redirects=MAX_REDIRECTS,
+        )
+        #: Makes the host of a URL count as one that the config names. Never pass it an input.
+        self.trust = named_hosts.append
+        self._seconds_left, self._writes, self._redact = seconds_left, writes, redact
+        self._service = ""
+        self._max_mb: float = MAX_REPLY_MB
+        self._expected: Container[int] = ()
+        self._is_read_only = False
+
+    def with_options(
+        self,
+        *,
+        service: str = "",
+        max_mb: float | None = None,
+        expect: Container[int] = (),
+        read_only: bool = False,
+    ) -> Self:
+        """A copy with these options, besides those that it has.
+
+        `service` stands for the host in errors. The statuses in `expect` are returned and not
+        raised. `read_only` says that a request changes nothing, whatever its method.
+        """
+        other = copy.copy(self)
+        other._service, other._max_mb = service or self._service, max_mb or self._max_mb
+        other._expected = expect or self._expected
+        other._is_read_only = read_only or self._is_read_only
+        return other
+
+    def build_request(self, method: str, url: httpx.URL | str, **options: Any) -> httpx.Request:
+        try:
+            return super().build_request(method, str(url).strip(), **options)
+        except (httpx.InvalidURL, UnicodeError) as failure:
+            error = error_for_failure(failure, self._service or "the service")
+        raise self._with_outcome(error)
+
+    def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        service = self._service or request.url.host or "the service"
+        is_write = request.method not in _READS and not self._is_read_only
+        if is_write:
+            request.headers.setdefault("Idempotency-Key", self._writes.key_for(request))
+        asked = request.extensions.get("timeout", {}).get("read") or math.inf
+        with closing(Deadline(min(asked, self._seconds_left()))) as deadline:
+            try:
+                reply = self._follow(request, options, deadline, service, is_write)
+                if reply.is_success or reply.status_code in self._expected:
+                    return reply
+                reason = self._redact(_reason_in(reply), url=request.url)
+                error = error_for_status(reply.status_code, reply.headers, service, reason)
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as failure:
+                error = error_for_failure(failure, service, is_late=deadline.has_cut)
+            except SkillrailError as refusal:
+                error = refusal
+        if is_write and error.applied is None:
+            self._writes.note_applied()
+        # Outside `except`, so that no traceback shows what httpx quotes of the URL or headers.
+        raise self._with_outcome(error)
+
+    def _with_outcome(self, error: SkillrailError) -> SkillrailError:
+        """An error speaks for the whole step, and so for the requests before it too."""
+        if self._writes.would_repeat:
+            error.applied = None
+        elif self._is_read_only:
+            error.applied = False
+        return error
+
+    def _follow(
+        self,
+        request: httpx.Request,
+        options: dict[str, Any],
+        deadline: Deadline,
+        service: str,
+        is_write: bool,
+    ) -> httpx.Response:
+        follows = options.get("follow_redirects")
+        if not isinstance(follows, bool):
+            follows = self.follow_redirects or request.method in _READS
+        options = options | {"stream": True, "follow_redirects": False}
+        first = request.url
+        for _ in range(self.max_redirects + 1):
+            if not (left := deadline.left):
+                raise httpx.ConnectTimeout("no time is left")
+            timeout = httpx.Timeout(left, connect=min(left, CONNECT_SECONDS)).as_dict()
+            request.extensions = {**request.extensions, "timeout": timeout, "trace": deadline.trace}
+            with closing(super().send(request, **options)) as reply:
+                status = reply.status_code
+                if is_write and (
+                    reply.is_success or error_for_status(status, reply.headers, "").applied is None
+                ):
+                    self._writes.note_applied()
+                if not (follows and reply.next_request):
+                    return self._read(reply, deadline, service)
+            request = reply.next_request
+            if not _is_same_origin(request.url, first):
+                options["auth"] = None
+                for name in [n for n in request.headers if not n.startswith(_HARMLESS_HEADERS)]:
+                    del request.headers[name]
+        raise httpx.TooManyRedirects(f"more than {self.max_redirects} times")
+
+    def _read(self, reply: httpx.Response, deadline: Deadline, service: str) -> httpx.Response:
+        """The size is counted after unpacking."""
+        headers, content, max_bytes = reply.headers.copy(), io.BytesIO(), self._max_mb * 2**20
+        packing = headers.pop("content-encoding", "").lower()
+        if "," in packing or packing in ("br", "zstd"):  # one chunk could unpack to gigabytes
+            raise httpx.DecodingError("only gzip was asked for")
+        if reply.request.method != "HEAD" and int(headers.pop("content-length", 0)) > max_bytes:
+            raise self._too_large(service)
+        for chunk in reply.iter_bytes():
+            content.write(chunk)
+            if content.tell() > max_bytes:
+                raise self._too_large(service)
+        if deadline.has_cut:  # with no stated length, a cut looks like the end
+            raise httpx.ReadTimeout("cut off")
+        whole = httpx.Response(
+            reply.status_code, headers=headers, content=content.getvalue(), request=reply.request
+        )
+        whole.elapsed, whole.next_request = reply.elapsed, reply.next_request
+        return whole
+
+    def _too_large(self, service: str) -> DataError:
+        return DataError(
+            f"The download from {service} is over the limit of {self._max_mb:g} MB.",
+            code="FILE_TOO_LARGE",
+            suggestion="Split it, or ask the server for less.",
+        )
+
+
+def _is_same_origin(url: httpx.URL, first: httpx.URL) -> bool:
+    """An upgrade to https counts as the same."""
+    return url.netloc == first.netloc and url.scheme in (first.scheme, "https")
+
+
+def _reason_in(reply: httpx.Response) -> str:
+    body = json_object(reply)
+    return str(next(filter(None, map(body.get, ("message", "error", "detail", "errors"))), ""))
