@@ -16,7 +16,8 @@ def run(params: LogQuery, ctx: Context) -> dict[str, Any]:
         raise DataError(
             "The work log could not be read in time, and there is no cached copy of it.",
             code="NO_CACHED_COPY",
-            suggestion="Retry the run once the source is back. `skillrail logs RUN` has its error.",
+            suggestion="Retry the run once the source is back. The log has its error.",
+            hints={"logs": {}},
         )
     opened, fetched = copy
     age = format_timedelta(datetime.now(UTC) - fetched, threshold=2, locale="en")

@@ -110,7 +110,7 @@ def _check(mail: Mail) -> None:
         raise SkillError(
             "The mail has no subject, body or attachment.",
             code="EMPTY_MAIL",
-            suggestion="Give it -i body=TEXT, -i subject=TEXT or -f FILE.",
+            suggestion="Give it the input `body`, `subject` or `file`.",
         )
     size = len(mail.body.encode()) + sum(path.stat().st_size for _, path in mail.attachments)
     if size > MAX_MB * 2**20:

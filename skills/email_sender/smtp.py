@@ -117,7 +117,7 @@ def _commit(server: smtplib.SMTP) -> None:
         raise TransientError(
             "The whole mail was sent, but the server did not confirm it.",
             code="DELIVERY_UNKNOWN",
-            suggestion="If it arrived, use `skillrail resolve`; if not, `skillrail retry --force`.",
+            suggestion="If it arrived, resolve the step; if not, force a retry.",
         )
     _expect(reply, "the mail", "MAIL_REFUSED")
 

@@ -49,7 +49,7 @@ def _local_copy(params: Params, ctx: Context) -> Iterator[Path]:
         raise SkillError(
             "pdf_extractor needs one PDF: either `file` or `pdf_url`.",
             code="INVALID_INPUT",
-            suggestion="Pass -f FILE or -i pdf_url=URL.",
+            suggestion="Give exactly one of the two.",
         )
     if params.file:
         yield ctx.path(params.file)

@@ -53,7 +53,7 @@ def select_pages(page_range: str, page_count: int) -> list[int]:
         raise DataError(
             f"That is {len(pages):,} pages, and one run reads at most {MAX_PAGES:,}.",
             code="TOO_MANY_PAGES",
-            suggestion=f"Read it in parts, starting with -i page_range=1-{MAX_PAGES}.",
+            suggestion=f"Read it in parts, starting with a `page_range` of 1-{MAX_PAGES}.",
         )
     return sorted(pages)
 

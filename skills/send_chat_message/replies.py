@@ -72,5 +72,5 @@ def outcome_unknown(message: str) -> TransientError:
     return TransientError(
         message,
         code="DELIVERY_UNKNOWN",
-        suggestion="Look in the chat. If the message is not there, retry the run with --force.",
+        suggestion="Look in the chat. If the message is not there, force a retry.",
     )

@@ -145,7 +145,7 @@ def test_the_finished_items_of_a_stopped_fan_out_follow_an_input(cluster, stoppe
     edit = {"to" if "params" in reads else "cc": "bob"}
     with pytest.raises(Refusal, match=rf"would again: {name}\[0\]") as refused:
         cluster.client.retry(run.id, inputs=edit)
-    assert "--step" in refused.value.suggestion
+    assert "as the step" in refused.value.suggestion
     assert retried(cluster, run, edit, force=True)[0] == {"items": [{"to": "bob"}] * 2}
 
 

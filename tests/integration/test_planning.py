@@ -156,13 +156,13 @@ def test_a_producer_is_added_only_while_it_is_the_only_one(shop):
         "draw_chart",
     ]
     write_skill(shop, "guess", idempotent=True, internal=True, output_schema=takes(figures="array"))
-    with pytest.raises(IncompletePlan, match="-i figures="):
+    with pytest.raises(IncompletePlan, match="the input figures"):
         Planner(own_catalog(shop)).plan(request)
 
 
 def test_a_producer_with_side_effects_is_never_added(shop):
     write_skill(shop, "load_figures", internal=True, output_schema=takes(figures="array"))
-    with pytest.raises(IncompletePlan, match="-i figures="):
+    with pytest.raises(IncompletePlan, match="the input figures"):
         Planner(own_catalog(shop)).plan(ask("plot the sales"))
 
 
@@ -209,7 +209,7 @@ def test_plan_shows_the_chain_beside_the_flag_to_add():
     result = command("plan", "Write the minutes", "--json")
     shown = json.loads(result.stdout)
     assert (result.exit_code, shown["skills"]) == (2, ["meeting_minutes"])
-    assert "-f PATH" in shown["error"]["message"]
+    assert "-f PATH" in shown["error"]["suggestion"]
 
 
 def test_plan_shows_its_layer_scores_and_sources():

@@ -79,7 +79,7 @@ def test_the_model_may_decline_or_lack_an_input(travel):
     with ScriptedLlm([]) as server, pytest.raises(Declined):
         travel(server).plan(TRIP)
     lacking = ScriptedLlm([step("book_seat", city="Oslo")])
-    with lacking as server, pytest.raises(IncompletePlan, match="-i day="):
+    with lacking as server, pytest.raises(IncompletePlan, match="the input day"):
         travel(server).plan(TRIP)
 
 

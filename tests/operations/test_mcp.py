@@ -128,7 +128,7 @@ def test_refusals_reach_the_agent_with_a_code_and_the_server_goes_on(cluster, tm
         "RUN_NOT_FOUND",
         "REDIS_UNAVAILABLE",
     ]
-    assert "`files`" in errors[1]["suggestion"]
+    assert '{"files": {"file": "PATH"}}' in errors[1]["suggestion"]
     assert "shout" in errors[5]["message"] + errors[5]["suggestion"]
 
 

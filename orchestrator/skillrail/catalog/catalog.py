@@ -83,14 +83,13 @@ class Catalog:
         if skill := skills.get(name):
             return skill
         if why := self._absent.get(name):
-            raise Refusal(why.message, code=why.code, suggestion=why.suggestion)
+            raise Refusal(why.message, code=why.code, suggestion=why.suggestion, hints=why.hints)
         nearest = difflib.get_close_matches(name[:200], skills)
         raise Refusal(
             f"No skill is named {name!r:.200}.",
             code="UNKNOWN_SKILL",
-            suggestion=f"Did you mean {' or '.join(nearest)}?"
-            if nearest
-            else "See `skillrail skills list`.",
+            suggestion=f"Did you mean {' or '.join(nearest)}?" if nearest else "Check the name.",
+            hints={} if nearest else {"skills": {}},
         )
 
     @property

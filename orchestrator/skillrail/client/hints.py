@@ -28,7 +28,7 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
     "terminal": {
         "add": "Add `{}`.",
         "retry": "Retry with `skillrail retry {run} {}`.",
-        "resolve": "Resolve with `skillrail resolve {run} --output JSON`.",
+        "resolve": "Resolve with `skillrail resolve {run} {} --output JSON`.",
         "status": "See `skillrail status {run}`.",
         "each": "Use `skillrail submit --each GLOB`.",
         "save": "Use `skillrail status {run} --out DIR`.",

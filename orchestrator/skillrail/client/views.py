@@ -18,8 +18,8 @@ from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.workers import WorkerInfo, blocked_reason
 
 _MASKED_OUTPUT = (
-    "An output repeats a secret input, which shows here as ***. Later steps, Python's `Run.output` "
-    "and `POST /skill/{name}` get it whole."
+    "An output repeats a secret input, which shows here as ***. Later steps get it whole, "
+    "and so does a program that asks for the output alone."
 )
 
 

@@ -105,7 +105,8 @@ def timed_out(seconds: float) -> Failure:
     error = TransientError(
         f"The step ran past its time limit of {seconds:g} s and was stopped.",
         code="TIMEOUT",
-        suggestion="Raise `skills.<name>.timeout` in the settings, then retry with --upgrade.",
+        suggestion="Raise `skills.<name>.timeout` in the settings, then upgrade the run.",
+        hints={"retry": {"upgrade": True}},
     )
     return Failure(Kind.TRANSIENT, error, may_have_applied=True)
 

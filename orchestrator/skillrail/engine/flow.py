@@ -118,7 +118,8 @@ def invalid_input(skill: str, problem: str) -> SkillError:
     return SkillError(
         f"The input of {skill} is not valid: {problem}",
         code="INVALID_INPUT",
-        suggestion=f"Set it with -i KEY=VALUE; `skillrail skills show {skill}` lists the inputs.",
+        suggestion="Correct the input.",
+        hints={"skill": {"name": skill}, "retry": {"inputs": ["KEY"]}},
     )
 
 
@@ -161,6 +162,7 @@ def _output_of(workflow: Workflow, scope: Scope) -> Json:
         raise SkillError(
             f"The output of {workflow.name} is not valid: {problem}",
             code="INVALID_OUTPUT",
-            suggestion="Mend the workflow's `output` or `output_schema`, then retry --upgrade.",
+            suggestion="Mend the workflow's `output` or `output_schema`, then upgrade the run.",
+            hints={"retry": {"upgrade": True}},
         )
     return dict(output)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.typecheck.bindings import check_bindings
+from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.catalog.workflow.contract import Workflow
 from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
 from skillrail.engine.plan import Plan, RunRequest
@@ -59,7 +60,7 @@ class Assembler:
         for call, node in zip(calls, plan.root.nodes, strict=True):
             for name in call.needs:
                 if name not in plan.inputs and name not in node.bindings:
-                    message = f"{call.skill.name} needs the input {name}. Add -i {name}=VALUE."
+                    message = f"{call.skill.name} needs the input {name}."
                     if name == "channel":
                         known = ", ".join(self._catalog.settings.channels) or "none yet"
                         message += f" The channels in the settings: {known}."
@@ -102,14 +103,23 @@ def checked(plan: Plan, unmet: Sequence[tuple[str, str]] = ()) -> Plan:
     absent = {p.field: p.message for p in errors if p.code == "MISSING_INPUT" and p.field}
     others = [p.message for p in errors if p.code != "MISSING_INPUT" or not p.field]
     absent |= dict(unmet)
-    flags = " ".join("-f PATH" if name == "file" else f"-i {name}=VALUE" for name in absent)
-    lookup = f"`skillrail skills show {plan.skills[-1]}` lists the inputs."
+    # How to attach a file is also worth saying to someone who gave its path as text.
+    as_text = [name for name, value in plan.inputs.items() if isinstance(value, str)]
+    files = [name for name in (*absent, *as_text) if _is_file(name, plan)]
+    wanted = {"files": files, "inputs": [name for name in absent if name not in files]}
+    hints: Json = {"add": wanted} if absent or files else {}
     raise IncompletePlan(
         plan,
         " ".join([*others, *absent.values()]),
-        suggestion=f"Add {flags}; {lookup}" if flags else f"Correct the input; {lookup}",
+        suggestion="Give what is missing." if absent else "Correct the input.",
+        hints=hints | {"skill": {"name": plan.skills[-1]}},
         missing=[] if others else list(absent),
     )
+
+
+def _is_file(name: str, plan: Plan) -> bool:
+    shapes = (Shape.of(skill.input_schema).field(name) for skill in plan.root.skills())
+    return name == "file" or any(shape.variants()[0].is_file for shape in shapes if shape)
 
 
 def _is_contested(name: str, value: object, calls: Sequence[Call]) -> bool:

@@ -48,7 +48,7 @@ class Completer:
             incomplete.plan.unused = account.phrases(account.unused())
             raise
         if refusal := next(filter(None, unreadable), None):
-            raise IncompletePlan(plan, refusal.message, suggestion=refusal.suggestion)
+            raise IncompletePlan(plan, **refusal.as_dict())
         schemas = [properties(call.skill.input_schema) for call in draft.calls]
         if file_name_of(run_request) and all(schema and "file" not in schema for schema in schemas):
             account.is_in_doubt = True  # the request may be about a file that nothing reads
@@ -103,8 +103,7 @@ class Completer:
             draft.reason += f" {producer.name} alone supplies what {consumer} lacks."
             draft.calls.insert(place, Call(producer))
             if refusal := self._read(draft.calls[place], draft, run_request, accountant):
-                message, suggestion = refusal.message, refusal.suggestion
-                raise IncompletePlan(incomplete.plan, message, suggestion=suggestion) from None
+                raise IncompletePlan(incomplete.plan, **refusal.as_dict()) from None
         return self._with_producers(draft, run_request, accountant, most - 1)
 
     def _takes_the_request(self, manifest: Manifest) -> bool:

@@ -9,7 +9,7 @@ from skillrail.catalog.manifest import Manifest
 from skillrail.engine.plan import Candidate, Plan, RunRequest
 from skillrail.planning.text.excerpt import Excerpt
 from skillrail.planning.text.words import Span
-from skillrail.sdk.errors import Refusal
+from skillrail.sdk.errors import Hints, Refusal
 from skillrail.sdk.files import is_file
 
 
@@ -68,8 +68,8 @@ class Declined(Refusal):
         nearest = [candidate.skill for candidate in candidates[:3]]
         super().__init__(
             f"{why} The nearest: {', '.join(nearest)}." if nearest else why,
-            suggestion="Say it another way, or name a skill with --skill NAME. "
-            "`skillrail skills list` shows them all.",
+            suggestion="Say it another way, or name a skill.",
+            hints={"add": {"skills": ["NAME"]}, "skills": {}},
         )
         self.candidates = candidates
 
@@ -84,9 +84,10 @@ class IncompletePlan(Refusal):
         *,
         suggestion: str,
         code: str | None = None,
+        hints: Hints | None = None,
         missing: Sequence[str] = (),
     ) -> None:
-        super().__init__(message, code=code, suggestion=suggestion)
+        super().__init__(message, code=code, suggestion=suggestion, hints=hints)
         self.plan = plan
         #: The absent inputs, when their absence is all that is wrong.
         self.missing = list(missing)

@@ -47,13 +47,14 @@ class Planner:
             raise Refusal(
                 f"The request is longer than {MAX_REQUEST_CHARS:,} characters.",
                 code="INPUT_TOO_LARGE",
-                suggestion="Say what you want in a sentence, and pass the text with -f PATH.",
+                suggestion="Say what you want in a sentence, and pass the text as a file.",
+                hints={"add": {"files": ["file"]}},
             )
         if run_request.skills:
             calls = [Call(self._catalog.get(name).manifest) for name in run_request.skills]
             draft = Draft(calls, "named", "You named the skills.")
         elif not request.strip():
-            raise Refusal("Nothing was asked.", suggestion="Give a request, or --skill NAME.")
+            raise Refusal("Nothing was asked.", suggestion="Give a request, or name a skill.")
         elif match := match_rule(request, self._routes.read().rules, self._offered):
             calls = [Call(self._offered[name]) for name in match.rule.use]
             for call, values in zip(
@@ -67,7 +68,7 @@ class Planner:
         return self._completer.complete(draft, run_request)
 
     def plan(self, run_request: RunRequest, progress: Progress | None = None) -> Plan:
-        """Raises Declined, or IncompletePlan with the flag to add. Both are Refusals."""
+        """Raises Declined, or IncompletePlan with the inputs to add. Both are Refusals."""
         if plan := self.plan_at_once(run_request):
             return plan
         whole, clauses = self._score(run_request, progress or _quietly)

@@ -91,10 +91,11 @@ class Attempt:
         report = self._report(None, error, traceback=failure.traceback, then=str(decision))
         if decision == DeadLetter("outcome_unknown"):
             error["suggestion"] = (
-                f"{step.skill} may have taken effect, so it was not tried again. Check, then run "
-                f"`skillrail resolve {self.run.id} --output JSON` if it did, or "
-                f"`skillrail retry {self.run.id} --force` if it did not."
+                f"{step.skill} may have taken effect, so it was not tried again. Check, then "
+                "resolve the step if it did, or force a retry if it did not."
             )
+            which = {"step": step.id} if step.parent else {}
+            error["hints"] = {"resolve": which, "retry": {**which, "force": True}}
         stands = self.store.fail(
             self.lease,
             decision,

@@ -31,7 +31,8 @@ def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> 
         raise Refusal(
             f"The output does not fit {contract.name}: {problem}",
             code="INVALID_OUTPUT",
-            suggestion=f"`skillrail skills show {contract.name}` gives its output schema.",
+            suggestion="Follow its output schema.",
+            hints={"skill": {"name": contract.name}},
         )
     output = contract.with_aliases(output)
     meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
@@ -88,12 +89,14 @@ def pick_step(run: RunRecord, state: StepState, step_id: str | None) -> StepReco
     if not steps:
         raise wrong_state(
             f"Run {run.id} is {run.state}, and has no {state} step {step_id or ''}".strip() + ".",
-            f"See `skillrail status {run.id}`.",
+            "Look at the run first.",
+            status={},
         )
     if len(steps) > 1:
         raise wrong_state(
             f"Several steps are {state}: {', '.join(step.id for step in steps[:20])}.",
-            "Name one with --step.",
+            "Name one.",
+            add={"step": "STEP"},
         )
     return steps[0]
 
@@ -128,8 +131,8 @@ def change_to(
     return Change(run.id, uuid.uuid4().hex, line, None if seen is None else run.state, revisions)
 
 
-def wrong_state(message: str, suggestion: str) -> Refusal:
-    return Refusal(message, code="WRONG_STATE", suggestion=suggestion)
+def wrong_state(message: str, suggestion: str, **hints: Json) -> Refusal:
+    return Refusal(message, code="WRONG_STATE", suggestion=suggestion, hints=hints)
 
 
 def _wait_until_stopped(store: Store, run_id: str, matters: Callable[[str], bool]) -> bool:
@@ -146,6 +149,7 @@ def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None) 
     error = {
         "code": how.upper(),
         "message": f"The run was {how}.",
-        "suggestion": f"`skillrail retry {run.id}` takes it up again.",
+        "suggestion": "A retry takes it up again.",
+        "hints": {"retry": {}},
     }
     store.cancel(change_to(store, run, how, seen), error)

@@ -43,10 +43,8 @@ def submit(
         return str(_create(store, run_id, run_request, Transition.begin(plan), key))
     except Unavailable as outage:
         if outage.code == "REDIS_UNAVAILABLE" and not key:
-            outage.suggestion += (
-                f" If Redis only stalled, the run may exist: try `skillrail status {run_id}`"
-                " before you submit again."
-            )
+            outage.suggestion += f" If Redis only stalled, the run {run_id} may exist: look first."
+            outage.hints = {**outage.hints, "status": {"run": run_id}}
         raise
 
 

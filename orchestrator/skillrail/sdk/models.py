@@ -119,7 +119,8 @@ def _explain(name: str, error: Exception) -> SkillrailError:
         return SkillError(
             f"The model {name} is not on this machine, and HF_HUB_OFFLINE forbids a download.",
             code="MODEL_UNAVAILABLE",
-            suggestion="Unset HF_HUB_OFFLINE and run `skillrail doctor --download` once.",
+            suggestion="Unset HF_HUB_OFFLINE and download it once.",
+            hints={"doctor": {"download": True}},
         )
     cause = f"HTTP {status}" if status else str(error).partition("\n")[0] or type(error).__name__
     return TransientError(

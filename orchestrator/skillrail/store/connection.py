@@ -193,7 +193,8 @@ class Connection:
             return Unavailable(
                 f"Redis at {self._address()} refuses commands: {reply}",
                 code="REDIS_UNAVAILABLE",
-                suggestion="Look in Redis's log; `skillrail doctor` checks its settings.",
+                suggestion="Look in Redis's log, and check its settings.",
+                hints={"doctor": {}},
             )
         return None
 

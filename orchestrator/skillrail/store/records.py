@@ -281,8 +281,8 @@ class RunRecord:
             raise Unreadable(
                 f"The result of step {step_id} is missing from the file store, or damaged.",
                 code=error.code,
-                suggestion="Check storage_url. If it is lost, make it again with `skillrail retry "
-                f"{self.id} --from {step_id.partition('[')[0]}`.",
+                suggestion="Check storage_url. If it is lost, run the step again.",
+                hints={"retry": {"run": self.id, "from_step": step_id.partition("[")[0]}},
             ) from error
 
     def _unpack(self, packed: str | None) -> Any:

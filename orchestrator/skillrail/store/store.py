@@ -266,7 +266,8 @@ class Store:
         raise Refusal(
             f"There is no run {run_id!r}.",
             code="RUN_NOT_FOUND",
-            suggestion="`skillrail runs` lists them. Finished runs go after retention_days.",
+            suggestion="Check the id. Finished runs go after retention_days.",
+            hints={"runs": {}},
         )
 
     def find(self, run_id: str) -> RunRecord | None:
@@ -340,7 +341,8 @@ class Store:
             raise Refusal(
                 f"Run {change.run} changed at the same moment, so nothing was done.",
                 code="WRONG_STATE",
-                suggestion=f"See `skillrail status {change.run}`, then decide again.",
+                suggestion="Look at the run, then decide again.",
+                hints={"status": {}},
             )
 
     def _request(self, run_id: str, request: RunRequest) -> str:

@@ -92,10 +92,10 @@ def test_a_sound_workflow_has_no_problems(check):
     assert check(steps) == check(steps, {}) == check(steps, severity="warning") == []
 
 
-def test_a_missing_input_names_its_flag(check):
+def test_a_missing_input_is_named(check):
     assert [(p.code, p.field, p.message) for p in check(["read"], {})] == [
-        ("MISSING_INPUT", "file", "read needs the input file. Add -f PATH."),
-        ("MISSING_INPUT", "logo", "read needs the input logo. Add -i logo=@PATH."),
+        ("MISSING_INPUT", "file", "read needs the input file."),
+        ("MISSING_INPUT", "logo", "read needs the input logo."),
     ]
     [renamed] = check([{"use": "say", "with": {"text": "$input.words"}}], {})
     assert renamed.field == "words"

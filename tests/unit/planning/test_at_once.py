@@ -82,8 +82,8 @@ def test_a_bad_route_file_does_not_pass_for_a_missing_input(tmp_path):
     assert refused.value.code == "INVALID_ROUTES"
 
 
-def test_a_missing_input_names_its_flag_and_keeps_the_chain(built_in):
-    with pytest.raises(IncompletePlan, match="-f PATH") as refused:
+def test_a_missing_input_is_named_and_keeps_the_chain(built_in):
+    with pytest.raises(IncompletePlan, match="the input file") as refused:
         built_in.plan_at_once(ask("Write the minutes"))
     assert (refused.value.code, refused.value.plan.skills) == ("INVALID_INPUT", ["meeting_minutes"])
 
@@ -126,7 +126,7 @@ def test_a_channel_is_filled_only_when_a_post_to_it_is_asked_for(built_in, reque
 
 
 def test_a_post_to_no_known_channel_asks_for_one(built_in):
-    with pytest.raises(IncompletePlan, match=r"-i channel=.*team, ops"):
+    with pytest.raises(IncompletePlan, match=r"the input channel.*team, ops"):
         built_in.plan_at_once(ask("post it to the group", "a.txt", skills=["meeting_minutes"]))
 
 
@@ -214,4 +214,4 @@ def test_enums_and_patterns_are_filled_only_when_one_value_fits(tmp_path, reques
 def test_an_unclear_period_is_never_replaced_by_the_default(built_in):
     with pytest.raises(IncompletePlan, match="03/04/2026") as refused:
         built_in.plan_at_once(ask("for 03/04/2026", skills=["weekly_report"]))
-    assert "-i start=" in refused.value.suggestion
+    assert "start" in refused.value.hints["add"]["inputs"]

@@ -75,7 +75,8 @@ def _classify(error: BaseException, contract: Contract, checkpoint_open: bool) -
     crash = SkillError(
         f"{contract.name} raised {type(error).__name__}: {error}",
         code="UNEXPECTED_ERROR",
-        suggestion="This is a fault in the skill; `skillrail logs RUN` has the traceback.",
+        suggestion="This is a fault in the skill; the log has the traceback.",
+        hints={"logs": {}},
     )
     return Failure(Kind.DEFECT, crash, True, _traceback())
 

@@ -153,5 +153,6 @@ def _internal(error: Exception) -> SkillError:
     return SkillError(
         f"Skillrail itself failed: {type(error).__name__}: {error}",
         code="INTERNAL_ERROR",
-        suggestion="Please report it, with the traceback from `skillrail logs RUN`.",
+        suggestion="Please report it, with the traceback from the log.",
+        hints={"logs": {}},
     )

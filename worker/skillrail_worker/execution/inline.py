@@ -109,7 +109,7 @@ class InlineRunner:
             error = SkillError(
                 f"Step {ready.node.id} needs approval, which only a run can wait for.",
                 code="APPROVAL_NEEDED",
-                suggestion="Use `skillrail run`.",
+                suggestion="Submit it as a run.",
             )
             raise Failure(Kind.REJECTED, error, may_have_applied=False)
         if ready.items is None:

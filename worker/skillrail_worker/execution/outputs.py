@@ -107,6 +107,7 @@ def _invalid(contract: Contract, problem: str) -> Failure:
     error = SkillError(
         f"The output of {contract.name} is not valid: {problem}",
         code="INVALID_OUTPUT",
-        suggestion="Mend the skill or its output_schema, then retry the run with --upgrade.",
+        suggestion="Mend the skill or its output_schema, then upgrade the run.",
+        hints={"retry": {"upgrade": True}},
     )
     return Failure(Kind.DEFECT, error, may_have_applied=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skillrail.catalog.typecheck.inference import InferredType, first_of, known
 from skillrail.catalog.typecheck.location import Location
-from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
+from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.catalog.workflow.contract import Contract, Node, Workflow
 from skillrail.catalog.workflow.problems import Problem, did_you_mean
 from skillrail.sdk.schemas import properties, violation
@@ -41,11 +41,7 @@ def _missing(
     location: Location, node: Node, taker: Contract | Workflow, name: str, found: InferredType
 ) -> Iterator[Problem]:
     if location.is_run and (field := found.input):
-        wanted = (Shape.of(taker.input_schema).field(name) or ANYTHING).variants()[0]
-        flag = f"-i {field}=@PATH" if wanted.is_file else f"-i {field}=VALUE"
-        flag = "-f PATH" if field == "file" else flag
-        message = f"{taker.name} needs the input {field}. Add {flag}."
-        yield location.problem("MISSING_INPUT", message, field)
+        yield location.problem("MISSING_INPUT", f"{taker.name} needs the input {field}.", field)
     elif name not in node.bindings or location.is_run:
         there = ", ".join(location.sight.names()) or "nothing"
         yield location.problem(

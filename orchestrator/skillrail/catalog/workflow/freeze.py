@@ -103,4 +103,6 @@ def step_names(steps: Sequence[WorkflowStep]) -> list[str]:
 
 
 def _invalid(message: str) -> Refusal:
-    return Refusal(message, code="INVALID_WORKFLOW", suggestion="Run `skillrail skills check`.")
+    return Refusal(
+        message, code="INVALID_WORKFLOW", suggestion="Mend the workflow.", hints={"check": {}}
+    )

@@ -36,7 +36,8 @@ class BrokenSkill(Refusal):
         super().__init__(
             f"{file}, {self.problem.message}" if line else f"{file}: {cause}",
             code="BROKEN_SKILL",
-            suggestion="Mend the file; `skillrail skills check` lists every problem.",
+            suggestion="Mend the file.",
+            hints={"check": {}},
         )
 
 

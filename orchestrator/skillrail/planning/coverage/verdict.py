@@ -53,8 +53,8 @@ def judge(plan: Plan, account: Account, run_request: RunRequest) -> None:
             f"{' and '.join(dict.fromkeys(plan.skills))} cannot do this part of the request: "
             f"{named}. Nothing was run.",
             code="UNUSED_WORDS",
-            suggestion="Ask for what it can do, or give what you mean with -i: "
-            f"`skillrail skills show {plan.skills[0]}` lists the inputs.",
+            suggestion="Ask for what it can do, or give what you mean as an input.",
+            hints={"skill": {"name": plan.skills[0]}},
         )
 
 

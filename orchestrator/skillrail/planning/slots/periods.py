@@ -63,11 +63,11 @@ def find_days(
         return
     is_deadline = not period and bool(_AHEAD.search(days[0]))
     ahead = is_deadline or bool(_BOOKS.match(purpose or ""))
-    advice = f"Add {' '.join(f'-i {name}=YYYY-MM-DD' for name in period or days)}."
+    advice, wanted = "Give dates as YYYY-MM-DD.", {"add": {"inputs": list(period or days)}}
     try:
         found = find_dates(words, today, ahead=ahead)
     except Refusal as refusal:
-        raise Refusal(refusal.message, suggestion=advice) from None
+        raise Refusal(refusal.message, suggestion=advice, hints=wanted) from None
     found = [
         m
         for m in found
@@ -80,7 +80,9 @@ def find_days(
     if period:
         if len(found := _adjoined(found, words)) > 1:  # a default period would pass for these
             named = ", ".join(mention.text for mention in found)
-            raise Refusal(f"The request names several periods: {named}.", suggestion=advice)
+            raise Refusal(
+                f"The request names several periods: {named}.", suggestion=advice, hints=wanted
+            )
         for mention in found:
             for end in _period(period, mention, words, today):
                 yield replace(end, is_doubtful=is_doubtful)

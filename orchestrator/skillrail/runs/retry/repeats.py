@@ -9,7 +9,7 @@ from skillrail.store.records import RunRecord
 
 
 def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back: bool) -> None:
-    """`goes_back` says that the person asked, with --from, for steps to run again."""
+    """`goes_back` says that the person asked for steps to run again."""
     unsafe = {
         (node.id, choice.name, node.for_each is not None)
         for node in plan.root.steps()
@@ -28,8 +28,9 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
         raise Refusal(
             f"Took effect with the input as it was, and would again: {', '.join(effects[:10])}.",
             code="FORCE_REQUIRED",
-            suggestion="Add --force to run it again with the new input, or retry with no change."
-            + (" --step ITEM changes the input of one stopped item alone." if is_of_items else ""),
+            suggestion="Force it to run again with the new input, or retry with no change."
+            + (" Naming a stopped item as the step changes only its input." if is_of_items else ""),
+            hints={"add": {"force": True}},
         )
 
     def is_risky(reset: Reset) -> bool:
@@ -47,8 +48,10 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
         raise Refusal(
             f"May already have taken effect, and could again: {', '.join(risky[:10])}.",
             code="FORCE_REQUIRED",
-            suggestion="Check whether it did. Add --force to run it again, knowing that it may "
-            f"happen twice; for a dead letter, `skillrail resolve {run.id}` records that it did.",
+            suggestion="Check whether it did. Force it to run again, knowing that it may "
+            "happen twice; resolving a dead letter records that it did.",
+            hints={"add": {"force": True}}
+            | ({"resolve": {}} if run.state == "dead_lettered" else {}),
         )
 
 

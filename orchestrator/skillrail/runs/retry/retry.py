@@ -101,14 +101,18 @@ def _check_items_take(resets: list[Reset], edits: Json) -> None:
     if others := edits.keys() - {name for reset in resets for name in reset.edits}:
         raise Refusal(
             f"{resets[0].step.id} has no input {', '.join(sorted(others))}.",
-            suggestion="To change an input of the run, retry it once it has stopped, and leave "
-            "out --step.",
+            suggestion="To change an input of the run, retry it once it has stopped, and name "
+            "no step.",
         )
 
 
 def _check_state(run: RunRecord, request: RetryRequest) -> None:
     if run.state is RunState.SUCCEEDED and not request.from_step:
-        raise wrong_state(f"Run {run.id} has succeeded.", "To run steps again, add --from STEP.")
+        raise wrong_state(
+            f"Run {run.id} has succeeded.",
+            "Name the step to run again from.",
+            add={"from_step": "STEP"},
+        )
     if run.state is RunState.WAITING and not (
         request.from_step or request.edits or request.upgrade
     ):
@@ -116,7 +120,9 @@ def _check_state(run: RunRecord, request: RetryRequest) -> None:
     if request.only_step and request.only_step not in [step.id for step in _stopped(run)]:
         raise wrong_state(
             f"Run {run.id} has no stopped step {request.only_step}.",
-            f"See `skillrail status {run.id}`; --from STEP runs a finished step again.",
+            "To run a finished step again, retry from it.",
+            status={},
+            retry={"from_step": "STEP"},
         )
     # A run under way may be upgraded while its step waits for a worker.
     is_executing = any(
@@ -144,6 +150,6 @@ def _check_item_goes_alone(run: RunRecord, request: RetryRequest) -> None:
     items = [step.id for step in _stopped(run) if step.parent]
     if request.only_step in items and len(items) > 1:
         raise wrong_state(
-            f"{request.only_step} cannot go alone after a cancel, or with --upgrade or --from.",
-            "Leave out --step to retry every stopped item.",
+            f"{request.only_step} cannot go alone after a cancel, an upgrade or a rewind.",
+            "Name no step, to retry every stopped item.",
         )

@@ -53,7 +53,9 @@ def resets_for(
     """For a retry in which every output before the step that runs next stands."""
     position = advance(plan, kept)
     if edits and isinstance(error := position.end, SkillError):
-        raise Refusal(error.message, code=error.code, suggestion=error.suggestion)
+        raise Refusal(
+            error.message, code=error.code, suggestion=error.suggestion, hints=error.hints
+        )
     stale = _not_kept(run, plan, kept)
     # A later step's corrections are those that an earlier retry left in place as it went back.
     keeps_edits = position.ready and not (edits or from_step)
@@ -117,7 +119,8 @@ def resumed(run: RunRecord, step: StepRecord, ready: Ready, edits: Json, *, stay
     if mine and step.parent and ready.needs_approval:
         raise Refusal(
             f"{step.parent} was approved with other input.",
-            suggestion=f"Retry with --from {step.parent}, and correct the items as you approve.",
+            suggestion=f"Retry from {step.parent}, and correct the items as you approve.",
+            hints={"retry": {"from_step": step.parent}},
         )
     before = run.input_of(step) if stays else None
     all_edits = (run.edits_of(step) if stays else {}) | mine

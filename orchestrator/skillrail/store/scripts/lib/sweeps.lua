@@ -6,7 +6,8 @@ local function dead_letter_damaged(run, step)
   step.error = cjson.encode({
     code = 'RUN_DAMAGED',
     message = 'The record of step ' .. step.id .. ' is missing or damaged.',
-    suggestion = 'Check whether it took effect, then resolve the run or retry it with --force.',
+    suggestion = 'Check whether it took effect, then resolve the run or force a retry.',
+    hints = {retry = {force = true}},
   })
   save(run, step)
   redis.call('ZADD', key.dead, now, ref_of(run, step))
