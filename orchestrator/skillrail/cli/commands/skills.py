@@ -144,6 +144,36 @@ def health(
         raise typer.Exit(EXIT_FAILED)
 
 
+@app.command()
+def stats(as_json: AsJson = False) -> None:
+    """Show each skill's success rate, times and validation failures, over all workers."""
+    from skillrail.monitoring.stats import skill_stats
+
+    with connected(as_json) as client:
+        found = skill_stats(client)
+    if as_json:
+        print_json(found)
+    elif found:
+        rows = [
+            (
+                skill["name"],
+                skill["attempts"],
+                f"{skill['success_rate']:.1%}",
+                _duration(skill["mean_ms"]),
+                _duration(skill["p95_ms"]),
+                f"{skill['validation_failure_rate']:.1%}",
+            )
+            for skill in found
+        ]
+        print_table(("SKILL", "ATTEMPTS", "SUCCESS", "MEAN", "P95", "INVALID"), rows)
+    else:
+        note("No skill has run yet.")
+
+
+def _duration(milliseconds: int) -> str:
+    return f"{milliseconds} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
+
+
 def _shortened(text: str) -> str:
     limit = MAX_LISTED_DESCRIPTION_CHARS
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
