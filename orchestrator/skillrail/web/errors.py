@@ -1,6 +1,7 @@
 """Every error leaves as `{"error"}`, under the status that its code calls for."""
 
 from http import HTTPStatus
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
