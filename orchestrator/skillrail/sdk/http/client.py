@@ -6,6 +6,7 @@ import logging
 import math
 from collections.abc import Callable, Container, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import httpx
@@ -17,7 +18,6 @@ from skillrail.sdk.http.transport import GuardedTransport
 from skillrail.sdk.http.writes import Writes
 
 MAX_REDIRECTS = 5
-MAX_REPLY_MB = 64
 #: Short, so that a host's next address gets its turn.
 CONNECT_SECONDS = 10
 ANY_STATUS = range(1000)
@@ -28,6 +28,17 @@ _HARMLESS_HEADERS = ("host", "accept", "content-", "transfer-encoding", "user-ag
 
 # At INFO, httpx logs each URL.
 logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+@dataclass(frozen=True)
+class Options:
+    #: Stands for the host in errors, as in "the tracker".
+    service: str = ""
+    max_mb: float = 64
+    #: Statuses that are returned, and not raised.
+    expect: Container[int] = ()
+    #: Says that a request changes nothing, whatever its method.
+    read_only: bool = False
 
 
 class HttpClient(httpx.Client):
@@ -51,47 +62,31 @@ class HttpClient(httpx.Client):
         #: Makes the host of a URL count as one that the config names. Never pass it an input.
         self.trust = named_hosts.append
         self._seconds_left, self._writes, self._redact = seconds_left, writes, redact
-        self._service = ""
-        self._max_mb: float = MAX_REPLY_MB
-        self._expected: Container[int] = ()
-        self._is_read_only = False
+        self.options = Options()
 
-    def with_options(
-        self,
-        *,
-        service: str = "",
-        max_mb: float | None = None,
-        expect: Container[int] = (),
-        read_only: bool = False,
-    ) -> Self:
-        """A copy with these options, besides those that it has.
-
-        `service` stands for the host in errors. The statuses in `expect` are returned and not
-        raised. `read_only` says that a request changes nothing, whatever its method.
-        """
+    def with_options(self, **options: Any) -> Self:
+        """A copy with these of the `Options` changed."""
         other = copy.copy(self)
-        other._service, other._max_mb = service or self._service, max_mb or self._max_mb
-        other._expected = expect or self._expected
-        other._is_read_only = read_only or self._is_read_only
+        other.options = replace(self.options, **options)
         return other
 
     def build_request(self, method: str, url: httpx.URL | str, **options: Any) -> httpx.Request:
         try:
             return super().build_request(method, str(url).strip(), **options)
         except (httpx.InvalidURL, UnicodeError) as failure:
-            error = error_for_failure(failure, self._service or "the service")
+            error = error_for_failure(failure, self.options.service or "the service")
         raise self._with_outcome(error)
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        service = self._service or request.url.host or "the service"
-        is_write = request.method not in _READS and not self._is_read_only
+        service = self.options.service or request.url.host or "the service"
+        is_write = request.method not in _READS and not self.options.read_only
         if is_write:
             request.headers.setdefault("Idempotency-Key", self._writes.key_for(request))
         asked = request.extensions.get("timeout", {}).get("read") or math.inf
         with closing(Deadline(min(asked, self._seconds_left()))) as deadline:
             try:
                 reply = self._follow(request, options, deadline, service, is_write)
-                if reply.is_success or reply.status_code in self._expected:
+                if reply.is_success or reply.status_code in self.options.expect:
                     return reply
                 reason = self._redact(_reason_in(reply), url=request.url)
                 error = error_for_status(reply.status_code, reply.headers, service, reason)
@@ -108,7 +103,7 @@ class HttpClient(httpx.Client):
         """An error speaks for the whole step, and so for the requests before it too."""
         if self._writes.would_repeat:
             error.applied = None
-        elif self._is_read_only:
+        elif self.options.read_only:
             error.applied = False
         return error
 
@@ -147,7 +142,8 @@ class HttpClient(httpx.Client):
 
     def _read(self, reply: httpx.Response, deadline: Deadline, service: str) -> httpx.Response:
         """The size is counted after unpacking."""
-        headers, content, max_bytes = reply.headers.copy(), io.BytesIO(), self._max_mb * 2**20
+        headers, content = reply.headers.copy(), io.BytesIO()
+        max_bytes = self.options.max_mb * 2**20
         packing = headers.pop("content-encoding", "").lower()
         if "," in packing or packing in ("br", "zstd"):  # one chunk could unpack to gigabytes
             raise httpx.DecodingError("only gzip was asked for")
@@ -167,7 +163,7 @@ class HttpClient(httpx.Client):
 
     def _too_large(self, service: str) -> DataError:
         return DataError(
-            f"The download from {service} is over the limit of {self._max_mb:g} MB.",
+            f"The download from {service} is over the limit of {self.options.max_mb:g} MB.",
             code="FILE_TOO_LARGE",
             suggestion="Split it, or ask the server for less.",
         )
