@@ -48,7 +48,7 @@ class SkillFolders:
     def command(self, *arguments, **variables):
         return self.skillrail("skills", *arguments, **variables)
 
-    def skillrail(self, *arguments, **variables):
+    def skillrail(self, *arguments, terminal=None, **variables):
         """Runs the command as a user would."""
         environment = os.environ | {
             "SKILLRAIL_HOME": str(self.place / "home"),
@@ -60,7 +60,9 @@ class SkillFolders:
             [sys.executable, "-P", "-c", main, *map(str, arguments)],
             cwd=self.place,
             env=environment,
-            capture_output=True,
+            stdin=terminal,
+            stdout=subprocess.PIPE,
+            stderr=terminal or subprocess.PIPE,
             text=True,
             check=False,
         )

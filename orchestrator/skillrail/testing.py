@@ -1,7 +1,7 @@
-"""Runs a skill or a workflow in a test: real schemas, a fake context, and no Redis."""
+"""Runs a skill or a workflow in a test: with the worker's own executor, and no Redis."""
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from skillrail.sdk.inputs import take_in
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, canonical_name
 from skillrail_worker.execution.inline import InlineRunner
+from skillrail_worker.execution.journal import MemoryJournal
 from skillrail_worker.handlers.python import Handler, handler_for, python_handler
 
 __all__ = ["Sandbox", "run_skill"]
@@ -48,15 +49,17 @@ class Sandbox:
         if config is not None:
             given["skills"] = {**settings.get("skills", {}), self._name: {"config": config}}
         self._settings = _SettingsAsGiven(**given)
-        self._spot = InlineRunner(
-            Catalog(self._settings), today or self._settings.today(), handler_for=self._handler
+        journal, today = (
+            MemoryJournal(self._settings, self._record),
+            today or self._settings.today(),
         )
-        #: What was logged, each line with its `level` and `message`.
-        self.logs = self._spot.journal.logs
+        self._runner = InlineRunner(Catalog(self._settings), today, journal, self._handler)
+        #: What was logged, each line with its `level` and `message`. Secrets are masked.
+        self.logs: list[Json] = []
         #: Each `(done, total, label)` that was reported.
-        self.progress = self._spot.journal.reports
+        self.progress: list[tuple[Any, ...]] = []
         #: The context's named values. Set some before `run`, or read them after it.
-        self.values = self._spot.values
+        self.values = self._runner.values
 
     def run(self, inputs: Mapping[str, Any] | None = None) -> Json:
         """The checked output. A `Path` among the inputs becomes a file.
@@ -66,13 +69,13 @@ class Sandbox:
         files = self._settings.file_store()
         plan = Plan(
             skills=[self._name],
-            root=freeze(self._spot.catalog, [WorkflowStep(use=[self._name])]),
+            root=freeze(self._runner.catalog, [WorkflowStep(use=[self._name])]),
             inputs=take_in(
                 inputs or {}, lambda p: files.put(p.name, p), self._settings.max_file_mb
             ),
         )
         try:
-            return self._spot.run(plan)
+            return self._runner.run(plan)
         except Failure as failure:
             crash = failure.__cause__ if failure.kind is Kind.DEFECT and failure.traceback else None
             error = crash or failure.error
@@ -82,15 +85,21 @@ class Sandbox:
     @property
     def degraded(self) -> bool:
         """Whether the last run fell back or called `ctx.degrade`."""
-        return self._spot.degraded
+        return self._runner.degraded
 
     def cancel(self) -> None:
-        """Makes `ctx.cancelled` true."""
-        self._spot.journal.is_cancelled = True
+        """Makes `ctx.cancelled` true, and stops the skill at its next checkpoint."""
+        self._runner.journal.is_cancelled = True
 
     def path(self, file: Mapping[str, Any]) -> Path:
         """Where to read a file in the output."""
         return self._settings.file_store().local_path(File.model_validate(file))
+
+    def _record(self, log: Json | None = None, progress: Sequence[Any] = (), **_: object) -> None:
+        if log:
+            self.logs.append(log)
+        elif progress:
+            self.progress.append(tuple(progress))
 
     def _handler(self, skill: Skill) -> Handler:
         fake = self._fakes.get(skill.manifest.name)

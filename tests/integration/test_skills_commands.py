@@ -1,6 +1,10 @@
 import json
+import os
+import select
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -89,6 +93,29 @@ def test_call_stops_a_skill_at_its_time_limit_even_if_it_holds_the_gil(folders):
 def test_call_prints_an_error_and_exits_with_1(folders, arguments, code):
     folders.add("a", "import os\ndef run(): os._exit(9)", input_schema=schema("n", n="integer"))
     assert answer(folders.command("call", *arguments), 1)["error"]["code"] == code
+
+
+def test_call_stops_at_a_breakpoint_for_longer_than_the_time_limit(folders):
+    folders.add("a", "def run():\n    n = 6\n    breakpoint()\n    return {'n': n}", timeout=1)
+    screen, terminal = os.openpty()
+
+    def read_until(wanted):
+        shown = b""
+        while wanted not in shown:
+            assert select.select([screen], [], [], 60)[0], shown
+            shown += os.read(screen, 1024)
+        return shown
+
+    with ThreadPoolExecutor() as threads:
+        calling = threads.submit(folders.command, "call", "a", terminal=terminal)
+        try:
+            assert b"main.py(" in read_until(b"(Pdb)")
+            time.sleep(1.5)  # past the time limit
+            os.write(screen, b"p n * 7\n")
+            read_until(b"42")
+        finally:
+            os.write(screen, b"continue\n")
+        assert answer(calling.result())["result"] == {"n": 6}
 
 
 def test_call_tries_the_edit_and_not_the_last_good_version(folders):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from skillrail_worker.execution.executor import CATALOG_MAX_AGE_SECONDS
+from skillrail_worker.execution.task import CATALOG_MAX_AGE_SECONDS
 from tests.cluster import until
 from tests.skill_folders import SkillFolders
 

@@ -33,7 +33,7 @@ from skillrail.runs.submit import Key, submit
 from skillrail.settings import Settings
 from skillrail.store.messages import Message
 from skillrail.store.store import Store
-from skillrail_worker.execution.step import gather
+from skillrail_worker.execution.task import gather_items
 from tests.cluster import RedisServer
 
 RUN = "run1"
@@ -115,7 +115,7 @@ class Transitions(RuleBasedStateMachine):
         step = attempt.step
         self.newest[step.id] = attempt.lease.token
         if step.gathering:
-            assert attempt.commit(gather(attempt))
+            assert attempt.commit(gather_items(attempt))
         elif attempt.run.ready(step.id).needs_approval and not step.parent and not step.approved:
             attempt.suspend()
         elif attempt.is_fan_out:

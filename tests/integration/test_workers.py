@@ -1,4 +1,4 @@
-"""Several workers on one Redis: sharing, placement, lanes, retention, schedules and alerts."""
+"""Several workers on one Redis: sharing, placement, pools, retention, schedules and alerts."""
 
 from hashlib import sha256
 

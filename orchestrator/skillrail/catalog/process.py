@@ -2,7 +2,8 @@
 
 The job gets its arguments on standard input and answers with a line of JSON for each event. An
 event with `time_limit` restarts the clock by which the process is killed, and one with
-`more_time` sets it back.
+`more_time` extends it. `call` also gets copies of this process's standard input and error, for a
+debugger.
 """
 
 import json
@@ -25,7 +26,7 @@ from skillrail.sdk.values import Json
 from skillrail.settings import Settings
 
 START_UP_SECONDS = 120.0
-LAST_WORDS_SECONDS = 1.0
+EXIT_SECONDS = 1.0
 #: Precedes secrets to mask. They come among the prints, so as to be known before the next one.
 SECRETS_MARK = "\0secrets "
 
@@ -46,7 +47,7 @@ def run_command(
     """The job's events. `on_print` gets each line that a skill prints, with secrets masked."""
     redact = Redactor(settings)
 
-    def pass_on(line: str) -> None:
+    def forward(line: str) -> None:
         nonlocal redact
         printed, mark, secrets = line.partition(SECRETS_MARK)
         redact = redact.plus(json.loads(secrets or "[]"))
@@ -54,26 +55,30 @@ def run_command(
             on_print(redact(printed))
 
     command = [sys.executable, "-P", "-u", "-m", f"skillrail_worker.commands.{module}"]
-    pipe = subprocess.PIPE
+    may_debug = module == "call" and sys.__stdin__ and sys.__stderr__
+    pipe, terminal = subprocess.PIPE, [os.dup(0), os.dup(2)] if may_debug else []
+    command += map(str, terminal)
     process = subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        command, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=terminal, start_new_session=True
     )
+    for descriptor in terminal:
+        os.close(descriptor)
     assert process.stdin and process.stdout and process.stderr
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     _pump(process.stdout, lines.put)
-    printing = _pump(process.stderr, pass_on)
+    printing = _pump(process.stderr, forward)
     try:
         with suppress(BrokenPipeError):
             pickle.dump((settings, argument), process.stdin)
             process.stdin.flush()
         yield from _events(process, lines)
         with suppress(subprocess.TimeoutExpired):
-            process.wait(LAST_WORDS_SECONDS)  # for a skill's exit handlers
+            process.wait(EXIT_SECONDS)  # for a skill's exit handlers
     finally:
         _kill_with_children(process)
         with suppress(BrokenPipeError):
             process.stdin.close()
-        printing.join(LAST_WORDS_SECONDS)
+        printing.join(EXIT_SECONDS)
 
 
 def _events(process: "subprocess.Popen[bytes]", lines: "queue.SimpleQueue[str]") -> Iterator[Json]:
@@ -84,7 +89,7 @@ def _events(process: "subprocess.Popen[bytes]", lines: "queue.SimpleQueue[str]")
         except queue.Empty:
             if process.poll() is not None:
                 ended_at = ended_at or time.monotonic()
-                if time.monotonic() - ended_at > LAST_WORDS_SECONDS:
+                if time.monotonic() - ended_at > EXIT_SECONDS:
                     raise Died(_how_it_ended(process.returncode)) from None
             continue
         if "finished" in event:

@@ -101,6 +101,10 @@ def decide(
     return DeadLetter("retries_exhausted") if transient else FailRun()
 
 
+def rejected(error: SkillrailError) -> Failure:
+    return Failure(Kind.REJECTED, error, may_have_applied=False)
+
+
 def timed_out(seconds: float) -> Failure:
     error = TransientError(
         f"The step ran past its time limit of {seconds:g} s and was stopped.",

@@ -11,7 +11,7 @@ MAX_SUMMARY_CHARS = 200
 MAX_SHOWN_CHARS = 40
 MAX_FIELD_CHARS = 16_000
 #: Programs find lines by these, so they stay whole even if a password is spelled the same.
-_OWN_FIELDS = ("time", "event", "run", "step")
+OWN_FIELDS = ("time", "event", "run", "step")
 
 
 def entry(event: str, run_id: str, /, **fields: object) -> Json:
@@ -22,20 +22,20 @@ def entry(event: str, run_id: str, /, **fields: object) -> Json:
 def written(line: Json, redact: Redactor) -> str:
     """The line as JSON, with its secrets masked and no field of any great length."""
     redact = redact.including(line)
-    fitted = {
-        name: value if name in _OWN_FIELDS else _fitted(redact.field(name, value), redact)
+    short = {
+        name: value if name in OWN_FIELDS else _truncated(redact.field(name, value), redact)
         for name, value in line.items()
     }
-    return json.dumps(fitted, ensure_ascii=False)
+    return json.dumps(short, ensure_ascii=False)
 
 
 def summary(values: Json, redact: Redactor) -> str:
-    """A glimpse of an input or output, such as `file=call.m4a segments=[212 items]`."""
-    parts = (f"{name}={_glimpse(name, value, redact)}" for name, value in values.items())
+    """A preview of an input or output, such as `file=call.m4a segments=[212 items]`."""
+    parts = (f"{name}={_preview(name, value, redact)}" for name, value in values.items())
     return _cut(" ".join(parts), MAX_SUMMARY_CHARS)
 
 
-def _glimpse(name: str, value: object, redact: Redactor) -> str:
+def _preview(name: str, value: object, redact: Redactor) -> str:
     if isinstance(value, dict):
         return str(value["name"]) if is_file(value) else f"{{{len(value)} fields}}"
     if isinstance(value, list):
@@ -44,7 +44,7 @@ def _glimpse(name: str, value: object, redact: Redactor) -> str:
     return _cut(json.dumps(redact.field(name, value), ensure_ascii=False), MAX_SHOWN_CHARS)
 
 
-def _fitted(value: object, redact: Redactor) -> object:
+def _truncated(value: object, redact: Redactor) -> object:
     if value is None or isinstance(value, int):
         return value
     try:

@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 
 class Journal(Protocol):
-    """Where an attempt's writes go: to Redis in a run, to memory in a call on the spot."""
+    """Where an attempt's writes go: to Redis in a run, to memory in `skills call` and tests."""
 
     #: The time spent `off_the_clock` so far.
     paused_seconds: float

@@ -1,59 +1,55 @@
 """The process behind `skillrail skills call`."""
 
 import json
+import os
 import sys
 import time
-from dataclasses import dataclass
-from typing import Any
+from math import inf
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.process import SECRETS_MARK
 from skillrail.engine.failures import Failure
 from skillrail.engine.plan import Plan
 from skillrail.settings import Settings
-from skillrail_worker.commands.protocol import Tell, serve
-from skillrail_worker.execution.inline import InlineRunner, MemoryJournal
+from skillrail_worker.commands.protocol import Emit, serve
+from skillrail_worker.execution.inline import InlineRunner
+from skillrail_worker.execution.journal import MemoryJournal
 
 
-@dataclass(kw_only=True)
-class _TellingJournal(MemoryJournal):
-    tell: Tell
+def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
+    def on_event(secrets: list[str] | None = None, **event: object) -> None:
+        if secrets:
+            print(SECRETS_MARK + json.dumps(secrets), file=sys.stderr)
+        else:
+            emit(**event)
 
-    def mask(self, secrets: list[str]) -> None:
-        self.tell(secrets=secrets)
-        print(SECRETS_MARK + json.dumps(secrets), file=sys.stderr)
+    runner = InlineRunner(Catalog(settings), settings.today(), MemoryJournal(settings, on_event))
+    terminal = [int(descriptor) for descriptor in sys.argv[1:]]
+    for descriptor in terminal:
+        os.set_inheritable(descriptor, False)
 
-    def progress(self, done: float, total: float | None, label: str | None) -> None:
-        self.tell(progress=[done, total, label])
+    def on_debugger(event: str, _: object) -> None:
+        """`breakpoint()` gets the caller's input and terminal, and ends the time limits."""
+        if event == "pdb.Pdb":
+            runner.journal.is_timed = False
+            emit(time_limit=inf)
+            for target, descriptor in enumerate(terminal):
+                os.dup2(descriptor, target)
 
-    def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
-        self.tell(log={"level": level, "message": message, "fields": fields})
-
-    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
-        if wait := super().rate_limit(key, limit, seconds):
-            self.tell(more_time=wait)
-        return wait
-
-
-def call_once(settings: Settings, plan: Plan, tell: Tell) -> None:
-    spot = InlineRunner(
-        Catalog(settings),
-        settings.today(),
-        _TellingJournal(tell=tell),
-        on_call=lambda contract: tell(time_limit=contract.timeout, skill=contract.name),
-    )
+    sys.addaudithook(on_debugger)
     started = time.monotonic()
     try:
-        result = spot.run(plan)
+        result = runner.run(plan)
     except Failure as failure:
-        tell(error=failure.error.as_dict(), traceback=failure.traceback)
+        print(failure.traceback or "", end="", file=sys.stderr)
+        emit(error=runner.journal.redact(failure.error.as_dict()))
         return
     meta = {
-        "version": spot.catalog.get(plan.skills[0]).manifest.version,
+        "version": runner.catalog.get(plan.skills[0]).manifest.version,
         "duration_ms": round((time.monotonic() - started) * 1000),
-        "degraded": spot.degraded,
+        "degraded": runner.degraded,
     }
-    tell(result=result, meta=meta)
+    emit(result=result, meta=meta)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,23 @@
-"""The process behind the doctor's look at models: it calls a skill's `prepare(ctx)`.
+"""The process behind the doctor's check of models: it calls a skill's `prepare(ctx)`.
 
-A `prepare` reports progress before it fetches anything, as `ctx.model` does. So without leave to
-download, the first report both shows that a model is missing and stops the fetch.
+A `prepare` reports progress before it fetches anything, as `ctx.model` does. When downloads are
+off, that first report raises, which stops the download and tells us that the model is missing.
 """
 
 import asyncio
 import inspect
-from dataclasses import dataclass
 
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import SkillError, SkillrailError
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings
-from skillrail_worker.commands.protocol import Tell, serve
-from skillrail_worker.execution.inline import MemoryJournal
+from skillrail_worker.commands.protocol import Emit, serve
+from skillrail_worker.execution.inline import standalone_context
+from skillrail_worker.execution.journal import MemoryJournal
 from skillrail_worker.handlers.loader import load_module
 
-LOOK_SECONDS = 120
+CHECK_SECONDS = 120
 #: How long a download or a conversion may go with no progress.
 FETCH_SECONDS = 1800
 
@@ -26,34 +26,21 @@ class _Missing(BaseException):
     """Not an `Exception`, which a skill might take for a reason to try another source."""
 
 
-@dataclass(kw_only=True)
-class _Watching(MemoryJournal):
-    tell: Tell
-    may_download: bool
+def prepare(settings: Settings, job: tuple[Skill | None, bool], emit: Emit) -> None:
+    """The job is a skill, or None for the planner, and whether to download."""
+    skill, may_download = job
+    emit(time_limit=FETCH_SECONDS if may_download else CHECK_SECONDS)
+    logs: list[Json] = []
 
-    def progress(self, done: float, total: float | None, label: str | None) -> None:
-        if not self.may_download:
+    def on_event(progress: object = None, log: Json | None = None, **_: object) -> None:
+        if log:
+            logs.append(log)
+        elif progress and not may_download:
             raise _Missing
-        self.tell(progress=[done, total, label], time_limit=FETCH_SECONDS)
+        elif progress:
+            emit(progress=progress, time_limit=FETCH_SECONDS)
 
-
-def prepare(settings: Settings, order: tuple[Skill | None, bool], tell: Tell) -> None:
-    """The order is a skill, or None for the planner, and whether to download."""
-    skill, may_download = order
-    tell(time_limit=FETCH_SECONDS if may_download else LOOK_SECONDS)
-    journal = _Watching(tell=tell, may_download=may_download)
-    ctx = Context(
-        run_id="prepare",
-        attempt=1,
-        idempotency_key="prepare",
-        today=settings.today(),
-        config=settings.for_skill(skill.manifest.name).config if skill else {},
-        visible={},
-        settings=settings,
-        files=settings.file_store(),
-        journal=journal,
-        skill=skill.manifest.name if skill else "planner",
-    )
+    ctx = standalone_context("prepare", skill, MemoryJournal(settings, on_event))
     outcome: Json
     try:
         outcome = {"ready": _prepare_skill(skill, ctx) if skill else _fetch_encoder(settings, ctx)}
@@ -66,7 +53,7 @@ def prepare(settings: Settings, order: tuple[Skill | None, bool], tell: Tell) ->
     except Exception as error:
         advice = "Check the skill's `prepare`, and the free disk space."
         outcome = {"error": SkillError(repr(error), suggestion=advice).as_dict()}
-    tell(outcome=outcome | {"logs": journal.logs})
+    emit(outcome=outcome | {"logs": logs})
 
 
 def _prepare_skill(skill: Skill, ctx: Context) -> bool:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from skillrail.catalog.skill import Skill
-from skillrail.sdk.context import Context
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings
-from skillrail_worker.commands.protocol import Tell, serve
-from skillrail_worker.execution.inline import MemoryJournal
+from skillrail_worker.commands.protocol import Emit, serve
+from skillrail_worker.execution.inline import standalone_context
+from skillrail_worker.execution.journal import MemoryJournal
 from skillrail_worker.handlers.loader import load_module
 from skillrail_worker.handlers.python import model_of, run_function
 
@@ -20,18 +20,23 @@ _CHECK_NAMES = ("check", "health_check", "check_health", "run", "main")
 _GOOD_WORDS = ("ok", "healthy", "up", "pass", "passed", "ready", "success", "true")
 
 
-def probe_each(settings: Settings, order: tuple[Sequence[Skill], bool, float], tell: Tell) -> None:
-    skills, with_health_check, seconds = order
+def probe_each(settings: Settings, job: tuple[Sequence[Skill], bool, float], emit: Emit) -> None:
+    skills, with_health_check, seconds = job
     for skill in skills:
-        tell(time_limit=seconds)
+        emit(time_limit=seconds)
         try:
             schemas = _schemas_of(skill) if skill.kind == "python" else {}
             is_due = with_health_check and "health_check.py" in skill.files
-            tell(probe={"schemas": schemas, "fault": _ailment(skill, settings) if is_due else None})
+            emit(
+                probe={
+                    "schemas": schemas,
+                    "fault": _health_fault(skill, settings) if is_due else None,
+                }
+            )
         except SkillrailError as error:
-            tell(probe={"fault": f"{error.message} {error.suggestion}"})
+            emit(probe={"fault": f"{error.message} {error.suggestion}"})
         except (Exception, SystemExit) as error:
-            tell(probe={"fault": f"{type(error).__name__}: {error}"})
+            emit(probe={"fault": f"{type(error).__name__}: {error}"})
 
 
 def _schemas_of(skill: Skill) -> Json:
@@ -49,7 +54,7 @@ def _schemas_of(skill: Skill) -> Json:
     return schemas
 
 
-def _ailment(skill: Skill, settings: Settings) -> str | None:
+def _health_fault(skill: Skill, settings: Settings) -> str | None:
     try:
         module = load_module(skill, "health_check")
         found = (vars(module).get(name) for name in _CHECK_NAMES)
@@ -59,29 +64,18 @@ def _ailment(skill: Skill, settings: Settings) -> str | None:
             if is_script:
                 runpy.run_path(str(skill.folder / "health_check.py"), run_name="__main__")
             return None
-        return _complaint(_ask(check, skill, settings))
+        return _fault_in(_call_check(check, skill, settings))
     except SystemExit as stop:
         return f"health_check.py exited with {stop.code!r}" if stop.code else None
 
 
-def _ask(check: Callable[..., Any], skill: Skill, settings: Settings) -> object:
-    ctx = Context(
-        run_id="health",
-        attempt=1,
-        idempotency_key="health",
-        today=settings.today(),
-        config=settings.for_skill(skill.manifest.name).config,
-        visible={},
-        settings=settings,
-        files=settings.file_store(),
-        journal=MemoryJournal(),
-        skill=skill.manifest.name,
-    )
+def _call_check(check: Callable[..., Any], skill: Skill, settings: Settings) -> object:
+    ctx = standalone_context("health", skill, MemoryJournal(settings))
     answer = check(ctx) if inspect.signature(check).parameters else check()
     return asyncio.run(answer) if inspect.iscoroutine(answer) else answer
 
 
-def _complaint(answer: object) -> str | None:
+def _fault_in(answer: object) -> str | None:
     verdict = answer[0] if isinstance(answer, tuple) and answer else answer
     if isinstance(answer, Mapping):
         said = next((answer[key] for key in ("ok", "healthy", "status") if key in answer), "ok")

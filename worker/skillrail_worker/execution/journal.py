@@ -1,15 +1,23 @@
-"""Sends what a running skill writes to Redis, under its attempt's token."""
+"""Where a running skill's writes go: to Redis under its attempt's lease, or to memory."""
 
+import json
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
+from skillrail.engine.failures import timed_out
+from skillrail.engine.transition import StepResult
 from skillrail.runs import logs
 from skillrail.runs.attempt import Attempt
 from skillrail.sdk.errors import Unavailable
-from skillrail.sdk.values import Json
+from skillrail.sdk.secrets import Redactor, secrets_in
+from skillrail.sdk.values import Json, to_json
+from skillrail.settings import Settings
+from skillrail.store.store import LeaseLost
 from skillrail_worker.execution.parent_link import ParentLink
+from skillrail_worker.execution.step import Step
 from skillrail_worker.supervisor.logs import emit
 
 NOTE_EVERY_SECONDS = 0.2
@@ -23,33 +31,41 @@ T = TypeVar("T")
 class RedisJournal:
     """Checkpoints wait out an outage, off the step's clock. Progress and logs fail fast."""
 
-    def __init__(self, attempt: Attempt, idempotency_key: str, parent_link: ParentLink) -> None:
+    def __init__(self, attempt: Attempt, parent: ParentLink) -> None:
+        self.settings, self.files = attempt.store.settings, attempt.store.payloads.files
+        self.paused_seconds = 0.0
         self._attempt = attempt
         self._store = attempt.store
-        self._key = idempotency_key
-        self._parent_link = parent_link
-        self._goes_on = True
+        self._parent = parent
+        self._key = ""
+        self._is_cancelled = False
         self._lines = 0
-        self.paused_seconds = 0.0
         self._label: str | None = None
         self._quiet_until = self._next_progress = self._next_check = 0.0
 
+    def cached(self, key: str) -> StepResult | None:
+        return self._store.cached(self._attempt.run.id, key)
+
+    def calling(self, step: Step, idempotency_key: str) -> AbstractContextManager[None]:
+        self._key = idempotency_key
+        self._parent.mask_in_prints(self._attempt.redact.added)
+        return self._parent.containing(lambda message: self.log("warning", message, {}))
+
     def mask(self, secrets: list[str]) -> None:
         self._attempt.redact = self._attempt.redact.plus(secrets)
-        self._parent_link.announce(self._attempt.redact.added)
+        self._parent.mask_in_prints(self._attempt.redact.added)
 
     def cancelled(self) -> bool:
         if (now := time.monotonic()) >= self._next_check:
             self._next_check = now + NOTE_EVERY_SECONDS
             self._note()
-        return not self._goes_on
+        return self._is_cancelled
 
     def progress(self, done: float, total: float | None, label: str | None) -> None:
         now = time.monotonic()
         if now >= self._next_progress or done == total or label != self._label:
             self._next_progress, self._label = now + NOTE_EVERY_SECONDS, label
-            told = {"done": float(done), "total": total and float(total), "label": label}
-            self._note(progress=self._attempt.redact(told))
+            self._note(progress=_progress(done, total, label, self._attempt.redact))
 
     def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
         self._lines += 1
@@ -88,7 +104,7 @@ class RedisJournal:
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         started = time.monotonic()
-        with self._parent_link.off_the_clock(self._attempt):
+        with self._parent.off_the_clock(self._attempt.lease):
             yield
         self.paused_seconds += time.monotonic() - started
 
@@ -96,6 +112,101 @@ class RedisJournal:
         if time.monotonic() < self._quiet_until:
             return
         try:
-            self._goes_on = self._store.note(self._attempt.lease, progress, line)
+            self._is_cancelled = not self._store.note(self._attempt.lease, progress, line)
         except Unavailable:
             self._quiet_until = time.monotonic() + QUIET_SECONDS
+
+
+class MemoryJournal:
+    """`on_event` gets one keyword: `progress`, `log`, `secrets`, `time_limit` or `more_time`."""
+
+    def __init__(
+        self, settings: Settings, on_event: Callable[..., None] = lambda **_: None
+    ) -> None:
+        self.settings, self.files = settings, settings.file_store()
+        self.redact = Redactor(settings)
+        self.is_cancelled = False
+        self.paused_seconds = 0.0
+        #: False under a debugger.
+        self.is_timed = True
+        #: The steps that may have taken effect, in whole or in part.
+        self.applied: set[str] = set()
+        self._on_event = on_event
+        self._step = self._key = ""
+        self._checkpoints: dict[tuple[str, str], str] = {}
+        self._cache: dict[str, tuple[float, str]] = {}
+        self._calls: dict[str, list[float]] = defaultdict(list)
+
+    def cache(self, result: StepResult) -> None:
+        if result.cache_key:
+            ends = time.monotonic() + result.cache_seconds
+            self._cache[result.cache_key] = ends, to_json([result.output, result.values])
+
+    def cached(self, key: str) -> StepResult | None:
+        ends, written = self._cache.get(key, (0, "[{}, {}]"))
+        output, values = json.loads(written)
+        return StepResult(output, values, cache_hit=True) if time.monotonic() < ends else None
+
+    @contextmanager
+    def calling(self, step: Step, idempotency_key: str) -> Iterator[None]:
+        """It cannot stop a skill that overruns, so it fails the step once the skill has ended."""
+        limit, started = step.contract.timeout, time.monotonic() - self.paused_seconds
+        self._step, self._key = step.id, idempotency_key
+        self.mask(secrets_in(step.params))
+        if self.is_timed:
+            self._on_event(time_limit=limit)
+        try:
+            yield
+        finally:
+            if self.is_timed and time.monotonic() - self.paused_seconds - started > limit:
+                raise timed_out(limit)
+
+    def mask(self, secrets: list[str]) -> None:
+        if secrets:
+            self.redact = self.redact.plus(secrets)
+            self._on_event(secrets=secrets)
+
+    def cancelled(self) -> bool:
+        return self.is_cancelled
+
+    def progress(self, done: float, total: float | None, label: str | None) -> None:
+        self._on_event(progress=list(_progress(done, total, label, self.redact).values()))
+
+    def log(self, level: str, message: str, fields: dict[str, Any]) -> None:
+        kept = {name: value for name, value in fields.items() if name not in logs.OWN_FIELDS}
+        line = logs.written(kept | {"level": level, "message": message}, self.redact)
+        self._on_event(log=json.loads(line))
+
+    def hold_file(self, sha256: str) -> None:
+        """Retention knows only the files of runs."""
+
+    def store(self, write: Callable[[], T]) -> T:
+        return write()
+
+    def begin_checkpoint(self, name: str) -> str | None:
+        if self.is_cancelled:
+            raise LeaseLost
+        return self._checkpoints.get((self._key, name))
+
+    def end_checkpoint(self, name: str, result: str | None) -> None:
+        if result is not None:
+            self._checkpoints[self._key, name] = result
+            self.applied.add(self._step)
+
+    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
+        now = time.monotonic()
+        recent = self._calls[key] = [at for at in self._calls[key] if at > now - seconds]
+        if len(recent) < limit:
+            recent.append(now)
+            return 0
+        self.paused_seconds += (wait := recent[0] + seconds - now)
+        self._on_event(more_time=wait)
+        return wait
+
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+
+def _progress(done: float, total: float | None, label: str | None, redact: Redactor) -> Json:
+    report = {"done": float(done), "total": total and float(total), "label": label}
+    return dict(json.loads(to_json(redact(report))))

@@ -21,7 +21,7 @@ def checked_output(result: object, contract: Contract) -> Json:
     return contract.with_aliases(output)
 
 
-def check_stand_in(output: Json, planned: Contract) -> Json:
+def check_fallback_output(output: Json, planned: Contract) -> Json:
     """A fallback's output must fit the skill that it stands in for, and may be empty."""
     policies = planned.empty_output_policy
     empty = (field for field in policies if is_empty(dig(output, field)))

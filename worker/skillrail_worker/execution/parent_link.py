@@ -1,4 +1,4 @@
-"""A pool child's ties to its parent: it says what it holds, and the watchdog there acts on it."""
+"""A pool child reports its lease and deadline through a pipe, to the watchdog in its parent."""
 
 import io
 import json
@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from skillrail.runs.attempt import Attempt
+from skillrail.store.messages import Lease
 from skillrail_worker.supervisor.prints import announce
 from skillrail_worker.supervisor.process_tree import ProcessTree
-from skillrail_worker.supervisor.reaper import entrust
+from skillrail_worker.supervisor.reaper import register
 
 #: How long a skill that succeeded may leave a process to finish what it was sent to do.
 LINGER_SECONDS = 2.0
@@ -25,7 +26,7 @@ class Pipes:
     """billiard's connections, since only those reach a child that is spawned and not forked."""
 
     watchdog: Any
-    guardian: Any
+    reaper: Any
     stdout: Any
     stderr: Any
 
@@ -35,49 +36,50 @@ class ParentLink:
 
     def __init__(self, pipes: Pipes) -> None:
         self._pipes = pipes
-        self._tree = ProcessTree.plant()
-        entrust(self._tree, pipes.guardian.fileno())
+        self._tree = ProcessTree.create()
+        register(self._tree, pipes.reaper.fileno())
         for pipe, target, stream in ((pipes.stdout, 1, sys.stdout), (pipes.stderr, 2, sys.stderr)):
             os.dup2(pipe.fileno(), target)
             if isinstance(stream, io.TextIOWrapper):  # whole lines, or children's would mix
                 stream.reconfigure(line_buffering=True, write_through=False)
         #: A skill's warm state may rely on a process that had to be ended.
         self.has_ended_processes = False
+        self._lease: Lease
 
     @contextmanager
     def watching(self, attempt: Attempt) -> Iterator[None]:
         """The attempt's lease is renewed until the block ends."""
-        step, tree = attempt.step, self._tree
-        self._tell(
-            "hold", attempt.lease.token, tree.leader, tree.mark, attempt.run.id, step.id, step.task
+        lease, tree = attempt.lease, self._tree
+        self._lease = lease
+        self._send(
+            "hold", lease.token, tree.leader, tree.mark, lease.run, lease.step, attempt.step.task
         )
         try:
             yield
         finally:
-            self._tell("release", attempt.lease.token)
+            self._send("release", lease.token)
 
     @contextmanager
-    def timing(self, attempt: Attempt, timeout: float) -> Iterator[None]:
+    def timing(self, timeout: float) -> Iterator[None]:
         """The child is killed if the block outlasts `timeout`, a cancel or the lease."""
-        self._tell("clock", attempt.lease.token, timeout, time.monotonic() + timeout)
+        self._send("clock", self._lease.token, timeout, time.monotonic() + timeout)
         try:
             yield
         finally:
-            self._tell("clock", attempt.lease.token, timeout, None)
+            self._send("clock", self._lease.token, timeout, None)
 
     @contextmanager
-    def off_the_clock(self, attempt: Attempt) -> Iterator[None]:
-        """For waits that are Skillrail's doing, and not the skill's."""
-        self._tell("pause", attempt.lease.token, time.monotonic())
+    def off_the_clock(self, lease: Lease) -> Iterator[None]:
+        """For Skillrail's own waits. It takes a lease, as a skill's thread may outlive its step."""
+        self._send("pause", lease.token, time.monotonic())
         try:
             yield
         finally:
-            self._tell("resume", attempt.lease.token, time.monotonic())
+            self._send("resume", lease.token, time.monotonic())
 
     @contextmanager
-    def containing(self, attempt: Attempt, warn: Callable[[str], None]) -> Iterator[None]:
-        """No process that the block starts outlives it, and its prints show no secret."""
-        self.announce(attempt.redact.added)
+    def containing(self, warn: Callable[[str], None]) -> Iterator[None]:
+        """No process that the block starts outlives it."""
         reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
         linger = 0.0
         try:
@@ -89,8 +91,12 @@ class ParentLink:
                     stream.flush()
             # Looking through every process costs more than a short step does.
             if _has_children() or resource.getrusage(resource.RUSAGE_CHILDREN) != reaped:
-                with self.off_the_clock(attempt):
+                with self.off_the_clock(self._lease):
                     self._end_processes(linger, warn)
+
+    def mask_in_prints(self, secrets: Sequence[str]) -> None:
+        for pipe in (self._pipes.stdout, self._pipes.stderr):
+            announce(secrets, pipe.fileno())
 
     def _end_processes(self, linger: float, warn: Callable[[str], None]) -> None:
         deadline = time.monotonic() + linger
@@ -104,12 +110,8 @@ class ParentLink:
                 "A skill must wait for those that it starts."
             )
 
-    def announce(self, secrets: Sequence[str]) -> None:
-        for pipe in (self._pipes.stdout, self._pipes.stderr):
-            announce(secrets, pipe.fileno())
-
-    def _tell(self, *news: object) -> None:
-        line = f"{json.dumps(news)}\n".encode()
+    def _send(self, *event: object) -> None:
+        line = f"{json.dumps(event)}\n".encode()
         os.write(self._pipes.watchdog.fileno(), line)  # short, so atomic
 
 

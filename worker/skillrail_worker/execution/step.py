@@ -1,84 +1,194 @@
-"""Gives a claimed step its context, and calls its skill or reuses a cached result."""
+"""Executes one step: checks its input, calls its skill or reuses a result, checks the output.
 
+A worker, `skills call` and `Sandbox` all come through `execute`. Only the journal differs.
+"""
+
+import copy
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+import shlex
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Protocol
 
-from skillrail.catalog.catalog import Skill
-from skillrail.engine.failures import Failure, Kind
+from skillrail.catalog.skill import Skill
+from skillrail.catalog.workflow.contract import Contract
+from skillrail.engine.failures import Failure, Kind, lease_lost, rejected
+from skillrail.engine.flow import Ready, invalid_input
 from skillrail.engine.permissions import denial
+from skillrail.engine.plan import RunRequest
 from skillrail.engine.transition import StepResult
-from skillrail.runs.attempt import Attempt
 from skillrail.runs.retry.outdated import reads_in
 from skillrail.runs.submit import by_content
-from skillrail.sdk.context import Context
-from skillrail.sdk.files import is_file
+from skillrail.sdk.context import Context, Journal
+from skillrail.sdk.errors import (
+    DataError,
+    SkillError,
+    SkillrailError,
+    TransientError,
+    Unavailable,
+    rules_out_effect,
+)
+from skillrail.sdk.files import FileStore, is_file
+from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
-from skillrail_worker.execution.call import admit, call
-from skillrail_worker.execution.journal import RedisJournal
-from skillrail_worker.execution.outputs import check_stand_in
-from skillrail_worker.execution.parent_link import ParentLink
-from skillrail_worker.handlers.python import handler_for
+from skillrail.settings import Settings
+from skillrail.store.store import LeaseLost
+from skillrail_worker.execution.outputs import check_fallback_output, checked_output
+from skillrail_worker.handlers.python import Handler, handler_for
+
+MAX_TRACEBACK_CHARS = 8000
 
 
-def perform(attempt: Attempt, skill: Skill, parent_link: ParentLink) -> StepResult:
-    """Raises `Failure`."""
-    run, step, contract, store = attempt.run, attempt.step, attempt.contract, attempt.store
-    params, ready = attempt.params or {}, run.ready(step.id)
-    if error := denial(ready.within, run.run_request.permissions):
-        raise Failure(Kind.REJECTED, error, may_have_applied=False)
-    admit(contract, params, run.run_request.permissions)
+@dataclass(frozen=True)
+class Step:
+    """All that one call of a skill depends on."""
 
-    config = ready.config(contract.name, store.settings)
-    cache_key = None
-    if contract.cache:
-        settings = json.dumps(config, sort_keys=True, default=str)
-        names = sorted(_file_names(params))
-        cache_key = digest(contract.name, skill.revision, by_content(params), names, settings)
-        # A step that is deliberately run again is meant to do its work again.
-        if not step.generation and (cached := store.cached(run.id, cache_key)):
-            return cached
-
-    key = digest(run.id, step.id, step.generation, contract.name, params)
-    ctx = Context(
-        run_id=run.id,
-        attempt=step.attempts,
-        idempotency_key=key,
-        today=run.run_request.today,
-        config=config,
-        inherited=ready.inherited(contract.name, store.settings),
-        visible=ready.scope.visible | run.values_before(step.id),
-        settings=store.settings,
-        files=store.payloads.files,
-        journal=RedisJournal(attempt, key, parent_link),
-        skill=contract.name,
-        timeout=contract.timeout,
-    )
-    with parent_link.containing(attempt, ctx.log.warning):
-        output = call(lambda: handler_for(skill), contract, params, ctx)
-    if step.fallback_for:
-        output = check_stand_in(output, attempt.planned)
-    cache_hit, reads = False if cache_key else None, reads_in(ctx._paths_read)
-    result = StepResult(
-        output, ctx._values, ctx._degraded, reads, cache_hit, None, contract.cache or 0
-    )
-    # The key holds nothing of what `ctx.get` gave, which the next run may have otherwise.
-    return result if ctx._degraded or reads else replace(result, cache_key=cache_key)
+    run_id: str
+    request: RunRequest
+    id: str
+    ready: Ready
+    #: The skill to call: `ready.contract`, or one of its fallbacks.
+    contract: Contract
+    params: Json
+    #: What earlier steps named with `ctx.set`.
+    values: Json
+    attempt: int
+    #: How often the step was deliberately run again after it had finished.
+    generation: int = 0
+    is_fallback: bool = False
 
 
-def gather(attempt: Attempt) -> StepResult:
-    """The outputs of a fan-out's items, in order."""
-    run = attempt.store.run(attempt.run.id)
-    items = run.items_of(attempt.step)
-    values: Json = {name: value for item in items for name, value in run.values_of(item.id).items()}
-    degraded = [item.id for item in items if json.loads(item.meta or "{}").get("degraded")]
-    reads = {item.reads for item in items}
+class StepJournal(Journal, Protocol):
+    settings: Settings
+    files: FileStore
+
+    def cached(self, key: str) -> StepResult | None: ...
+    def calling(self, step: Step, idempotency_key: str) -> AbstractContextManager[None]:
+        """The skill's own code runs in this block."""
+
+
+def execute(
+    step: Step, skill: Skill, journal: StepJournal, load: Callable[[Skill], Handler] = handler_for
+) -> StepResult:
+    """Whatever goes wrong comes out as a `Failure`."""
+    _admit(step, skill)
+    ready, contract, settings = step.ready, step.contract, journal.settings
+    config = ready.config(contract.name, settings)
+    cache_key = _cache_key(step, skill, config) if contract.cache else None
+    # A step that is deliberately run again is meant to do its work again.
+    result = journal.cached(cache_key) if cache_key and not step.generation else None
+    if not result:
+        ctx = Context(
+            run_id=step.run_id,
+            attempt=step.attempt,
+            idempotency_key=digest(
+                step.run_id, step.id, step.generation, contract.name, step.params
+            ),
+            today=step.request.today,
+            config=config,
+            inherited=ready.inherited(contract.name, settings),
+            visible=ready.scope.visible | step.values,
+            settings=settings,
+            files=journal.files,
+            journal=journal,
+            skill=contract.name,
+            timeout=contract.timeout,
+        )
+        with journal.calling(step, ctx.idempotency_key):
+            output = checked_output(_call(load, skill, step.params, ctx), contract)
+        result = StepResult(output, ctx._values, ctx._degraded, reads_in(ctx._paths_read))
+        if contract.cache:
+            # The key holds nothing of what `ctx.get` gave, which may differ in the next run.
+            key = None if result.degraded or result.reads else cache_key
+            result = replace(result, cache_hit=False, cache_key=key, cache_seconds=contract.cache)
+    if step.is_fallback:
+        result = replace(result, output=check_fallback_output(result.output, ready.contract))
+    return result
+
+
+def gather(items: Mapping[str, StepResult]) -> StepResult:
+    """The result of a `for_each` step, from its items' in order."""
+    degraded = [id for id, item in items.items() if item.degraded]
+    reads = {item.reads for item in items.values()}
     return StepResult(
-        {"items": [run.result_of(item.id) for item in items]},
-        values,
+        {"items": [item.output for item in items.values()]},
+        {name: value for item in items.values() for name, value in item.values.items()},
         f"Degraded: {', '.join(degraded[:10])}" if degraded else None,
-        reads=None if None in reads else "\n".join(map(str, reads)),
+        None if None in reads else "\n".join(map(str, reads)),
     )
+
+
+def _admit(step: Step, skill: Skill) -> None:
+    contract = step.contract
+    if error := denial([*step.ready.within, contract], step.request.permissions):
+        raise rejected(error)
+    if problem := violation(step.params, contract.input_schema):
+        raise rejected(invalid_input(contract.name, problem))
+    if missing := skill.missing_packages:
+        message = f"{contract.name} needs {', '.join(missing)}."
+        advice = f"Run `pip install {shlex.join(missing)}`."
+        raise rejected(SkillError(message, code="MISSING_PACKAGES", suggestion=advice))
+
+
+def _call(load: Callable[[Skill], Handler], skill: Skill, params: Json, ctx: Context) -> object:
+    name = skill.manifest.name
+    try:
+        handler = load(skill)
+    except (Exception, SystemExit) as error:
+        broken = SkillError(
+            f"{name} cannot be loaded: {type(error).__name__}: {error}",
+            code="SKILL_LOAD_FAILED",
+            suggestion="Mend the skill's code or install its packages, then retry the run.",
+        )
+        raise Failure(Kind.REJECTED, broken, False, _traceback()) from error
+    try:
+        returned = handler(copy.deepcopy(params), ctx)  # later steps are built from the original
+    except (Failure, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # `sys.exit` in a skill must not end the worker's process
+        raise _classify(error, name, bool(ctx._checkpoints.open)) from error
+    if ctx._checkpoints.unawaited:
+        skipped = SkillError(
+            f"{name} did not await the checkpoint of an async function, which never ran.",
+            code="UNEXPECTED_ERROR",
+            suggestion="Write `await ctx.checkpoint(...)`, then retry the run.",
+        )
+        raise Failure(Kind.DEFECT, skipped, may_have_applied=True)
+    return returned
+
+
+def _classify(error: BaseException, skill: str, checkpoint_open: bool) -> Failure:
+    applied = checkpoint_open or not rules_out_effect(error)
+    match error:
+        case TransientError() | Unavailable():
+            return Failure(Kind.TRANSIENT, error, applied)
+        case DataError():
+            return Failure(Kind.DATA, error, applied)
+        case SkillrailError():
+            return Failure(Kind.BUSINESS, error, applied)
+        case LeaseLost():
+            return lease_lost()
+    crash = SkillError(
+        f"{skill} raised {type(error).__name__}: {error}",
+        code="UNEXPECTED_ERROR",
+        suggestion="This is a fault in the skill; the log has the traceback.",
+        hints={"logs": {}},
+    )
+    return Failure(Kind.DEFECT, crash, True, _traceback())
+
+
+def _traceback() -> str:
+    return traceback.format_exc()[-MAX_TRACEBACK_CHARS:]
+
+
+def _cache_key(step: Step, skill: Skill, config: Json) -> str:
+    names, written = (
+        sorted(_file_names(step.params)),
+        json.dumps(config, sort_keys=True, default=str),
+    )
+    return digest(step.contract.name, skill.revision, by_content(step.params), names, written)
 
 
 def _file_names(value: object, path: str = "") -> Iterator[tuple[str, str]]:

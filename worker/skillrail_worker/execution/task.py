@@ -1,136 +1,175 @@
-"""The one Celery task, and what a pool child needs in order to run skills safely."""
+"""The body of the one Celery task: claims a message's step, executes it, and commits or fails."""
 
+import json
 import logging
-import multiprocessing
-import os
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, cast
+import traceback
+from typing import TYPE_CHECKING, Literal
 
-import billiard.pool
-from billiard.exceptions import WorkerLostError
-from celery import Celery, signals
-from celery.app.trace import setup_worker_optimizations
-from celery.worker.request import Request
-
-from skillrail.catalog.catalog import Catalog
-from skillrail.local.processes import leave_deleted_folder
-from skillrail.sdk.secrets import Redactor
-from skillrail.settings import Settings
+from skillrail.catalog.catalog import Catalog, Skill
+from skillrail.engine.failures import Failure, Kind, lease_lost, rejected
+from skillrail.engine.permissions import refuse_if_denied
+from skillrail.engine.plan import Plan
+from skillrail.engine.state import PLANNING
+from skillrail.engine.transition import StepResult
+from skillrail.runs.attempt import Attempt
+from skillrail.runs.idempotency import follow_config
+from skillrail.runs.rollouts import with_rollouts
+from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Unavailable
+from skillrail.sdk.lazy import lazy
+from skillrail.sdk.values import digest
 from skillrail.store.messages import Message
-from skillrail_worker.execution.executor import Executor, StepFailed
-from skillrail_worker.execution.leaks import LeakDetector
-from skillrail_worker.execution.parent_link import ParentLink, Pipes
-from skillrail_worker.supervisor.celery_app import make_app
-from skillrail_worker.supervisor.logs import configure_logging
+from skillrail.store.store import Store
+from skillrail_worker.execution.journal import RedisJournal
+from skillrail_worker.execution.parent_link import ParentLink
+from skillrail_worker.execution.step import Step, execute, gather
+from skillrail_worker.supervisor.logs import emit
+
+if TYPE_CHECKING:
+    from skillrail.planning.planner import Planner
+
+#: How stale a child's view of the skill folders may be.
+CATALOG_MAX_AGE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Kit:
-    """All that a child is made from. macOS spawns children, and there they inherit nothing."""
-
-    settings: Settings
-    url: str
-    worker: str
-    pipes: Pipes
+Outcome = StepResult | Plan | Literal["suspend", "fan_out"]
 
 
-class _WorkerApp(Celery):
-    kit: Kit
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _spawned_app, (self.kit,)
+class StepFailed(Exception):
+    """Makes Celery, and so Flower, show the attempt as failed."""
 
 
-def worker_app(kit: Kit, catalog: Catalog, verdicts: dict[str, str]) -> Celery:
-    """`verdicts` says, by task, why the watchdog killed a child."""
-    app = make_app(kit.url, kit.settings.key_prefix, _WorkerApp)
-    app.conf.broker_transport = "skillrail_worker.supervisor.transport:Transport"
-    app.conf.worker_consumer = "skillrail_worker.supervisor.consumer:Reconnecting"
-    cast(_WorkerApp, app).kit = kit
-    child: _Child
+class StepTask:
+    def __init__(self, url: str, catalog: Catalog, parent: ParentLink, worker: str) -> None:
+        self._store = Store(catalog.settings, url, retry_forever=True)
+        self._catalog = catalog
+        self._parent = parent
+        self._worker = worker
 
-    def start_child(**_: object) -> None:
-        nonlocal child
-        child = _Child(kit, catalog)
-
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # ours stays in place
-    signals.worker_process_init.connect(start_child, weak=False)
-
-    class WatchedRequest(Request):
-        def on_failure(self, exc_info: Any, *args: Any, **kwargs: Any) -> Any:
-            """Tells Flower why a child was killed, where Celery knows only the signal."""
-            verdict = verdicts.pop(self.id, None)
-            if isinstance(getattr(exc_info.exception, "exc", exc_info.exception), WorkerLostError):
-                exc_info.exception = StepFailed(verdict or "WORKER_LOST: Its process died.")
-                kwargs["return_ok"] = True  # already logged
-            return super().on_failure(exc_info, *args, **kwargs)
-
-    @app.task(name="skillrail.step", bind=True, Request=WatchedRequest, throws=(StepFailed,))
-    def step(task: Any, run: str, step: str, skill: str, version: str) -> str:
-        return child.take(Message(run, step, skill, version), task.request.id)
-
-    return app
-
-
-def _spawned_app(kit: Kit) -> Celery:
-    configure_logging(Redactor(kit.settings))
-    app = worker_app(kit, Catalog(kit.settings), {})
-    setup_worker_optimizations(app)
-    return app
-
-
-class _Child:
-    def __init__(self, kit: Kit, catalog: Catalog) -> None:
-        # Celery's children are daemons, and daemons may not start a `ProcessPoolExecutor`.
-        multiprocessing.current_process().daemon = False
-        self._parent_link = ParentLink(kit.pipes)
-        self._executor = Executor(kit.url, catalog, self._parent_link, kit.worker)
-        self._wear = LeakDetector()
-        self._is_spent = False
-        # billiard retires a child in good order only for its memory, so it is told ours this way.
-        billiard.pool.mem_rss = lambda: 2 if self._is_spent else 1  # type: ignore[attr-defined]
-        logging.getLogger("multiprocessing").setLevel(logging.ERROR)
-
-    def take(self, message: Message, task: str) -> str:
-        leave_deleted_folder()
-        folder = Path.cwd()
+    def run(self, message: Message, task_id: str) -> str:
+        """Returns what Flower shows as the task's result."""
+        skill = None if message.step == PLANNING else self._find(message)
+        if not skill and message.step != PLANNING:
+            self._store.block(message)
+            return f"blocked: this worker lacks {message.skill} {message.version}"
+        attempt = Attempt.claim(self._store, message, task_id, self._worker)
+        if not attempt:
+            return "nothing to do: the step was already taken, finished or cancelled"
         try:
-            with _deaf_to_sigterm():
-                return self._executor.execute(message, task)
+            with self._parent.watching(attempt):
+                return self._attempt(attempt, skill)
         finally:
-            with suppress(OSError):
-                os.chdir(folder)
-            self._retire_if_spent(message.skill)
+            emit(attempt.line)
 
-    def _retire_if_spent(self, skill: str) -> None:
+    def _attempt(self, attempt: Attempt, skill: Skill | None) -> str:
+        """Raises outside any `except`: a chained exception would carry secrets to Flower."""
+        outcome = None
         try:
-            why = self._wear.after(skill)
-        except OSError as error:  # too many open files to count them
-            why = str(error)
-        if self._parent_link.has_ended_processes:
-            why = "the skill left processes running"
-        if why:
-            self._is_spent = True
-            log.info("Process %s is replaced after a step of %s: %s", os.getpid(), skill, why)
+            with self._parent.timing(attempt.contract.timeout):
+                outcome = self._step(attempt, skill) if skill else self._plan(attempt)
+            return _record(attempt, outcome)  # off the clock: it may have to wait out an outage
+        except Failure as raised:
+            failure = raised
+        except Unavailable as error:  # the file store: Redis is waited for
+            failure = Failure(Kind.TRANSIENT, error, may_have_applied=outcome is not None)
+        except Exception as error:
+            log.exception("An attempt broke outside its skill")
+            failure = Failure(Kind.DEFECT, _internal(error), True, traceback.format_exc())
+        stored = attempt.fail(failure) or lease_lost().error.as_dict()
+        raise StepFailed(f"{stored['code']}: {stored['message']}")
+
+    def _step(self, attempt: Attempt, skill: Skill) -> Outcome:
+        run, record, ready = attempt.run, attempt.step, attempt.run.ready(attempt.step.id)
+        if record.gathering:
+            return gather_items(attempt)
+        params = attempt.params = run.input_of(record)
+        needs_approval = ready.needs_approval and record.approved != digest(params)
+        if not record.parent and (needs_approval or run.needs_confirmation(record.id)):
+            return "suspend"
+        if attempt.is_fan_out:
+            return "fan_out" if params["items"] else gather({})
+        attempt.warning = skill.last_good_notice
+        follow_config(attempt, skill.manifest)
+        step = Step(
+            run_id=run.id,
+            request=run.run_request,
+            id=record.id,
+            ready=ready,
+            contract=attempt.contract,
+            params=params,
+            values=run.values_before(record.id),
+            attempt=record.attempts,
+            generation=record.generation,
+            is_fallback=record.fallback_for is not None,
+        )
+        return execute(step, skill, RedisJournal(attempt, self._parent))
+
+    def _plan(self, attempt: Attempt) -> Plan:
+        self._catalog.refresh()
+        run, request = attempt.run, attempt.run.run_request
+        attempt.params = {"request": request.request}
+        failed = self._store.run(run.id).steps[run.replanned] if run.replanned else None
+        error = self._store.payloads.unpack(failed.error) if failed and failed.error else None
+        try:
+            if run.plan and failed and error:
+                plan = self._planner.replan(request, run.plan, run.outputs, failed.id, error)
+            else:
+                plan = self._planner.plan(request, RedisJournal(attempt, self._parent).progress)
+            plan = with_rollouts(plan, self._catalog, run.id)
+            refuse_if_denied(plan, request.permissions, run.outputs)
+        except SkillrailError as refused:
+            if error:  # no other way was found, so the run fails as it would have
+                raise rejected(SkillError(**error)) from refused
+            is_final = isinstance(refused, Refusal | SkillError)
+            raise Failure(Kind.REJECTED if is_final else Kind.TRANSIENT, refused, False) from None
+        return plan
+
+    @lazy
+    def _planner(self) -> "Planner":
+        from skillrail.planning.planner import Planner
+
+        return Planner(self._catalog)
+
+    def _find(self, message: Message) -> Skill | None:
+        for max_age in (CATALOG_MAX_AGE_SECONDS, 0):
+            self._catalog.refresh(max_age)
+            skill = self._catalog.skills.get(message.skill)
+            if skill and skill.manifest.version == message.version and not skill.missing_packages:
+                return skill
+        return None
 
 
-@contextmanager
-def _deaf_to_sigterm() -> Iterator[None]:
-    """A supervisor may send the SIGTERM that asks the worker to drain to each of its processes."""
-    child = os.getpid()
+def gather_items(attempt: Attempt) -> StepResult:
+    run = attempt.store.run(attempt.run.id)  # a claim does not bring the items
+    results = {}
+    for item in run.items_of(attempt.step):
+        degraded = "degraded" if json.loads(item.meta or "{}").get("degraded") else None
+        output = run.result_of(item.id) or {}
+        results[item.id] = StepResult(output, run.values_of(item.id), degraded, item.reads)
+    return gather(results)
 
-    def on_sigterm(*_: object) -> None:
-        if os.getpid() != child:  # forked by the skill, which may well want to end it
-            os._exit(128 + signal.SIGTERM)
 
-    previous = signal.signal(signal.SIGTERM, on_sigterm)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+def _record(attempt: Attempt, outcome: Outcome) -> str:
+    match outcome:
+        case StepResult():
+            if not attempt.commit(outcome):
+                raise lease_lost()
+            return "succeeded, from the cache" if outcome.cache_hit else "succeeded"
+        case Plan():
+            attempt.commit_plan(outcome)
+            return f"planned: {', '.join(outcome.skills)}"
+        case "suspend":
+            attempt.suspend()
+            return "waiting for approval"
+        case "fan_out":
+            attempt.fan_out(total := len((attempt.params or {})["items"]))
+            return f"fanned out over {total} items"
+
+
+def _internal(error: Exception) -> SkillError:
+    return SkillError(
+        f"Skillrail itself failed: {type(error).__name__}: {error}",
+        code="INTERNAL_ERROR",
+        suggestion="Please report it, with the traceback from the log.",
+        hints={"logs": {}},
+    )

@@ -1,4 +1,4 @@
-"""Keeps Celery's consumer true to the pool and to the queues, also after a reconnect."""
+"""Keeps Celery's consumer in step with the pool and the queues, also after a reconnect."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,19 +22,19 @@ class Reconnecting(Consumer):
         return conn
 
 
-def tend_consumer(app: Celery, queues: Callable[[], list[str]]) -> None:
+def maintain_consumer(app: Celery, queues: Callable[[], list[str]]) -> None:
     """`queues` may grow while the worker runs."""
 
-    class Tending(bootsteps.StartStopStep):
+    class Maintenance(bootsteps.StartStopStep):
         # Called anew after each reconnect, which erases the event loop's timers.
         def register_with_event_loop(self, consumer: Any, hub: Any) -> None:
             _remember_busy_children(consumer.pool._pool)
             _batch_events(consumer, hub)
             # Frees a killed child's slot sooner than Celery's own five seconds.
             hub.call_repeatedly(CHECK_SECONDS, consumer.pool.maintain_pool)
-            hub.call_repeatedly(CHECK_SECONDS, _take_up, consumer, queues)
+            hub.call_repeatedly(CHECK_SECONDS, _consume_new_queues, consumer, queues)
 
-    app.steps["consumer"].add(Tending)
+    app.steps["consumer"].add(Maintenance)
 
 
 def _remember_busy_children(pool: Any) -> None:
@@ -64,7 +64,7 @@ def _batch_events(consumer: Any, hub: Any) -> None:
     consumer.event_dispatcher.buffer_limit = 1000
 
 
-def _take_up(consumer: Any, queues: Callable[[], list[str]]) -> None:
+def _consume_new_queues(consumer: Any, queues: Callable[[], list[str]]) -> None:
     for queue in queues():
         if consumer.task_consumer and not consumer.task_consumer.consuming_from(queue):
             consumer.add_task_queue(queue)

@@ -1,4 +1,4 @@
-"""Runs the worker's standing jobs on threads of their own. Celery's timers die with Redis."""
+"""Runs the worker's periodic jobs on threads of their own. Celery's timers die with Redis."""
 
 import logging
 import threading
@@ -14,18 +14,18 @@ def every(seconds: float, *jobs: Callable[[], object]) -> None:
     """A job that fails is logged once for each new cause, and stops no other."""
 
     def repeat() -> None:
-        complaints: dict[int, str] = {}
+        causes: dict[int, str] = {}
         while True:
             for number, job in enumerate(jobs):
                 try:
                     job()
                 except Exception as error:
                     cause = error.code if isinstance(error, SkillrailError) else repr(error)
-                    if cause not in complaints.values():
+                    if cause not in causes.values():
                         log.warning("%s", error, exc_info=not isinstance(error, SkillrailError))
-                    complaints[number] = cause
+                    causes[number] = cause
                 else:
-                    complaints.pop(number, None)
+                    causes.pop(number, None)
             time.sleep(seconds)
 
     threading.Thread(target=repeat, daemon=True).start()

@@ -1,8 +1,8 @@
 """Divides a worker's queues between its own pool and pools of their own.
 
-A dedicated queue gets a lane: a second Celery worker, started when the queue first has work.
-So a large model is loaded in few processes, and fifty transcriptions never fill the slots that
-short steps need.
+A dedicated queue gets a dedicated pool: a second Celery worker, started when the queue first has
+work. So a large model is loaded in few processes, and fifty transcriptions never fill the slots
+that short steps need.
 """
 
 import subprocess
@@ -15,7 +15,7 @@ from skillrail.store.workers import Load
 
 class DedicatedPools:
     def __init__(self, worker: str, settings: Settings, named: Sequence[str]) -> None:
-        """With no queue `named`, the worker takes every queue that it hears of."""
+        """With no queue `named`, the worker takes every queue that it discovers."""
         dedicated = settings.dedicated_queues
         self.takes_every_queue = not named
         shared = [queue for queue in named if queue not in dedicated]
@@ -35,16 +35,16 @@ class DedicatedPools:
     def queues(self) -> list[str]:
         return sorted({*self.own, *self._sizes})
 
-    def hear_of(self, queues: Iterable[str]) -> None:
+    def discover(self, queues: Iterable[str]) -> None:
         if self.takes_every_queue:
             self.own.update(set(queues) - self._sizes.keys())
 
-    def open_for(self, load: Load) -> None:
-        self.hear_of(load.queues)
+    def start_for(self, load: Load) -> None:
+        self.discover(load.queues)
         for queue, size in self._sizes.items():
-            is_open = queue in self._processes and self._processes[queue].poll() is None
+            is_running = queue in self._processes and self._processes[queue].poll() is None
             has_work = queue in load.queues and load.queues[queue].depth
-            if has_work and not is_open and not self._is_draining:
+            if has_work and not is_running and not self._is_draining:
                 self._processes[queue] = self._start(queue, size)
 
     def drain(self) -> None:
@@ -59,6 +59,6 @@ class DedicatedPools:
 
     def _start(self, queue: str, size: int) -> subprocess.Popen[bytes]:
         leave_deleted_folder()
-        arguments = ["-Q", queue, "-c", str(size), "--lane-of", self._worker]
+        arguments = ["-Q", queue, "-c", str(size), "--pool-of", self._worker]
         with handing_over(self._settings) as handed:  # whose file may have changed since
             return subprocess.Popen(python_module("skillrail_worker", *arguments), stdin=handed)

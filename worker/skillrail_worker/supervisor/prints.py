@@ -1,6 +1,6 @@
 """Masks the secrets in whatever skills and their subprocesses print.
 
-Children write to a pipe, and their parent passes each line on. So a child's last words survive
+Children write to a pipe, and their parent passes each line on. So a child's last lines survive
 its crash. A child announces an attempt's own secrets in the same pipe, ahead of any print.
 """
 
@@ -47,14 +47,14 @@ class MaskedStream:
     def start(self) -> None:
         def pump() -> None:
             while select.select([self._inbox], [], []):
-                self._pass_on()
+                self._forward()
 
         threading.Thread(target=pump, daemon=True).start()
 
     def flush(self) -> None:
-        self._pass_on(to_the_end=True)
+        self._forward(to_the_end=True)
 
-    def _pass_on(self, *, to_the_end: bool = False) -> None:
+    def _forward(self, *, to_the_end: bool = False) -> None:
         with self._lock:
             with suppress(BlockingIOError):
                 self._unread += os.read(self._inbox.fileno(), MAX_LINE_BYTES)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import psutil
 
 #: A process that is stuck in the kernel cannot be waited for without end.
-KILL_PATIENCE_SECONDS = 5.0
+KILL_TIMEOUT_SECONDS = 5.0
 #: Linux has ignored this limit since 2.4, but every process inherits it, even one that detaches
 #: itself and empties its environment. So it can carry a mark.
 _MARK = psutil.RLIMIT_LOCKS if sys.platform == "linux" else None
@@ -26,7 +26,7 @@ class ProcessTree:
     mark: int
 
     @classmethod
-    def plant(cls) -> "ProcessTree":
+    def create(cls) -> "ProcessTree":
         """This process leads a new session, out of reach of signals to the worker's group."""
         os.setsid()
         tree = cls(os.getpid(), 2**61 + secrets.randbits(60))
@@ -51,17 +51,17 @@ class ProcessTree:
 
     def end(self) -> None:
         """Returns once they are dead. It looks again, since one may have forked meanwhile."""
-        deadline = time.monotonic() + KILL_PATIENCE_SECONDS
+        deadline = time.monotonic() + KILL_TIMEOUT_SECONDS
         while time.monotonic() < deadline and [p for p in self.members() if _kill(p)]:
             time.sleep(0.005)
 
-    def suspend_followers(self) -> int:
-        """Not a kill, which the skill might take for their end and go on. Returns how many."""
-        followers = [process for process in self.members() if process.pid != self.leader]
-        for process in followers:
+    def suspend_subprocesses(self) -> int:
+        """Returns how many. If they were killed, the skill might think them finished and go on."""
+        others = [process for process in self.members() if process.pid != self.leader]
+        for process in others:
             with suppress(psutil.Error):
                 process.suspend()
-        return len(followers)
+        return len(others)
 
     def _holds(self, pid: int) -> bool:
         with suppress(OSError):

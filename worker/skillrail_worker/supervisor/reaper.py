@@ -10,26 +10,26 @@ import psutil
 
 from skillrail_worker.supervisor.process_tree import ProcessTree
 
-LOOK_SECONDS = 0.1
+POLL_SECONDS = 0.1
 
 
-def start_guardian(inbox: int) -> None:
-    """`inbox` is a pipe, to which each pool child writes with `entrust`."""
+def start_reaper(inbox: int) -> None:
+    """`inbox` is a pipe, to which each pool child writes with `register`."""
     command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
     subprocess.run(command, stdin=inbox, start_new_session=True, check=True)
 
 
-def entrust(tree: ProcessTree, outbox: int) -> None:
-    with suppress(BrokenPipeError):  # someone killed the guardian, which is no reason to stop
+def register(tree: ProcessTree, outbox: int) -> None:
+    with suppress(BrokenPipeError):  # someone killed the reaper, which is no reason to stop
         os.write(outbox, f"{tree.leader} {tree.mark}\n".encode())
 
 
-def _guard(worker: psutil.Process) -> None:
+def _reap(worker: psutil.Process) -> None:
     trees: dict[ProcessTree, psutil.Process | None] = {}
     is_last_round = False
     while not is_last_round:
         is_last_round = not _lives(worker)
-        if select.select([0], [], [], 0 if is_last_round else LOOK_SECONDS)[0]:
+        if select.select([0], [], [], 0 if is_last_round else POLL_SECONDS)[0]:
             for line in os.read(0, 2**16).splitlines():
                 tree = ProcessTree(*map(int, line.split()))
                 trees[tree] = None
@@ -50,4 +50,4 @@ def _lives(process: psutil.Process | None) -> bool:
 if __name__ == "__main__":
     watched = psutil.Process(int(sys.argv[1]))
     if not os.fork():  # no longer the worker's descendant, so a kill of those spares it
-        _guard(watched)
+        _reap(watched)

@@ -1,6 +1,6 @@
 """Watches the pool's children from their parent, since a skill may hang or hold the GIL.
 
-Children say what they hold through their `ParentLink`. `patrol` never talks to Redis, so
+Children report their leases through their `ParentLink`. `check` never talks to Redis, so
 deadlines hold during an outage; `renew` does the talking, on another thread.
 """
 
@@ -29,10 +29,8 @@ CANCEL_GRACE_SECONDS = 2.0
 
 @dataclass
 class _Held:
-    token: str
+    lease: Lease
     tree: ProcessTree
-    run: str
-    step: str
     task: str
     timeout: float = inf
     #: On `time.monotonic`, which the processes share. None once the skill has returned, since a
@@ -43,14 +41,10 @@ class _Held:
     paused_at: float = 0.0
     stop_at: float = inf
     why_stopped: str = ""
-    #: Found after a cancel, whose caller waits to hear it.
+    #: Checked after a cancel, which returns only once the step has no subprocess.
     has_no_subprocesses: bool = False
 
-    @property
-    def lease(self) -> Lease:
-        return Lease(self.run, self.step, self.token)
-
-    def hear(self, kind: str, *details: Any) -> None:
+    def apply(self, kind: str, *details: Any) -> None:
         if kind == "clock":
             self.timeout, self.deadline = details
         elif kind == "pause":
@@ -68,21 +62,21 @@ class Watchdog:
         os.set_blocking(self._inbox.fileno(), False)
         self._unread = b""
         self._held: dict[str, _Held] = {}
-        self._unsettled: deque[tuple[_Held, Failure]] = deque()
+        self._to_fail: deque[tuple[_Held, Failure]] = deque()
         #: Why the child was killed, by Celery task, for Flower.
-        self.verdicts: dict[str, str] = {}
+        self.kill_reasons: dict[str, str] = {}
 
     @property
     def running(self) -> int:
         return len(self._held)
 
-    def patrol(self) -> None:
+    def check(self) -> None:
         """Kills the children that must stop, and notices those that died."""
-        dead = {held.token for held in self._held.values() if not is_alive(held.tree.leader)}
-        self._listen()  # after the look, so that a child's last words count
+        dead = {held.lease.token for held in self._held.values() if not is_alive(held.tree.leader)}
+        self._read_events()  # second, so that what a dead child sent last still counts
         now = time.monotonic()
         for held in list(self._held.values()):
-            if held.token in dead:
+            if held.lease.token in dead:
                 self._end(held, worker_lost("its process died"))
             elif held.deadline is None:
                 continue
@@ -92,42 +86,43 @@ class Watchdog:
                 self._end(held, timed_out(held.timeout))
 
     def renew(self, store: Store) -> None:
-        """Renews the leases, learns of cancels, and fails the attempts that `patrol` ended."""
-        if holdings := list(self._held.values()):
-            idle = [held.token for held in holdings if held.has_no_subprocesses]
-            standing = store.renew([held.lease for held in holdings], idle)
-            for held in holdings:
-                if standing[held.token] == "lost":
+        """Renews the leases, learns of cancels, and fails the attempts that `check` ended."""
+        if attempts := list(self._held.values()):
+            idle = [held.lease.token for held in attempts if held.has_no_subprocesses]
+            status = store.renew([held.lease for held in attempts], idle)
+            for held in attempts:
+                if status[held.lease.token] == "lost":
                     held.why_stopped, held.stop_at = "LEASE_LOST: Another attempt took over.", 0
-                elif standing[held.token] == "cancelled" and held.stop_at == inf:
+                elif status[held.lease.token] == "cancelled" and held.stop_at == inf:
                     held.why_stopped = "CANCELLED: The run was cancelled."
                     held.stop_at = time.monotonic() + CANCEL_GRACE_SECONDS
-                    # They cannot see `ctx.cancelled`.
-                    if held.deadline is None or not held.tree.suspend_followers():
+                    # Subprocesses cannot see `ctx.cancelled`, so they get no grace period.
+                    if held.deadline is None or not held.tree.suspend_subprocesses():
                         held.has_no_subprocesses = True
-                        store.renew([held.lease], [held.token])
-        while self._unsettled:
-            held, failure = self._unsettled[0]
+                        store.renew([held.lease], [held.lease.token])
+        while self._to_fail:
+            held, failure = self._to_fail[0]
             attempt = Attempt.abandoned(store, held.lease)
             if attempt and attempt.fail(failure):
                 emit(attempt.line)
-            self._unsettled.popleft()
+            self._to_fail.popleft()
 
-    def _end(self, held: _Held, failure: Failure, verdict: str = "") -> None:
-        self.verdicts[held.task] = verdict or f"{failure.error.code}: {failure.error.message}"
+    def _end(self, held: _Held, failure: Failure, reason: str = "") -> None:
+        self.kill_reasons[held.task] = reason or f"{failure.error.code}: {failure.error.message}"
         held.tree.end()  # first: whoever reads the outcome must find that nothing more will happen
-        del self._held[held.token]
-        self._unsettled.append((held, failure))
+        del self._held[held.lease.token]
+        self._to_fail.append((held, failure))
 
-    def _listen(self) -> None:
+    def _read_events(self) -> None:
         with suppress(BlockingIOError):
             while True:
                 self._unread += os.read(self._inbox.fileno(), 2**16)
         *lines, self._unread = self._unread.split(b"\n")
         for kind, token, *details in map(json.loads, lines):
             if kind == "hold":
-                self._held[token] = _Held(token, ProcessTree(*details[:2]), *details[2:])
+                leader, mark, run, step, task = details
+                self._held[token] = _Held(Lease(run, step, token), ProcessTree(leader, mark), task)
             elif kind == "release":
                 self._held.pop(token, None)
             elif held := self._held.get(token):
-                held.hear(kind, *details)
+                held.apply(kind, *details)

@@ -28,19 +28,19 @@ from skillrail.store.store import Store
 from skillrail.store.workers import WorkerInfo
 from skillrail.triggers.alerts import send_alerts
 from skillrail.triggers.schedules import fire_schedules
+from skillrail_worker.execution.child import ChildSetup, worker_app
 from skillrail_worker.execution.parent_link import Pipes
-from skillrail_worker.execution.task import Kit, worker_app
-from skillrail_worker.supervisor.consumer import tend_consumer
+from skillrail_worker.supervisor.consumer import maintain_consumer
 from skillrail_worker.supervisor.logs import emit
 from skillrail_worker.supervisor.periodic import every
 from skillrail_worker.supervisor.pools import DedicatedPools
 from skillrail_worker.supervisor.prints import MaskedStream
-from skillrail_worker.supervisor.reaper import start_guardian
+from skillrail_worker.supervisor.reaper import start_reaper
 from skillrail_worker.supervisor.watchdog import Watchdog
 
-PATROL_SECONDS = 0.05
+WATCHDOG_SECONDS = 0.05
 SWEEP_SECONDS = 0.25
-CHORE_SECONDS = 1.0
+PERIODIC_SECONDS = 1.0
 MIN_DEFAULT_CONCURRENCY = 4
 MIN_HEARTBEAT_SECONDS = 5.0
 
@@ -54,17 +54,17 @@ class Worker:
         url: str,
         queues: Sequence[str],
         concurrency: int | None,
-        lane_of: str | None,
+        pool_of: str | None,
     ) -> None:
-        self.id = lane_of or f"{os.getpid()}@{socket.gethostname()}"
+        self.id = pool_of or f"{os.getpid()}@{socket.gethostname()}"
         self.store = Store(settings, url)
         self._url = url
-        self._is_lane = lane_of is not None
+        self._is_dedicated = pool_of is not None
         self._parent = os.getppid()
         self._catalog = Catalog(settings)
-        self._lanes = DedicatedPools(self.id, settings, queues)
+        self._pools = DedicatedPools(self.id, settings, queues)
         self._watchdog = Watchdog()
-        dedicated = settings.dedicated_queues.get(min(self._lanes.own))
+        dedicated = settings.dedicated_queues.get(min(self._pools.own))
         self._concurrency = (
             concurrency or dedicated or max(MIN_DEFAULT_CONCURRENCY, os.cpu_count() or 1)
         )
@@ -76,21 +76,21 @@ class Worker:
         """Returns once the worker has drained."""
         redact = self.store.redact
         streams = MaskedStream(1, redact), MaskedStream(2, redact)
-        to_guard, to_guardian = Pipe(duplex=False)
-        start_guardian(to_guard.fileno())
-        to_guard.close()
+        reaper_inbox, reaper_outbox = Pipe(duplex=False)
+        start_reaper(reaper_inbox.fileno())
+        reaper_inbox.close()
         for stream in streams:
             stream.start()
-        pipes = Pipes(self._watchdog.outbox, to_guardian, *(stream.outbox for stream in streams))
-        kit = Kit(self.store.settings, self._url, self.id, pipes)
-        app = worker_app(kit, self._catalog, self._watchdog.verdicts)
-        tend_consumer(app, self._broker_queues)
+        pipes = Pipes(self._watchdog.outbox, reaper_outbox, *(stream.outbox for stream in streams))
+        setup = ChildSetup(self.store.settings, self._url, self.id, pipes)
+        app = worker_app(setup, self._catalog, self._watchdog.kill_reasons)
+        maintain_consumer(app, self._broker_queues)
         self._follow_catalog()
-        signals.worker_ready.connect(lambda **_: self._start_upkeep(), weak=False)
+        signals.worker_ready.connect(lambda **_: self._start_periodic_jobs(), weak=False)
         signals.worker_shutting_down.connect(self._on_shutdown, weak=False)
-        queues = sorted(self._lanes.own)
+        queues = sorted(self._pools.own)
         celery_worker = app.Worker(
-            hostname=f"{queues[0] if self._is_lane else 'skillrail'}.{self.id}",
+            hostname=f"{queues[0] if self._is_dedicated else 'skillrail'}.{self.id}",
             queues=self._broker_queues(),
             concurrency=self._concurrency,
             quiet=True,
@@ -101,22 +101,22 @@ class Worker:
         celery_worker.start()
         for stream in streams:
             stream.flush()
-        self._lanes.wait()
+        self._pools.wait()
         with suppress(SkillrailError):
-            self._watchdog.patrol()
+            self._watchdog.check()
             self._watchdog.renew(self.store)
             self._heartbeat()
 
     def _broker_queues(self) -> list[str]:
         tags = {"", tag_of(self.store.project)}
-        return sorted(queue + tag for queue in list(self._lanes.own) for tag in tags)
+        return sorted(queue + tag for queue in list(self._pools.own) for tag in tags)
 
-    def _start_upkeep(self) -> None:
+    def _start_periodic_jobs(self) -> None:
         store, lease = self.store, self.store.settings.lease_seconds
-        every(PATROL_SECONDS, self._watchdog.patrol)
+        every(WATCHDOG_SECONDS, self._watchdog.check)
         every(min(SWEEP_SECONDS * 2, lease / 5), partial(self._watchdog.renew, store))
-        if self._is_lane:
-            every(CHORE_SECONDS, self._leave_with_parent)
+        if self._is_dedicated:
+            every(PERIODIC_SECONDS, self._leave_with_parent)
             return
         every(
             min(SWEEP_SECONDS, lease / 5),
@@ -124,23 +124,25 @@ class Worker:
             store.wake,
         )
         every(
-            CHORE_SECONDS / 2,
+            PERIODIC_SECONDS / 2,
             self._heartbeat,
-            lambda: self._lanes.open_for(store.load()),
+            lambda: self._pools.start_for(store.load()),
             store.resend,
             partial(reconciler.unblock_steps, store, self._can_take),
         )
         every(
-            CHORE_SECONDS,
+            PERIODIC_SECONDS,
             self._follow_catalog,
             store.purge,
             partial(reconciler.delete_orphaned_files, store),
         )
         if store.settings.schedules or store.settings.alerts_channel:
             client = Client(store.settings.model_copy(update={"redis_url": SecretStr(self._url)}))
-            every(CHORE_SECONDS / 2, partial(fire_schedules, client), partial(send_alerts, client))
+            every(
+                PERIODIC_SECONDS / 2, partial(fire_schedules, client), partial(send_alerts, client)
+            )
         log_problems(self._catalog, log)
-        log.info("Worker %s is ready for the queues %s", self.id, ", ".join(self._lanes.queues))
+        log.info("Worker %s is ready for the queues %s", self.id, ", ".join(self._pools.queues))
 
     def _expire_leases(self) -> None:
         for attempt in reconciler.expire_leases(self.store):
@@ -149,7 +151,7 @@ class Worker:
     def _follow_catalog(self) -> None:
         if self._catalog.refresh():
             log_problems(self._catalog, log)
-        self._lanes.hear_of(skill.manifest.queue for skill in self._catalog.skills.values())
+        self._pools.discover(skill.manifest.queue for skill in self._catalog.skills.values())
 
     def _can_take(self, queue: str, name: str, version: str) -> bool:
         info = self._info
@@ -164,8 +166,8 @@ class Worker:
             host=socket.gethostname(),
             pid=os.getpid(),
             concurrency=self._concurrency,
-            queues=self._lanes.queues,
-            takes_every_queue=self._lanes.takes_every_queue,
+            queues=self._pools.queues,
+            takes_every_queue=self._pools.takes_every_queue,
             skills={
                 name: skill.manifest.version for name, skill in skills if not skill.missing_packages
             },
@@ -175,7 +177,7 @@ class Worker:
         seconds = max(MIN_HEARTBEAT_SECONDS, self.store.settings.lease_seconds)
         if self._is_draining:
             self._info = None
-            if not self._is_lane:
+            if not self._is_dedicated:
                 self.store.heartbeat(self.id, None)
         elif info != self._info or time.monotonic() >= self._heartbeat_at:
             self.store.heartbeat(self.id, info, seconds)
@@ -183,7 +185,7 @@ class Worker:
 
     def _on_shutdown(self, how: str, **_: object) -> None:
         self._is_draining = True
-        self._lanes.drain()
+        self._pools.drain()
         # A second Ctrl-C ends the running steps too; their leases then run out.
         signal.signal(signal.SIGINT, _stop_at_once)
         if how != "Warm":

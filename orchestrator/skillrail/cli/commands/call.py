@@ -14,7 +14,6 @@ from skillrail.engine.plan import Plan, RunRequest
 from skillrail.planning.planner import Planner
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.inputs import take_in
-from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, load_settings
 
@@ -28,7 +27,7 @@ _SUGGESTIONS = {
 }
 
 
-def call_on_the_spot(
+def call_inline(
     name: str, files: Mapping[str, Path], typed: dict[str, str], out: Path | None
 ) -> Json:
     """`{"result", "meta"}` or `{"error"}`."""
@@ -65,30 +64,23 @@ def _plan(name: str, files: Mapping[str, Path], typed: dict[str, str], settings:
 
 
 def _answer(plan: Plan, settings: Settings) -> Json:
-    redact, shown_at = Redactor(settings).including(plan.inputs), time.monotonic()
+    """The process masks the secrets in its events."""
     answer: Json = {}
+    shown_at = time.monotonic()
     try:
-        with closing(
-            run_command("call", settings, plan, lambda line: note(redact(line)))
-        ) as events:
+        with closing(run_command("call", settings, plan, note)) as events:
             for event in events:
                 match event:
-                    case {"result": _}:
+                    case {"result": _} | {"error": _}:
                         answer = event
-                    case {"error": error, "traceback": traceback}:
-                        answer = {"error": redact(error)}
-                        if traceback:
-                            note(redact(traceback))
-                    case {"secrets": secrets}:
-                        redact = redact.plus(secrets)
-                    case {"log": line}:
-                        fields = (f"{key}={value}" for key, value in redact(line["fields"]).items())
-                        note(redact(" ".join([f"{line['level']}:", line["message"], *fields])))
+                    case {"log": {"level": level, "message": message, **fields}}:
+                        pairs = (f"{name}={value}" for name, value in fields.items())
+                        note(" ".join([f"{level}: {message}", *pairs]))
                     case {"progress": [done, total, label]}:
                         if time.monotonic() - shown_at > SECONDS_BETWEEN_PROGRESS_LINES:
                             shown_at = time.monotonic()
                             amount = f"{done / total:.0%}" if total else f"{done:g}"
-                            note(redact(f"{label or 'Progress'}: {amount}"))
+                            note(f"{label or 'Progress'}: {amount}")
     except TimedOut as error:
         raise timed_out(error.seconds).error from error
     except Died as error:

@@ -59,11 +59,11 @@ def call(
     name: Name, file: InputFile = None, inputs: Inputs = None, out: Out = None, _: AsJson = False
 ) -> None:
     """Run one skill on the spot, with no Redis and no retries, and print its result as JSON."""
-    from skillrail.cli.commands.call import call_on_the_spot
+    from skillrail.cli.commands.call import call_inline
 
     with reporting_errors(as_json=True):
         files, typed = split_inputs(file, inputs)
-    answer = call_on_the_spot(name, files, typed, out)
+    answer = call_inline(name, files, typed, out)
     print_json(answer)
     if "error" in answer:
         raise typer.Exit(EXIT_FAILED)
