@@ -46,7 +46,7 @@ def run(params: Query, ctx: Context) -> dict[str, Any]:
     if params.keep_duplicates and repeats:
         table.notes.append(
             f"Rows identical to an earlier one: {repeats:,}. They all count; "
-            "`keep_duplicates=false` drops them."
+            "keep_duplicates=false drops them."
         )
     if summed:
         _check_currencies(table, groups, summed)
@@ -101,7 +101,7 @@ def _debits(table: Table, amounts: Column, groups: list[Column]) -> Mask | None:
     if doubtful:
         table.notes.append(
             f"{doubtful[0].name!r} speaks of debits and credits, but may not give the sign of "
-            f"{amounts.name!r}, so all were added. Add it to `group_by` to see them apart."
+            f"{amounts.name!r}, so all were added. Add it to group_by to see them apart."
         )
         return None
     column, rows = next(iter(sides.items()))
@@ -112,7 +112,7 @@ def _debits(table: Table, amounts: Column, groups: list[Column]) -> Mask | None:
     table.notes.append(
         f"{column.name!r} gives the sign of {amounts.name!r}, so the debits "
         f"({column.take([int(rows.argmax())])[0]}) were subtracted. "
-        "Add it to `group_by` to see both sides."
+        "Add it to group_by to see both sides."
     )
     return rows
 

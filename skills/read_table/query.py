@@ -88,7 +88,9 @@ class Resolved:
         self.summed = list(dict.fromkeys(c for how, c in self._figures if c and how != "distinct"))
         if self.summed and not any(subject.numbers or subject.things for subject in asked):
             verb = "Totalled" if query.aggregate == ("sum",) else "Measured"
-            table.notes.append(f"{verb} {self.summed[0].name!r}, since `sum` names no column.")
+            table.notes.append(
+                f"{verb} {self.summed[0].name!r}, since the input sum names no column."
+            )
         if both := [column.name for column in own_groups if column in self.summed]:
             raise SkillError(
                 f"{both[0]!r} is in both `group_by` and `sum`.",

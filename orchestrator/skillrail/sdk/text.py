@@ -68,7 +68,7 @@ def decode(
             suggestion="Save it as UTF-8, or name its encoding with the input `encoding`.",
         ) from None
     if notes is not None and not encoding and not codecs.lookup(taken).name.startswith("utf"):
-        notes.append(f"Read the file as {taken}. If letters look wrong, set the input `encoding`.")
+        notes.append(f"Read the file as {taken}. If letters look wrong, set the input encoding.")
     return text.removeprefix("\ufeff")
 
 

@@ -62,31 +62,31 @@ class HttpClient(httpx.Client):
         #: Makes the host of a URL count as one that the config names. Never pass it an input.
         self.trust = named_hosts.append
         self._seconds_left, self._writes, self._redact = seconds_left, writes, redact
-        self.options = Options()
+        self.request_options = Options()
 
     def with_options(self, **options: Any) -> Self:
         """A copy with these of the `Options` changed."""
         other = copy.copy(self)
-        other.options = replace(self.options, **options)
+        other.request_options = replace(self.request_options, **options)
         return other
 
     def build_request(self, method: str, url: httpx.URL | str, **options: Any) -> httpx.Request:
         try:
             return super().build_request(method, str(url).strip(), **options)
         except (httpx.InvalidURL, UnicodeError) as failure:
-            error = error_for_failure(failure, self.options.service or "the service")
+            error = error_for_failure(failure, self.request_options.service or "the service")
         raise self._with_outcome(error)
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        service = self.options.service or request.url.host or "the service"
-        is_write = request.method not in _READS and not self.options.read_only
+        service = self.request_options.service or request.url.host or "the service"
+        is_write = request.method not in _READS and not self.request_options.read_only
         if is_write:
             request.headers.setdefault("Idempotency-Key", self._writes.key_for(request))
         asked = request.extensions.get("timeout", {}).get("read") or math.inf
         with closing(Deadline(min(asked, self._seconds_left()))) as deadline:
             try:
                 reply = self._follow(request, options, deadline, service, is_write)
-                if reply.is_success or reply.status_code in self.options.expect:
+                if reply.is_success or reply.status_code in self.request_options.expect:
                     return reply
                 reason = self._redact(_reason_in(reply), url=request.url)
                 error = error_for_status(reply.status_code, reply.headers, service, reason)
@@ -103,7 +103,7 @@ class HttpClient(httpx.Client):
         """An error speaks for the whole step, and so for the requests before it too."""
         if self._writes.would_repeat:
             error.applied = None
-        elif self.options.read_only:
+        elif self.request_options.read_only:
             error.applied = False
         return error
 
@@ -143,7 +143,7 @@ class HttpClient(httpx.Client):
     def _read(self, reply: httpx.Response, deadline: Deadline, service: str) -> httpx.Response:
         """The size is counted after unpacking."""
         headers, content = reply.headers.copy(), io.BytesIO()
-        max_bytes = self.options.max_mb * 2**20
+        max_bytes = self.request_options.max_mb * 2**20
         packing = headers.pop("content-encoding", "").lower()
         if "," in packing or packing in ("br", "zstd"):  # one chunk could unpack to gigabytes
             raise httpx.DecodingError("only gzip was asked for")
@@ -163,7 +163,7 @@ class HttpClient(httpx.Client):
 
     def _too_large(self, service: str) -> DataError:
         return DataError(
-            f"The download from {service} is over the limit of {self.options.max_mb:g} MB.",
+            f"The download from {service} is over the limit of {self.request_options.max_mb:g} MB.",
             code="FILE_TOO_LARGE",
             suggestion="Split it, or ask the server for less.",
         )

@@ -84,7 +84,7 @@ class Table:
         empty = self.row_numbers[column.holding({""}) & among]
         self.note(f"Empty in {column.name!r}, so {outcome}", empty)
         if len(empty):
-            self.notes[-1] += " If that means the same as above, set `fill_down`."
+            self.notes[-1] += " If that means the same as above, set fill_down."
 
     def error(
         self, column: Column, cell: Cell, problem: str, *, code: str, suggestion: str
