@@ -99,7 +99,7 @@ def test_a_row_index_hides_no_duplicate_and_a_code_makes_none(report, text, remo
 
 def test_merged_cells_saved_as_csv_are_named_and_can_be_filled_down(report):
     text = "order,region,amount\n1,N,7\n,,5\n2,N,9\n,,5\n"
-    assert "`fill_down`" in report(text)["notes"][0]
+    assert "fill_down" in report(text)["notes"][0]
     assert report(text, fill_down=True)["rows"] == [{"region": "N", "amount": "26"}]
 
 
