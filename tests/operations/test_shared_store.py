@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skillrail.sdk.errors import Unavailable
-from skillrail.store.storage_check import Verdict, check_shared_store, look
+from skillrail.store.storage_check import Verdict, check_shared_store, inspect_storage
 from skillrail.store.workers import WorkerInfo
 from tests.operations.sample_skills import add_shout
 
@@ -79,7 +79,7 @@ def test_a_store_that_was_emptied_under_running_workers_is_marked_again(machine,
     shutil.rmtree(tmp_path / "shared")
     join(machine("b", "shared"))
     assert "moved or emptied" in caplog.text
-    assert look(machine("a", "shared")._backend.store).verdict is Verdict.SHARED
+    assert inspect_storage(machine("a", "shared")._backend.store).verdict is Verdict.SHARED
 
 
 def test_a_copied_store_is_the_same_store(machine, tmp_path, caplog):
@@ -104,7 +104,7 @@ def test_workers_that_start_together_agree_on_one_marker(machine, tmp_path, capl
         list(pool.map(join, clients))
     assert not caplog.text
     assert len(list((tmp_path / "shared").glob("*/*"))) == 1
-    assert look(clients[0]._store).verdict is Verdict.SHARED
+    assert inspect_storage(clients[0]._store).verdict is Verdict.SHARED
 
 
 def test_a_store_that_cannot_be_written_to_stops_the_worker(machine, tmp_path):

@@ -52,11 +52,13 @@ class Backend:
     def read(self, run_id: str, *, to_resume: bool = False) -> RunRecord:
         """For a decision about the run."""
         from skillrail.runs.adopt import adopt
-        from skillrail.runs.idempotency import with_todays_risks
+        from skillrail.runs.idempotency import with_current_idempotency
 
         self.stack.ensure(with_these_settings=to_resume)
         run = self.store.run(run_id)
-        return with_todays_risks(adopt(self.store, run) if to_resume else run, lambda: self.catalog)
+        return with_current_idempotency(
+            adopt(self.store, run) if to_resume else run, lambda: self.catalog
+        )
 
     def runs(
         self, state: str | None, skill: str | None, limit: int, before: str | None, offset: int = 0

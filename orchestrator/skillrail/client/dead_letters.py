@@ -11,7 +11,7 @@ from skillrail.client.backend import Backend
 from skillrail.client.hints import Surface, shown
 from skillrail.client.views import error_view, log_view, timestamp
 from skillrail.engine.state import PLANNING, StepState
-from skillrail.runs.idempotency import with_todays_risks
+from skillrail.runs.idempotency import with_current_idempotency
 from skillrail.sdk.errors import Refusal, Unreadable
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, to_json
@@ -45,7 +45,7 @@ def find_dead_letters(
     @lru_cache(maxsize=16)
     def find(run_id: str) -> RunRecord | None:
         run = store.find(run_id)
-        return run and with_todays_risks(run, lambda: backend.catalog)
+        return run and with_current_idempotency(run, lambda: backend.catalog)
 
     for owner, step_id, since in store.dead_letters(run_id):
         if run_id not in (None, owner) or not (run := find(owner)):

@@ -31,7 +31,7 @@ class Ready:
         return self.items != [] and self.contract.is_effect_in(self.within)
 
     def config(self, skill: str, settings: Settings) -> Json:
-        """The skill's config, over its workflows' and, for a fallback, the failed skill's."""
+        """The skill's config, on top of its workflows' and, for a fallback, the failed skill's."""
         return layered_config(settings, [*(w.name for w in self.within), self.contract.name, skill])
 
     def inherited(self, skill: str, settings: Settings) -> set[str]:
@@ -80,12 +80,12 @@ class _Walk:
         self._outputs = outputs
         self._undeclared = undeclared_inputs(plan.root, plan.inputs)
 
-    def through(self, workflow: Workflow, inputs: Json, gated: bool) -> Ready | Finished:
-        """`gated` says that the workflow needs approval before its first step."""
+    def through(self, workflow: Workflow, inputs: Json, needs_approval: bool) -> Ready | Finished:
+        """`needs_approval` says that the workflow needs approval before its first step."""
         scope = Scope(inputs, self._undeclared)
         for node in workflow.nodes:
             try:
-                at = self._enter(node, scope, gated)
+                at = self._enter(node, scope, needs_approval)
             except Withheld:
                 scope.withhold(node)
                 at = None
@@ -93,24 +93,26 @@ class _Walk:
                 return replace(at, within=(workflow, *at.within))
             if at:
                 scope.add(node, at.output)
-                gated = False
+                needs_approval = False
             else:
                 self.skipped += [s.id for s in node.steps() if s.id not in self._outputs]
         return Finished(_output_of(workflow, scope))
 
-    def _enter(self, node: Node, scope: Scope, gated: bool) -> Ready | Finished | None:
+    def _enter(self, node: Node, scope: Scope, needs_approval: bool) -> Ready | Finished | None:
         if not node.workflow and (output := self._outputs.get(node.id)) is not None:
             return Finished(output)
         has_run = any(self._outputs.get(step.id) is not None for step in node.steps())
         if not has_run and not _is_wanted(node, scope):
             return None
-        gated = gated or scope.holds(node.approval)
+        needs_approval = needs_approval or scope.holds(node.approval)
         if node.workflow:
             inputs = scope.input_for(node.bindings, node.workflow.open_input_schema)
             if problem := violation(inputs, node.workflow.input_schema):
                 raise invalid_input(str(node.workflow.name), problem)
-            return self.through(node.workflow, inputs, gated)
-        ready = _ready(node, scope, gated)  # first, to learn whether it is withheld
+            return self.through(node.workflow, inputs, needs_approval)
+        ready = _ready(
+            node, scope, needs_approval
+        )  # also for a skipped step: it may raise `Withheld`
         return None if node.id in self._outputs else ready
 
 
@@ -127,16 +129,16 @@ def _is_wanted(node: Node, scope: Scope) -> bool:
     return (node.when is None or scope.holds(node.when)) and not scope.holds(node.unless)
 
 
-def _ready(node: Node, scope: Scope, gated: bool) -> Ready:
+def _ready(node: Node, scope: Scope, needs_approval: bool) -> Ready:
     items = None if node.for_each is None else _items(node, scope)
     sample = items[0] if items else MISSING
     problems = []
     for contract in node.choices:
         params = scope.input_for(node.bindings, contract.input_schema, sample)
-        # A lone skill is left to refuse its input as a step, where a retry can edit it.
-        unrivalled = len(node.choices) == 1 or items == []
-        if unrivalled or not (problem := violation(params, contract.input_schema)):
-            return Ready(node, contract, scope, gated, items)
+        # A single skill's bad input fails later, in its step, where a retry can edit it.
+        has_no_choice = len(node.choices) == 1 or items == []
+        if has_no_choice or not (problem := violation(params, contract.input_schema)):
+            return Ready(node, contract, scope, needs_approval, items)
         problems.append(f"{problem} (for {contract.name})")
     raise invalid_input(node.choices[0].name, "; ".join(problems))
 

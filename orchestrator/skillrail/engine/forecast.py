@@ -57,19 +57,19 @@ class Upcoming:
         return [self.scope.input_for(self.node.bindings, skill.input_schema, one) for one in items]
 
     def known_inputs(self) -> list[Json]:
-        """Less a `for_each` step's own list, which each of its items would repeat."""
+        """Leaves out a `for_each` step's own list, which every item would repeat."""
         return [
             {k: v for k, v in one.items() if (v is None or v is not self.items) and is_known(v)}
             for one in self.inputs_for(self.node.choices[0])
         ]
 
 
-#: Is shown each step that is not ruled out, and gives its output, or None if that is to come.
+#: Called with each step that is not ruled out. Returns its output, or None if that is unknown.
 Outcome = Callable[[Upcoming], Mapping[str, Any] | None]
 
 
 def forecast(root: Workflow, inputs: Json, outputs: Outputs) -> list[Upcoming]:
-    """The unfinished steps in order, less those that will surely be skipped."""
+    """The unfinished steps in order, without those that will surely be skipped."""
     met: list[Upcoming] = []
     _Walk(outputs, undeclared_inputs(root, inputs), met.append).through((root,), inputs)
     return [step for step in met if step.items != [] and step.node.id not in outputs]
@@ -86,7 +86,7 @@ class _Walk:
         self._undeclared = undeclared
         self._outcome = outcome
         #: The fields and steps that an unfinished step may withhold from those that need them.
-        self._in_doubt: set[str] = set()
+        self._maybe_withheld: set[str] = set()
 
     def through(self, within: tuple[Workflow, ...], inputs: Json, is_sure: bool = True) -> Any:
         """Returns what is known of the output of the innermost workflow."""
@@ -107,7 +107,9 @@ class _Walk:
         has_run = any(self._outputs.get(step.id) is not None for step in node.steps())
         if (wanted := has_run or _is_wanted(node, scope)) is False:
             return None
-        may_be_withheld = not has_run and bool(self._in_doubt and self._in_doubt & _needs(node))
+        may_be_withheld = not has_run and bool(
+            self._maybe_withheld and self._maybe_withheld & _needs(node)
+        )
         is_sure = is_sure and bool(wanted) and not may_be_withheld
         if node.workflow:
             inputs = scope.input_for(node.bindings, node.workflow.open_input_schema)
@@ -117,7 +119,7 @@ class _Walk:
         else:
             result = self._step(node, scope, within, is_sure)
         if may_be_withheld:
-            self._in_doubt |= {node.name, *result}
+            self._maybe_withheld |= {node.name, *result}
         return result
 
     def _step(
@@ -134,20 +136,22 @@ class _Walk:
             return output
         for choice in node.choices:
             policies = choice.empty_output_policy.items()
-            self._in_doubt |= {name.split(".")[0] for name, p in policies if p.action == "skip"}
+            self._maybe_withheld |= {
+                name.split(".")[0] for name, p in policies if p.action == "skip"
+            }
         return Unknown(step.output_fields)
 
 
 def _needs(node: Node) -> set[str]:
     """The names of the fields that it takes, and every name along its references."""
-    takers = [node.workflow] if node.workflow else node.choices
+    skills = [node.workflow] if node.workflow else node.choices
     paths = references_in([node.bindings, node.for_each])
-    declared = {name for taker in takers for name in properties(taker.input_schema)}
+    declared = {name for skill in skills for name in properties(skill.input_schema)}
     return declared | {part for path in paths for part in path.split(".")}
 
 
 def _is_wanted(node: Node, scope: Scope) -> bool | None:
-    """None when it hangs on an output that is still to come."""
+    """None when it depends on an output that is not known yet."""
     when = True if node.when is None else _holds(node.when, scope)
     unless = _holds(node.unless, scope)
     if when is False or unless:

@@ -10,7 +10,7 @@ from skillrail.sdk.errors import Refusal, SkillError
 
 
 def refuse_if_denied(plan: Plan, granted: Sequence[str], outputs: Outputs | None = None) -> None:
-    """Stops a run that is sure to meet a denial before it takes any effect on the way there."""
+    """Refuses a run that is sure to be denied later, before its earlier steps take effect."""
     if error := sure_denial(plan, granted, outputs):
         raise Refusal(
             error.message,
@@ -29,13 +29,13 @@ def sure_denial(
     return None
 
 
-def denial(needers: Iterable[Contract | Workflow], granted: Sequence[str]) -> SkillError | None:
+def denial(skills: Iterable[Contract | Workflow], granted: Sequence[str]) -> SkillError | None:
     """The error for the first permission that no grant, such as `tickets.*`, covers."""
-    for needer in needers:
-        for needed in needer.required_permissions:
+    for skill in skills:
+        for needed in skill.required_permissions:
             if not any(fnmatchcase(needed, grant) for grant in granted):
                 return SkillError(
-                    f"{needer.name} needs the permission {needed}, which was not granted.",
+                    f"{skill.name} needs the permission {needed}, which was not granted.",
                     code="PERMISSION_DENIED",
                     suggestion=f"Add {needed} to SKILLRAIL_PERMISSIONS, then retry the run.",
                 )

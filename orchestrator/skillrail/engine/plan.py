@@ -72,7 +72,7 @@ class Plan(BaseModel):
         return digest(self.unused, effects)
 
     def written(self) -> str:
-        """Two lines, since many runs share the second and a worker need parse it only once."""
+        """Two lines. Many runs share the second, the workflow, so a worker caches its parse."""
         own = self.model_dump_json(exclude_defaults=True, exclude={"root"})
         return f"{own}\n{self.root.model_dump_json(exclude_defaults=True)}"
 
@@ -86,8 +86,8 @@ class Plan(BaseModel):
         step = self.step(step_id)
         around = (workflow for workflow in self.workflows_around(step_id) if workflow.rollout_of)
         used = next((choice for choice in step.choices if choice.rollout_of), None)
-        if stand_in := used or next(around, None):
-            return {"from": str(stand_in.rollout_of), "to": str(stand_in.name)}
+        if replacement := used or next(around, None):
+            return {"from": str(replacement.rollout_of), "to": str(replacement.name)}
         return None
 
     def workflows_around(self, step_id: str) -> Iterator[Workflow]:

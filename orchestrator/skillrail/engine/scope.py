@@ -13,12 +13,12 @@ Outputs = Mapping[str, Json | None]
 
 
 def undeclared_inputs(root: Workflow, inputs: Json) -> set[str]:
-    """An input that no schema names goes to every step that tolerates it."""
+    """An input that no schema names goes to every step whose schema allows other fields."""
     undeclared = set(inputs)
-    for taker in root.skills():
+    for skill in root.skills():
         if not undeclared:
             break
-        undeclared -= properties(taker.input_schema).keys()
+        undeclared -= properties(skill.input_schema).keys()
     return undeclared
 
 

@@ -1,4 +1,4 @@
-"""Whose worker goes on with a run that a person resumes, where projects share the private Redis."""
+"""Decides which project's worker continues a resumed run, in the shared private Redis."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from skillrail.store.store import Store
 
 
 def adopt(store: Store, run: RunRecord) -> RunRecord:
-    """This project takes a run that had none, or whose folder has moved. Others stay put."""
+    """Takes over a run that has no project, or whose project's folder is gone."""
     if store.project in ("", run.project):
         return run
     elsewhere = places_of(run.project) - places_of(store.project)

@@ -1,4 +1,4 @@
-"""What a person can do to a run, retrying apart: resolve, approve, reject, cancel, discard."""
+"""A person's actions on a run: resolve, approve, reject, cancel, discard. See also retry/."""
 
 import time
 import uuid
@@ -14,7 +14,7 @@ from skillrail.store.messages import Change
 from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.store import Store
 
-#: Beyond a lease: time for a worker to hear of a cancel, let the skill stop, and kill it.
+#: Added to a lease: time for a worker to notice a cancel, let the skill stop, and kill it.
 STOP_TIMEOUT_SECONDS = 10.0
 
 
@@ -65,12 +65,12 @@ def cancel(store: Store, run: RunRecord) -> None:
 
 
 def await_subprocesses(store: Store, run_id: str) -> None:
-    """After a cancel. The skill itself has a moment more, in which it may still commit."""
+    """Waits after a cancel. The skill itself has a grace period, and may still commit."""
     _wait_until_stopped(store, run_id, lambda stopping: stopping.endswith(" subprocesses"))
 
 
 def await_stop(store: Store, run_id: str) -> None:
-    """Before a retry, which must not overlap a cancelled attempt, nor miss its late result."""
+    """Waits before a retry, which must not overlap a cancelled attempt or miss its result."""
     if not _wait_until_stopped(store, run_id, bool):
         raise wrong_state(
             f"A cancelled step of run {run_id} has not stopped yet.", "Try again in a moment."
@@ -78,7 +78,7 @@ def await_stop(store: Store, run_id: str) -> None:
 
 
 def steps_in(run: RunRecord, *states: StepState) -> list[StepRecord]:
-    """Leaves out a `for_each` step that only echoes the state of its items."""
+    """Leaves out a `for_each` step that only has the state of its items."""
     found = [step for step in run.steps.values() if step.state in states]
     parents = {step.parent for step in found}
     return sorted((s for s in found if s.id not in parents), key=lambda s: (s.index or 0, s.id))

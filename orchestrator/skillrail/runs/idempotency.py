@@ -1,4 +1,4 @@
-"""A skill with `keyed_if` is as safe to repeat as its config says today, whatever a plan froze."""
+"""For a skill with `keyed_if`, the current config decides its idempotency, and not the plan."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
 
 
-def follow_config(attempt: Attempt, manifest: Manifest) -> None:
+def refresh_idempotency(attempt: Attempt, manifest: Manifest) -> None:
     """For a worker about to call the skill. Raises `Failure` where that could repeat an effect."""
     step, store = attempt.step, attempt.store
     if not manifest.keyed_if:
@@ -34,8 +34,8 @@ def follow_config(attempt: Attempt, manifest: Manifest) -> None:
         raise Failure(Kind.TRANSIENT, error, may_have_applied=True)
 
 
-def with_todays_risks(run: RunRecord, catalog: Callable[[], Catalog]) -> RunRecord:
-    """For a person: a step that applied as `keyed`, and no longer is, needs force to go again."""
+def with_current_idempotency(run: RunRecord, catalog: Callable[[], Catalog]) -> RunRecord:
+    """Marks the steps that applied as `keyed` and no longer are: a retry needs force."""
     for step in run.steps.values():
         if step.idempotent != "keyed" or not step.applied or step.needs_force:
             continue

@@ -18,22 +18,22 @@ def with_rollouts(plan: Plan, catalog: Catalog, run_id: str) -> Plan:
     for workflow in plan.root.workflows():
         for node in workflow.nodes:
             for place, choice in enumerate(node.choices):
-                if other := _stand_in(choice, catalog, run_id):
+                if other := _replacement(choice, catalog, run_id):
                     node.choices[place] = other.choices[0]
-            if node.workflow and (other := _stand_in(node.workflow, catalog, run_id)):
+            if node.workflow and (other := _replacement(node.workflow, catalog, run_id)):
                 is_whole_plan = plan.root.nodes == [node]
-                node.workflow = _under("" if is_whole_plan else f"{node.id}/", other)
+                node.workflow = _with_id_prefix("" if is_whole_plan else f"{node.id}/", other)
     return plan
 
 
-def _stand_in(original: Contract | Workflow, catalog: Catalog, run_id: str) -> Node | None:
+def _replacement(original: Contract | Workflow, catalog: Catalog, run_id: str) -> Node | None:
     name = str(original.name)
     rollout = catalog.settings.for_skill(name).rollout
     if not rollout or original.rollout_of:
         return None
     node = freeze(catalog, [WorkflowStep(use=[rollout.to])]).nodes[0]
     other = node.workflow or node.choices[0]
-    if problem := _misfit(original, other):
+    if problem := _mismatch(original, other):
         raise Refusal(
             f"The rollout of {name} cannot go to {other.name}: {problem}",
             code="INVALID_SETTINGS",
@@ -45,8 +45,8 @@ def _stand_in(original: Contract | Workflow, catalog: Catalog, run_id: str) -> N
     return node
 
 
-def _misfit(original: Contract | Workflow, other: Contract | Workflow) -> str | None:
-    """The other must fit as a fallback would."""
+def _mismatch(original: Contract | Workflow, other: Contract | Workflow) -> str | None:
+    """Why `other` could not be a fallback for `original`, if it could not."""
     if type(original) is not type(other):
         return "only one of them is a workflow."
     first, second = (
@@ -57,7 +57,7 @@ def _misfit(original: Contract | Workflow, other: Contract | Workflow) -> str | 
     return next((misfit.partition(": ")[2] for misfit in fallback_misfits(first)), None)
 
 
-def _under(prefix: str, node: Node) -> Workflow | None:
+def _with_id_prefix(prefix: str, node: Node) -> Workflow | None:
     for workflow in node.workflow.workflows() if node.workflow else ():
         for inner in workflow.nodes:
             inner.id = prefix + inner.id

@@ -13,7 +13,7 @@ from skillrail.settings import canonical_name
 from skillrail.store.messages import StoredKey
 from skillrail.store.store import Store
 
-#: From the last time that the batch was submitted with the file in it.
+#: How long a batch's key is remembered, from the last submission that had its file.
 BATCH_MEMORY_DAYS = 400
 
 
@@ -28,7 +28,7 @@ class Key:
     text: str
     #: Whose it is. None for Skillrail's own, a schedule's or an alert's.
     caller: str | None = None
-    #: It is a file's in a batch, and is remembered beyond its run.
+    #: It stands for one file of a batch, and is remembered after its run is purged.
     is_batched: bool = False
 
 
@@ -55,7 +55,7 @@ def submitted_before(store: Store, run_id: str, run_request: RunRequest, key: Ke
 def submit_refused(
     store: Store, run_id: str, run_request: RunRequest, refusal: Refusal, key: Key
 ) -> None:
-    """Where no person is there to see a refusal, a failed run keeps it."""
+    """Stores a refusal as a failed run, for a schedule, which has no caller to raise it to."""
     with suppress(Refusal):  # the key has its run already
         _create(store, run_id, run_request, Transition(end=refusal), key)
 
@@ -103,10 +103,10 @@ def _fingerprint(run_request: RunRequest) -> str:
     return digest(run_request.request, skills, by_content(given | run_request.typed))
 
 
-def by_content(value: object) -> object:
-    """The value with each file standing for its bytes, whatever its name and place."""
+def by_content(value: object, *also: str) -> object:
+    """The value with each file reduced to the hash of its bytes, and the fields in `also`."""
     if isinstance(value, dict):
         if is_file(value):
-            return {"sha256": value["sha256"]}
-        return {key: by_content(part) for key, part in value.items()}
-    return [by_content(part) for part in value] if isinstance(value, list) else value
+            return {field: value[field] for field in ("sha256", *also)}
+        return {key: by_content(part, *also) for key, part in value.items()}
+    return [by_content(part, *also) for part in value] if isinstance(value, list) else value

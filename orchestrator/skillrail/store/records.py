@@ -26,14 +26,14 @@ class StepRecord(BaseModel):
 
     id: str
     state: StepState = StepState.PENDING
-    #: Rises with every write, so that a person's change can tell that it is out of date.
+    #: Rises with every write. A person's action is refused if it has risen since they looked.
     revision: int = 0
 
     skill: str = ""
     version: str = ""
     queue: str = ""
     idempotent: Idempotency = False
-    #: The skill that failed, while its fallback stands in.
+    #: The skill that failed, while its fallback runs in its place.
     fallback_for: str | None = None
 
     attempts: int = 0
@@ -76,7 +76,7 @@ class StepRecord(BaseModel):
 def _read_step(stored: Json) -> StepRecord:
     try:
         return StepRecord.model_validate(stored)
-    except ValidationError:  # what it did is not known, so it must not go again unasked
+    except ValidationError:  # nobody knows what it did, so a retry needs force
         known = {"id": stored["id"], "revision": stored.get("revision", 0)}
         return StepRecord.model_construct(
             **known, state=StepState.FAILED, applied=True, needs_force=True
@@ -147,8 +147,8 @@ class RunRecord:
         """Each settled step's output; None for a skipped one."""
         return {step_id: self.result_of(step_id) for step_id in self.settled}
 
-    def overlook_lost_outputs(self, from_step: str) -> None:
-        """For a retry that makes them again: the run reads as if it had stopped at the first."""
+    def ignore_lost_outputs(self, from_step: str) -> None:
+        """For a retry that makes them again: `outputs` ends before the first that is lost."""
         ids = [step.id for step in self.plan.root.steps()] if self.plan else []
         outputs = {}
         for place, step_id in enumerate(ids):
@@ -189,7 +189,7 @@ class RunRecord:
 
     @property
     def is_unconfirmed(self) -> bool:
-        """Part of the request is unused, and nobody has said that the effects may go ahead."""
+        """Part of the request is unused, and nobody has confirmed the run's effects."""
         if not (self.plan and self.plan.unused) or self.run_request.confirmed:
             return False
         return self._fields.get("confirmed") != self.plan.effects_digest
@@ -208,12 +208,12 @@ class RunRecord:
         return self._fields.get(f"output:{step_id}") == ""
 
     def result_of(self, step_id: str) -> Json | None:
-        result: Json | None = self._made_by(step_id, f"output:{step_id}")
+        result: Json | None = self._unpack_result(step_id, f"output:{step_id}")
         return result
 
     def values_of(self, step_id: str) -> Json:
         """What the step named with `ctx.set`."""
-        return self._made_by(step_id, f"values:{step_id}") or {}
+        return self._unpack_result(step_id, f"values:{step_id}") or {}
 
     def edits_of(self, step: StepRecord) -> Json:
         return self._unpack(step.edits) or {}
@@ -222,12 +222,12 @@ class RunRecord:
         ids = (f"{parent.id}[{index}]" for index in range(parent.total or 0))
         return [self.steps.get(id) or StepRecord(id=id, parent=parent.id) for id in ids]
 
-    def input_of(self, step: StepRecord) -> Json:
-        """The input of a ready step, or of one of its items, as people edited it.
+    def input_of(self, step: StepRecord, ready: Ready | None = None) -> Json:
+        """The input of a step or item, as people edited it. A finished one needs `ready`.
 
         A `for_each` step's own input is `{"items": [each item's input]}`.
         """
-        ready = self.ready(step.id)
+        ready = ready or self.ready(step.id)
         if step.parent and step.index is not None:
             corrected = self.edits_of(self.steps[step.parent]).get("items")
             built = corrected[step.index] if corrected else ready.params(step.index)
@@ -248,7 +248,7 @@ class RunRecord:
         return shown
 
     def without_secrets(self, value: T) -> T:
-        """For requests too, and for errors and logs, which were not always stored masked."""
+        """Also for requests, and for errors and logs, which older versions stored unmasked."""
         return value and without_echoes(value, self._secrets)
 
     @lazy
@@ -267,14 +267,14 @@ class RunRecord:
         return secrets_in(self.all_inputs)
 
     def shown(self, read: Callable[[], T]) -> T | None:
-        """For showing what is left of a run: None where it cannot be read, noted in `damage`."""
+        """For showing a damaged run: None if the part cannot be read, with why in `damage`."""
         try:
             return read()
         except Unavailable as error:
             self.damage.append(error)
             return None
 
-    def _made_by(self, step_id: str, name: str) -> Any:
+    def _unpack_result(self, step_id: str, name: str) -> Any:
         try:
             return self._unpack(self._fields.get(name) or self._item_fields.get(name))
         except Unreadable as error:

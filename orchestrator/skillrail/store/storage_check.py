@@ -1,8 +1,8 @@
 """Whether this machine sees the file store that the rest of the cluster uses.
 
 The first worker leaves a marker file in its store and notes the hash in Redis; the others look
-for it. The mark binds only while other workers are alive, so stopping them all is always a way
-to move to another store.
+for it. The mark is enforced only while other workers are alive, so stopping them all is
+always a way to move to another store.
 """
 
 import logging
@@ -41,7 +41,7 @@ class Mark(BaseModel):
 
 class Verdict(Enum):
     SHARED = auto()
-    #: No mark yet, and no reason for doubt.
+    #: There is no mark yet, and no file is missing.
     FIRST = auto()
     #: The store is new, moved or emptied, and nothing that runs would be hurt by adopting it.
     CHANGED = auto()
@@ -100,14 +100,16 @@ class StorageReport:
 
 def check_shared_store(store: Store) -> None:
     """For a worker's start. Raises `Unavailable` if it must not take steps; logs lesser doubts."""
-    seen = look(store)  # first, so that no marker is left behind while Redis is down
+    seen = inspect_storage(store)  # first, so that no marker is left behind while Redis is down
     marker = write_marker(store)
     while seen.verdict in (Verdict.FIRST, Verdict.CHANGED):
         mine = Mark(sha256=marker, place=seen.here).model_dump_json()
         replacing = seen.mark.model_dump_json() if seen.mark else None
         if store.mark_store(1, mine, replacing)[0] == mine:
             break
-        seen = look(store)  # another worker was quicker, and its mark is the one to look for
+        seen = inspect_storage(
+            store
+        )  # another worker was quicker, and its mark is the one to look for
     else:
         store.payloads.files.delete(marker)
     if problem := seen.problem():
@@ -122,7 +124,7 @@ def write_marker(store: Store) -> str:
     return store.payloads.files.put("marker", text.encode()).sha256
 
 
-def look(store: Store) -> StorageReport:
+def inspect_storage(store: Store) -> StorageReport:
     """Changes nothing."""
     files, (written, used) = store.payloads.files, store.mark_store(SAMPLE)
     mark = Mark.model_validate_json(written) if written else None

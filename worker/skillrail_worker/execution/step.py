@@ -7,7 +7,7 @@ import copy
 import json
 import shlex
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -30,7 +30,7 @@ from skillrail.sdk.errors import (
     Unavailable,
     rules_out_effect,
 )
-from skillrail.sdk.files import FileStore, is_file
+from skillrail.sdk.files import FileStore
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
 from skillrail.settings import Settings
@@ -184,17 +184,6 @@ def _traceback() -> str:
 
 
 def _cache_key(step: Step, skill: Skill, config: Json) -> str:
-    names, written = (
-        sorted(_file_names(step.params)),
-        json.dumps(config, sort_keys=True, default=str),
-    )
-    return digest(step.contract.name, skill.revision, by_content(step.params), names, written)
-
-
-def _file_names(value: object, path: str = "") -> Iterator[tuple[str, str]]:
-    """A skill may read a file's type, title or date from its name."""
-    if isinstance(value, dict) and is_file(value):
-        yield path, value["name"]
-    elif isinstance(value, dict | list):
-        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _file_names(part, f"{path}.{key}")
+    params = by_content(step.params, "name")  # a skill may read a type or a date from the name
+    written = json.dumps(config, sort_keys=True, default=str)
+    return digest(step.contract.name, skill.revision, params, written)

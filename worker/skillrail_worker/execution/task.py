@@ -12,7 +12,7 @@ from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import StepResult
 from skillrail.runs.attempt import Attempt
-from skillrail.runs.idempotency import follow_config
+from skillrail.runs.idempotency import refresh_idempotency
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Unavailable
 from skillrail.sdk.lazy import lazy
@@ -89,7 +89,7 @@ class StepTask:
         if attempt.is_fan_out:
             return "fan_out" if params["items"] else gather({})
         attempt.warning = skill.last_good_notice
-        follow_config(attempt, skill.manifest)
+        refresh_idempotency(attempt, skill.manifest)
         step = Step(
             run_id=run.id,
             request=run.run_request,

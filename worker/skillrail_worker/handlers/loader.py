@@ -26,7 +26,7 @@ def load_module(skill: Skill, module: str) -> ModuleType:
     """One of the skill's modules. An edited skill is imported afresh; others stay warm."""
     package = f"{_PREFIX}{digest(str(skill.folder), skill.revision)[:12]}"
     if package not in sys.modules:
-        _forget(skill.folder)
+        _unload(skill.folder)
         importlib.invalidate_caches()
         _sources[package] = _by_path(skill.folder, skill.files)
         try:
@@ -34,7 +34,7 @@ def load_module(skill: Skill, module: str) -> ModuleType:
                 _sources[package] |= _by_path(skill.shared.folder, skill.shared.files)
             _add_packages(package, skill)
         except BaseException:
-            _forget(skill.folder)
+            _unload(skill.folder)
             raise
     return importlib.import_module(f"{package}.{module}")
 
@@ -43,7 +43,7 @@ def _by_path(folder: Path, files: Files) -> dict[str, str]:
     return {str(folder / name): text for name, text in files.items()}
 
 
-def _forget(folder: Path) -> None:
+def _unload(folder: Path) -> None:
     for package in list(_sources):
         if str(folder) in getattr(sys.modules.get(package), "__path__", []):
             del _sources[package]

@@ -13,7 +13,7 @@ from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import StepState
 from skillrail.runs.control import pick_step, steps_in, wrong_state
-from skillrail.runs.idempotency import with_todays_risks
+from skillrail.runs.idempotency import with_current_idempotency
 from skillrail.sdk.errors import DataError, Refusal
 from skillrail.sdk.files import File, files_in
 from skillrail.sdk.values import Json
@@ -61,7 +61,7 @@ class RunDetails:
 
     def cases(self) -> list[Case]:
         catalog = self._backend.catalog
-        return cases_of(with_todays_risks(self._run, lambda: catalog), catalog)
+        return cases_of(with_current_idempotency(self._run, lambda: catalog), catalog)
 
     def step(self, step_id: str) -> tuple[Json | None, Json | None]:
         """Its input and its output."""

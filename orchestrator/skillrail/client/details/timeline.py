@@ -79,12 +79,5 @@ def input_of(run: RunRecord, step: StepRecord) -> Json | None:
     node_id = step.parent or step.id
     earlier = takewhile(lambda id: id != node_id, (node.id for node in run.plan.root.steps()))
     position = advance(run.plan, {id: run.outputs[id] for id in earlier if id in run.outputs})
-    if not (ready := position.find(node_id)):
-        return None
-    if ready.items is None:
-        return ready.params() | run.edits_of(step)
-    if step.index is None:
-        return None
-    corrected = run.edits_of(run.steps[node_id]).get("items")
-    built: Json = corrected[step.index] if corrected else ready.params(step.index)
-    return built | run.edits_of(step)
+    ready = position.find(node_id)
+    return run.input_of(step, ready) if ready and (ready.items is None or step.parent) else None

@@ -7,7 +7,7 @@ from skillrail.local.append_only_file import newest_file, torn_parts
 from skillrail.local.redis_server import damage, find_server
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import SkillrailError
-from skillrail.store.storage_check import Verdict, look, write_marker
+from skillrail.store.storage_check import Verdict, inspect_storage, write_marker
 from skillrail.store.store import Store
 
 
@@ -37,7 +37,7 @@ def explain_outage(error: SkillrailError, is_private: bool, home: Path) -> Itera
 def check_files(store: Store, *, with_redis: bool) -> Iterator[Finding]:
     files = store.payloads.files
     files.delete(write_marker(store))
-    if with_redis and (problem := (seen := look(store)).problem()):
+    if with_redis and (problem := (seen := inspect_storage(store)).problem()):
         yield Finding.of(problem, "error" if seen.verdict is Verdict.FOREIGN else "warning")
     else:
         yield Finding("ok", f"Files can be written to {files.name}, and deleted.")

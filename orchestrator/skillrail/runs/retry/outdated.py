@@ -1,4 +1,4 @@
-"""Which of a run's steps were done, or skipped, on the strength of an input that has changed."""
+"""Finds the steps that ran, or were skipped, because of an input that a retry changes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -64,13 +64,13 @@ def _change(
 ) -> Change | None:
     if not was or was.items != now.items:
         return Change()
-    # Of `use: [a, b]`, the skills behind the one that was taken had no say.
+    # Of `use: [a, b]`, the skills after the chosen one do not matter.
     names = [choice.name for choice in now.node.choices]
     taken = record.fallback_for or record.skill
     choices = now.node.choices[: names.index(taken) + 1 if taken in names else None]
     old, new = ([one for c in choices for one in step.inputs_for(c)] for step in (was, now))
     is_same = old == new and was.is_sure == now.is_sure
-    if is_same and not _asked_for_a_change(record, was, now, follows_a_change):
+    if is_same and not _read_a_change(record, was, now, follows_a_change):
         return None
     if now.node.for_each is not None:
         return Change()
@@ -81,7 +81,7 @@ def _change(
     )
 
 
-def _asked_for_a_change(
+def _read_a_change(
     record: StepRecord, was: Upcoming, now: Upcoming, follows_a_change: bool
 ) -> bool:
     if record.reads is None:

@@ -56,7 +56,7 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
 
 
 def refuse_shifted_steps(was: Plan, now: Plan, kept: Outputs) -> None:
-    """Ids count a skill's uses, so a new use in front hands a finished step's id to other work."""
+    """Default ids count a skill's uses, so a step added in front can take a finished one's id."""
     done = {node.id: _work_of(node) for node in was.root.steps() if kept.get(node.id) is not None}
     to_do = [_work_of(node) for node in now.root.steps() if node.id not in kept]
     for node in now.root.steps():

@@ -14,10 +14,10 @@ from skillrail.runs.retry.repeats import refuse_repeats, refuse_shifted_steps
 from skillrail.runs.retry.rewind import (
     Reset,
     check_new_inputs,
+    kept_outputs,
     resets_for,
     resets_for_outdated,
     resumed,
-    standing_outputs,
 )
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json
@@ -45,7 +45,7 @@ class RetryRequest:
 def retry(store: Store, run: RunRecord, request: RetryRequest) -> None:
     _check_state(run, request)
     if request.from_step:
-        run.overlook_lost_outputs(request.from_step)
+        run.ignore_lost_outputs(request.from_step)
     run_request = run.run_request.model_copy(update={"permissions": request.permissions})
     resets: list[Reset] = []
     dropped: list[str] = []
@@ -66,7 +66,7 @@ def retry(store: Store, run: RunRecord, request: RetryRequest) -> None:
         then = str(items[0].parent)
     else:
         was, plan = plan, request.upgrade(plan) if request.upgrade else plan
-        kept = standing_outputs(run, plan, request.from_step)
+        kept = kept_outputs(run, plan, request.from_step)
         refuse_shifted_steps(was, plan, kept)
         plan, kept, resets = _edited(run, plan, kept, request)
         _check_item_goes_alone(run, request)
@@ -85,7 +85,7 @@ def retry(store: Store, run: RunRecord, request: RetryRequest) -> None:
 def _edited(
     run: RunRecord, plan: Plan, kept: Outputs, request: RetryRequest
 ) -> tuple[Plan, Outputs, list[Reset]]:
-    """The plan with its new inputs, the outputs that outlast those, and the steps that go again."""
+    """The plan with its new inputs, the outputs that stay valid, and the steps that go again."""
     edits = request.edits
     changed = changes(run, plan, kept, edits)
     outdated = {id: change for id, change in changed.items() if id in kept}
@@ -93,8 +93,8 @@ def _edited(
     edited = plan.model_copy(update={"inputs": plan.inputs | edits})
     if not outdated:
         return edited, kept, resets_for(run, edited, kept, edits, request.from_step)
-    standing = {id: output for id, output in kept.items() if id not in outdated}
-    return edited, standing, resets_for_outdated(run, plan, kept, edits, changed)
+    still_kept = {id: output for id, output in kept.items() if id not in outdated}
+    return edited, still_kept, resets_for_outdated(run, plan, kept, edits, changed)
 
 
 def _check_items_take(resets: list[Reset], edits: Json) -> None:

@@ -29,11 +29,11 @@ class Reset:
     keeps_key: bool = False
     #: This retry changes an input that it reads.
     is_edited: bool = False
-    #: It has finished, and goes again though nobody named it.
+    #: It has finished, and runs again because an edit reaches it.
     is_outdated: bool = False
 
 
-def standing_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outputs:
+def kept_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outputs:
     """The outputs that a retry keeps. Steps skipped ahead of it are decided again."""
     ids = [step.id for step in plan.root.steps()]
     if from_step and from_step not in ids:
@@ -50,7 +50,7 @@ def standing_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outpu
 def resets_for(
     run: RunRecord, plan: Plan, kept: Outputs, edits: Json, from_step: str | None
 ) -> list[Reset]:
-    """For a retry in which every output before the step that runs next stands."""
+    """For a retry in which every output before the next step is kept."""
     position = advance(plan, kept)
     if edits and isinstance(error := position.end, SkillError):
         raise Refusal(
@@ -77,15 +77,15 @@ def _resets_at(
         return [resumed(run, step, ready, edits, stays=stays)]
 
     stays = stays and from_step != node.id
-    items_stand = stays and ready.items == run.ready(node.id).items
-    resets = [Reset(step, run.edits_of(step) if items_stand else {})]
+    same_items = stays and ready.items == run.ready(node.id).items
+    resets = [Reset(step, run.edits_of(step) if same_items else {})]
     for item in (item for item in stale if item.parent == node.id):
-        if not (items_stand or (stays and _is_unchanged(run, item, ready))):
+        if not (same_items or (stays and _is_unchanged(run, item, ready))):
             resets.append(Reset(item, {}))
         elif edits and item.state is StepState.SUCCEEDED and _read_an_edit(run, item, ready):
             resets.append(Reset(item, {}, is_outdated=True))
         elif item.state is not StepState.SUCCEEDED:
-            resets.append(resumed(run, item, ready, edits if items_stand else {}, stays=True))
+            resets.append(resumed(run, item, ready, edits if same_items else {}, stays=True))
     return resets
 
 
@@ -95,9 +95,9 @@ def resets_for_outdated(
     """For a retry whose `edits` outdate some of `kept`. `plan` has the inputs from before them."""
     position = advance(plan, kept)
     outdated = [step for step in plan.root.steps() if step.id in kept and step.id in changed]
-    standing = {id: output for id, output in kept.items() if id not in changed}
+    still_kept = {id: output for id, output in kept.items() if id not in changed}
     resets = []
-    for step in _not_kept(run, plan, standing):
+    for step in _not_kept(run, plan, still_kept):
         change, is_outdated = changed.get(step.id, Change()), (step.parent or step.id) in kept
         corrected = {} if step.parent or step.total is not None else run.edits_of(step)
         own = {name: value for name, value in corrected.items() if name not in change.fields}
