@@ -1,14 +1,15 @@
-"""Settings: `skillrail.yaml`, overridden by `SKILLRAIL_*` variables."""
+"""Settings: `skillrail.yaml`, overridden by `SKILLRAIL_*` variables, and those by arguments."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from datetime import date, datetime
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-import yaml
-from cronsim import CronSim, CronSimError
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -18,8 +19,6 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
-from tzlocal import get_localzone
 
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import FileStore
@@ -30,6 +29,10 @@ from skillrail.sdk.schemas import describe
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries `skills/` and `config/` inside the package; a checkout has them at its root.
 BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parents[1]
+
+
+#: Sections whose values have no declared type, where a variable's text stays text.
+_UNTYPED = {"config", "inputs", "extra_body", "storage_options"}
 
 
 def canonical_name(name: str) -> str:
@@ -97,6 +100,8 @@ class Schedule(_Section):
 
     @model_validator(mode="after")
     def _can_fire(self) -> "Schedule":
+        from cronsim import CronSim, CronSimError
+
         try:
             CronSim(self.cron, datetime.now())
         except CronSimError as error:
@@ -123,12 +128,10 @@ class PlanningSettings(_Section):
     routes: list[Path] = []
 
 
-class Settings(BaseSettings):
-    """`config/skillrail.yaml` explains each field."""
+class Settings(BaseModel):
+    """`config/skillrail.yaml` explains each field. Raises `Refusal` for one that is not valid."""
 
-    model_config = SettingsConfigDict(
-        env_prefix="SKILLRAIL_", env_nested_delimiter="__", env_ignore_empty=True
-    )
+    model_config = ConfigDict(extra="forbid", validate_default=True)
 
     redis_url: SecretStr | None = None
     key_prefix: str = Field("skillrail", pattern=r"^[\w:.-]+$")
@@ -143,11 +146,11 @@ class Settings(BaseSettings):
         "planning": 1,
         "speech": max(1, (os.cpu_count() or 1) // 4),
     }
-    skills_path: Annotated[list[Path], NoDecode] = [Path("skills")]
+    skills_path: list[Path] = [Path("skills")]
     builtin_skills: bool = True
-    permissions: Annotated[list[str], NoDecode] = ["*"]
+    permissions: list[str] = ["*"]
     timezone: ZoneInfo | None = None
-    allowed_hosts: Annotated[list[str], NoDecode] = []
+    allowed_hosts: list[str] = []
     api_token: SecretStr | None = None
     api_tokens: dict[str, ApiToken] = {}
     flower_url: str = "http://127.0.0.1:5555"
@@ -160,19 +163,22 @@ class Settings(BaseSettings):
 
     _project: str = ""
 
-    def model_post_init(self, _: Any) -> None:
+    def __init__(self, /, **given: Any) -> None:
+        try:
+            super().__init__(**reduce(_merged, map(_named_one_way, [*self._sources(), given])))
+        except ValidationError as error:
+            raise _invalid(describe(error)) from None
         if self.redis_url is None:
             self._project = project_of(self.skills_path, config_file())
+
+    @staticmethod
+    def _sources() -> list[dict[str, Any]]:
+        return [_from_file(), _from_environment()]
 
     @property
     def project(self) -> str:
         """Whose runs these are in the private Redis, which projects share. Empty in any other."""
         return self._project
-
-    @classmethod
-    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
-        # The file arrives as arguments, and the environment overrides it.
-        return sources["env_settings"], sources["init_settings"]
 
     @field_validator("permissions", "allowed_hosts", mode="before")
     @classmethod
@@ -194,11 +200,6 @@ class Settings(BaseSettings):
     def _resolve_home(cls, home: Path) -> Path:
         return home.expanduser().resolve()
 
-    @field_validator("skills", "channels")
-    @classmethod
-    def _spell_names_one_way(cls, named: dict[str, Any]) -> dict[str, Any]:
-        return {canonical_name(name): value for name, value in named.items()}
-
     def for_skill(self, name: str) -> SkillSettings:
         return self.skills.get(name, _NO_OVERRIDES)
 
@@ -209,6 +210,8 @@ class Settings(BaseSettings):
         )
 
     def zone_of(self, schedule: Schedule) -> ZoneInfo:
+        from tzlocal import get_localzone
+
         return schedule.timezone or self.timezone or get_localzone()
 
     def today(self) -> date:
@@ -222,25 +225,20 @@ def config_file() -> Path | None:
     return default if default.exists() else None
 
 
-def _as_arguments(written: dict[Any, Any]) -> dict[str, Any]:
-    arguments = {str(name): value for name, value in written.items() if value is not None}
-    for section in ("channels", "skills"):  # as the environment spells them, so that they merge
-        if isinstance(named := arguments.get(section), dict):
-            arguments[section] = {canonical_name(str(name)): part for name, part in named.items()}
-    # Any other empty variable counts as unset; here that would grant everything.
-    if os.environ.get("SKILLRAIL_PERMISSIONS") == "":
-        arguments["permissions"] = []
-    return arguments
-
-
 def load_settings() -> Settings:
-    file = config_file()
+    settings = Settings()
+    close_to_others(settings.home)
+    return settings
+
+
+def _from_file() -> dict[str, Any]:
+    if not (file := config_file()):
+        return {}
+    import yaml
+
     try:
-        written = (yaml.safe_load(file.read_bytes()) if file else None) or {}
-        if isinstance(written, dict):
-            settings = Settings(**_as_arguments(written))
-            close_to_others(settings.home)
-            return settings
+        if isinstance(written := yaml.safe_load(file.read_bytes()) or {}, dict):
+            return {str(name): value for name, value in written.items() if value is not None}
         cause = f"{file} must hold `name: value` lines"
     except OSError as error:
         cause = f"{file}: {error.strerror}"
@@ -248,12 +246,51 @@ def load_settings() -> Settings:
         # Not `str(error)`, which quotes the line, secrets and all.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = f"{file}, line {line}: {error.problem}"
-    except (yaml.YAMLError, SettingsError) as error:
+    except yaml.YAMLError as error:
         cause = str(error)
-    except ValidationError as error:
-        cause = describe(error)
-    raise Refusal(
+    raise _invalid(cause)
+
+
+def _from_environment() -> dict[str, Any]:
+    """`SKILLRAIL_LLM__MODEL` is `llm.model`. pydantic-settings would add a tenth to a start."""
+    found: dict[str, Any] = {}
+    for variable, text in sorted((name.lower(), text) for name, text in os.environ.items()):
+        path = variable.removeprefix("skillrail_").split("__")
+        if not (variable.startswith("skillrail_") and path[0] in Settings.model_fields):
+            continue
+        # An empty variable counts as unset, but for permissions, where that would grant them all.
+        if text or path == ["permissions"]:
+            value = _value_of(text, path)
+            found = _merged(found, reduce(lambda part, name: {name: part}, reversed(path), value))
+    return found
+
+
+def _value_of(text: str, path: list[str]) -> Any:
+    """A list or a mapping is written as JSON, and so is anything deep in an untyped section."""
+    is_nested = text.lstrip().startswith(("[", "{")) and not _UNTYPED.intersection(path[:-1])
+    if is_nested or _UNTYPED.intersection(path[:-2]):
+        with suppress(ValueError):
+            return json.loads(text)
+    return text
+
+
+def _named_one_way(source: dict[str, Any]) -> dict[str, Any]:
+    return source | {
+        section: {canonical_name(str(name)): part for name, part in named.items()}
+        for section in ("channels", "skills")
+        if isinstance(named := source.get(section), dict)
+    }
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {name: _merged(under.get(name), part) for name, part in over.items()}
+
+
+def _invalid(cause: str) -> Refusal:
+    return Refusal(
         f"The settings are not valid: {cause}",
         code="INVALID_SETTINGS",
-        suggestion=f"Correct {file or 'skillrail.yaml'} or the SKILLRAIL_* variable.",
+        suggestion=f"Correct {config_file() or 'skillrail.yaml'} or the SKILLRAIL_* variable.",
     )

@@ -112,9 +112,9 @@ def run_skill(folder: str | Path, inputs: Mapping[str, Any] | None = None, **opt
 
 
 class _SettingsAsGiven(Settings):
-    @classmethod
-    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
-        return (sources["init_settings"],)
+    @staticmethod
+    def _sources() -> list[Json]:
+        return []
 
 
 @cache

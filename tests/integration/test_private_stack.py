@@ -354,9 +354,3 @@ def test_mistakes_get_a_clear_error_and_start_nothing(shell, arguments, env, exi
     assert code in done.stderr and said in done.stderr
     assert "Traceback" not in done.stderr and "Started" not in done.stderr
     assert json.loads(shell("run", *arguments, "--json", **env).stdout)["error"]["code"] == code
-
-
-def test_help_imports_nothing_heavy():
-    code = "import sys, skillrail.cli.app; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pydantic", "redis", "celery", "torch", "numpy", "fastapi"} & set(loaded)

@@ -75,3 +75,22 @@ def test_secrets_are_masked_wherever_the_settings_keep_them():
 @pytest.mark.parametrize(("name", "cron"), [("@daily", "0 0 * * *"), ("@WEEKLY", "0 0 * * 0")])
 def test_cron_s_names_for_common_times_are_understood(name, cron):
     assert Schedule(cron=name, skills=["x"]).cron == cron
+
+
+def test_arguments_override_the_environment_and_the_file(written, monkeypatch):
+    written("lease_seconds: 9\nllm: {model: from-file, timeout: 5}\n")
+    monkeypatch.setenv("SKILLRAIL_LEASE_SECONDS", "3")
+    settings = Settings(lease_seconds=4, llm={"model": "given"})
+    assert (settings.lease_seconds, settings.llm.model, settings.llm.timeout) == (4, "given", 5)
+    with pytest.raises(Refusal, match="lease_secnds"):
+        Settings(lease_secnds=4)
+
+
+def test_a_variable_holds_json_only_where_text_cannot_be_meant(monkeypatch):
+    monkeypatch.setenv("SKILLRAIL_LLM__HEADERS", '{"X-Team": "ops"}')
+    monkeypatch.setenv("SKILLRAIL_SKILLS__MAIL__CONFIG__PASSWORD", "[1234]")
+    monkeypatch.setenv("SKILLRAIL_STORAGE_OPTIONS__CLIENT_KWARGS__VERIFY", "false")
+    settings = Settings()
+    assert list(settings.llm.headers) == ["X-Team"]
+    assert settings.skills["mail"].config == {"password": "[1234]"}
+    assert settings.storage_options == {"client_kwargs": {"verify": False}}

@@ -1,5 +1,6 @@
 """From a command line to the client."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,13 +12,26 @@ from skillrail.cli.output import reporting_errors
 if TYPE_CHECKING:
     from skillrail.client.client import Client
 
+_NO_PLUGINS = "PYDANTIC_DISABLE_PLUGINS"
+
 
 @contextmanager
 def connected(as_json: bool) -> Iterator["Client"]:
     with reporting_errors(as_json):
-        from skillrail.client.client import Client
+        with _without_pydantic_plugins():
+            from skillrail.client.client import Client
 
         yield Client(surface="terminal")
+
+
+@contextmanager
+def _without_pydantic_plugins() -> Iterator[None]:
+    """Looking for them reads a file of each installed package. Workers keep theirs."""
+    if is_ours := _NO_PLUGINS not in os.environ:
+        os.environ[_NO_PLUGINS] = "1"
+    yield
+    if is_ours:
+        del os.environ[_NO_PLUGINS]
 
 
 def inputs_from(file: Path | None, pairs: Sequence[str] | None) -> dict[str, object]:

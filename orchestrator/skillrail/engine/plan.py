@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from skillrail.catalog.workflow.contract import Node, Workflow
 from skillrail.engine.forecast import Upcoming, forecast
@@ -16,12 +16,12 @@ from skillrail.sdk.values import Json, digest
 
 class RunRequest(BaseModel):
     request: str | None = None
-    skills: list[str] = Field(default_factory=list)
-    inputs: Json = Field(default_factory=dict)
+    skills: list[str] = []
+    inputs: Json = {}
     #: Inputs typed on a command line or in a form, to be read by the type their schema gives.
-    typed: dict[str, str] = Field(default_factory=dict)
+    typed: dict[str, str] = {}
     today: date
-    permissions: list[str] = Field(default_factory=lambda: ["*"])
+    permissions: list[str] = ["*"]
     #: An alert that fails raises no alert of its own.
     is_alert: bool = False
     #: Effects may go ahead though the plan leaves part of the request unused.
@@ -37,15 +37,15 @@ class Plan(BaseModel):
     #: The names chosen; a workflow stands under its own.
     skills: list[str]
     root: Workflow
-    inputs: Json = Field(default_factory=dict)
+    inputs: Json = {}
     layer: Literal["named", "rule", "recall", "llm"] = "named"
     reason: str = ""
-    candidates: list[Candidate] = Field(default_factory=list)
+    candidates: list[Candidate] = []
     #: Where each input came from, in words.
-    sources: dict[str, str] = Field(default_factory=dict)
-    warnings: list[str] = Field(default_factory=list)
+    sources: dict[str, str] = {}
+    warnings: list[str] = []
     #: The parts of the request that chose no skill and filled no input.
-    unused: list[str] = Field(default_factory=list)
+    unused: list[str] = []
 
     def upcoming(self, outputs: Outputs | None = None) -> list[Upcoming]:
         """The steps that may yet run, given these outputs."""

@@ -1,5 +1,6 @@
 """Where Redis is; and, when no URL is set, the private Redis and each project's worker."""
 
+import fcntl
 import os
 import re
 import sys
@@ -7,16 +8,16 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
-from filelock import FileLock
 from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import to_json
 
 from skillrail.local.processes import Started, handing_over, python_module, start_in_background
 from skillrail.local.redis_server import await_redis, running_redis, socket_path, start_redis
 from skillrail.sdk.errors import SkillrailError, Unavailable
-from skillrail.sdk.private import private_file, private_folder
+from skillrail.sdk.private import private_file
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.values import digest
 from skillrail.settings import BUNDLED, Settings
@@ -228,14 +229,13 @@ class Stack:
     def _state(self, *, is_use: bool = True) -> Iterator[_State]:
         """Locked. The file's time says when the stack was last used."""
         try:
-            private_folder(self._home)
-            lock = FileLock(self._home / "stack.lock", mode=0o600).acquire()
+            lock = private_file(self._home / "stack.lock").open("r+")
         except OSError as error:
             raise Unavailable(
                 f"{self._home} cannot be used: {error.strerror}.",
                 suggestion="Set SKILLRAIL_HOME to a folder that you can write to.",
             ) from error
-        with lock:
+        with lock, _locked(lock):
             exists, state = self._file.exists(), _State()
             with suppress(FileNotFoundError, ValidationError):  # a power cut may have emptied it
                 state = _State.model_validate_json(self._file.read_bytes())
@@ -251,6 +251,15 @@ class Stack:
         partial = self._file.with_suffix(".partial")
         private_file(partial).write_text(state.model_dump_json())
         partial.replace(self._file)
+
+
+@contextmanager
+def _locked(file: IO[str]) -> Iterator[None]:
+    fcntl.flock(file, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:  # closing is not enough: a child that was forked meanwhile shares the lock
+        fcntl.flock(file, fcntl.LOCK_UN)
 
 
 def _stop(processes: Sequence[Started], patience: float) -> bool:

@@ -39,12 +39,12 @@ class Contract(BaseModel):
     max_retries: int = 2
     queue: str = "default"
     cache: float | None = None
-    required_permissions: list[str] = Field(default_factory=list)
-    input_schema: Json = Field(default_factory=dict)
-    output_schema: Json = Field(default_factory=dict)
-    output_aliases: dict[str, str] = Field(default_factory=dict)
-    empty_output_policy: dict[str, EmptyPolicy] = Field(default_factory=dict)
-    fallbacks: list["Fallback"] = Field(default_factory=list)
+    required_permissions: list[str] = []
+    input_schema: Json = {}
+    output_schema: Json = {}
+    output_aliases: dict[str, str] = {}
+    empty_output_policy: dict[str, EmptyPolicy] = {}
+    fallbacks: list["Fallback"] = []
     #: The skill that a staged rollout replaced with this one.
     rollout_of: str | None = None
 
@@ -76,9 +76,9 @@ class Node(BaseModel):
     #: Unique in the run: `outer/inner` inside a nested workflow.
     id: str
     title: str | None = None
-    choices: list[Contract] = Field(default_factory=list)
+    choices: list[Contract] = []
     workflow: "Workflow | None" = None
-    bindings: Json = Field(default_factory=dict)
+    bindings: Json = {}
     when: str | bool | None = None
     unless: str | bool | None = None
     approval: str | bool | None = None
@@ -102,9 +102,9 @@ class Workflow(BaseModel):
     name: str | None = None
     version: str | None = None
     nodes: list[Node]
-    required_permissions: list[str] = Field(default_factory=list)
-    input_schema: Json = Field(default_factory=dict)
-    output_schema: Json = Field(default_factory=dict)
+    required_permissions: list[str] = []
+    input_schema: Json = {}
+    output_schema: Json = {}
     output: Json | str | None = None
     rollout_of: str | None = None
 
