@@ -15,7 +15,7 @@ COPY orchestrator orchestrator
 COPY worker worker
 COPY skills skills
 COPY config config
-RUN pip install --constraint constraints.txt ".[s3]"
+RUN pip install --constraint constraints.txt ".[all]"
 
 
 FROM python:3.11-slim-bookworm

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from skillrail import Context, DataError, File
 from skillrail.sdk.file_kinds import Kind, kind_of
+from skillrail.sdk.packages import missing_extra
 
 _RECORDING_NAME = re.compile(
     r"(?i)\.(3gp|aac|aiff?|amr|avi|caf|flac|flv|m4[av]|mk[av]|mov|mp[34g]|og[agv]|opus|wav|webm|wm[av])$"
@@ -43,6 +44,8 @@ def run(params: Params, ctx: Context) -> dict[str, bool]:
 
 
 def _has_sound(path: Path, name: str) -> bool:
+    if missing_extra("speech"):
+        return True  # the next step then says what to install, or finds a worker that has it
     import av
 
     try:

@@ -13,8 +13,9 @@ from skillrail.catalog.compat import SENTENCE_KEYS, has_our_keys, our_fields, sp
 from skillrail.catalog.folders import MANIFEST, Files
 from skillrail.catalog.frontmatter import Frontmatter, parse_frontmatter
 from skillrail.catalog.manifest import Manifest
-from skillrail.catalog.packages import pinned, unmet
+from skillrail.catalog.requirements import pinned
 from skillrail.catalog.workflow.problems import BrokenSkill, Problem
+from skillrail.sdk.packages import unmet
 from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json, digest
 

@@ -18,6 +18,7 @@ from skillrail.planning.rules import bare, match_rule, rule_values
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.inputs import MAX_REQUEST_CHARS
 from skillrail.sdk.models import Progress
+from skillrail.sdk.packages import missing_extra
 from skillrail.sdk.values import Json
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
 
 #: The most skills that a language model is shown.
 SHORTLIST = 8
+BY_SPELLING = (
+    "The request was matched by spelling alone. "
+    "To match by meaning too, run `pip install 'skillrail[planning]'`."
+)
 
 
 class Planner:
@@ -36,6 +41,7 @@ class Planner:
         self._settings = settings = catalog.settings
         self._routes = RouteFiles([*settings.planning.routes, RULES, VOCABULARY])
         self._offered: dict[str, Manifest] = {}
+        self._scorers: dict[bool, Scorer] = {}
         self._follow()
 
     def plan_at_once(self, run_request: RunRequest) -> Plan | None:
@@ -80,6 +86,8 @@ class Planner:
                 raise
             except SkillrailError as error:
                 warnings.append(f"Planned without the language model. {error.message}")
+        if missing_extra("planning"):
+            warnings.append(BY_SPELLING)
         try:
             tasks = choose(whole, clauses, self._skills)
         except Declined as declined:
@@ -92,7 +100,7 @@ class Planner:
             reason = " ".join(f"“{t.words.text[:80]}” fits {t.skill.name}." for t in tasks)
             calls = [Call(task.skill, words=task.words) for task in tasks]
         else:
-            reason = f"{tasks[0].skill.name} is the closest to the request in meaning and wording."
+            reason = f"{tasks[0].skill.name} is the closest to the request."
             calls = [Call(tasks[0].skill)]
         try:
             return self._completer.complete(
@@ -152,11 +160,14 @@ class Planner:
         if offered != self._offered:
             self._offered = offered
 
-    @cached_property
+    @property
     def _scorer(self) -> "Scorer":
         from skillrail.planning.retrieval.scorer import Scorer
 
-        return Scorer(self._settings)
+        by_meaning = not missing_extra("planning")
+        if by_meaning not in self._scorers:
+            self._scorers = {by_meaning: Scorer(self._settings, by_meaning=by_meaning)}
+        return self._scorers[by_meaning]
 
     @cached_property
     def _llm(self) -> "Llm | None":

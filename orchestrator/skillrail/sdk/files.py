@@ -194,7 +194,7 @@ class FileStore:
             raise Unavailable(
                 f"The file store at {self.name} cannot be used: {error}",
                 code="STORAGE_UNAVAILABLE",
-                suggestion="Install that package; Skillrail's extra `s3` brings s3fs."
+                suggestion="Install that package. For S3, run `pip install 'skillrail[s3]'`."
                 if isinstance(error, ImportError)
                 else "Check storage_url, its credentials and its free space.",
             ) from error

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from skillrail.sdk.errors import SkillError, SkillrailError, TransientError
+from skillrail.sdk.packages import require
 
 Progress = Callable[[float, float | None, str | None], None]
 
@@ -24,6 +25,7 @@ def fetch_model(name: str, files: Sequence[str] | None, progress: Progress) -> P
     if name and folder.is_dir():
         return folder
 
+    require("models")
     from filelock import FileLock
     from huggingface_hub import constants
 

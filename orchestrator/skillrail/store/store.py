@@ -314,6 +314,12 @@ class Store:
         infos = map(WorkerInfo.model_validate_json, self._call("read/workers"))
         return [info for info in infos if of_all_projects or info.tag == tag_of(self.project)]
 
+    def has_worker_for(self, queue: str, skill: str, version: str) -> bool:
+        tag = tag_of(self.project)
+        return any(
+            w.tag == tag and w.serves(queue) and w.has(skill, version) for w in self.workers()
+        )
+
     def load(self, *, of_all_projects: bool = False) -> Load:
         return Load.model_validate(self._call("read/load", of_all_projects=of_all_projects))
 

@@ -1,8 +1,11 @@
 """Which workers are alive, what they can take, and how much waits for them."""
 
+import shlex
+
 from pydantic import BaseModel
 
 from skillrail.engine.state import PLANNING
+from skillrail.engine.transition import PLANNER
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.projects import places_of, split_queue
 from skillrail.store.records import StepRecord
@@ -18,6 +21,8 @@ class WorkerInfo(BaseModel):
     takes_every_queue: bool
     #: Name -> version.
     skills: dict[str, str]
+    #: Name -> the requirements that keep it from running that skill, or from planning by meaning.
+    missing: dict[str, tuple[str, ...]] = {}
     running: int = 0
     #: Its project's, in the private Redis.
     tag: str = ""
@@ -25,6 +30,11 @@ class WorkerInfo(BaseModel):
     def serves(self, queue: str) -> bool:
         name, tag = split_queue(queue)
         return tag in ("", self.tag) and (self.takes_every_queue or name in self.queues)
+
+    def has(self, skill: str, version: str) -> bool:
+        if skill == PLANNER.name:
+            return skill not in self.missing
+        return self.skills.get(skill) == version
 
 
 class QueueLoad(BaseModel):
@@ -70,8 +80,14 @@ def blocked_reason(
             suggestion="Start one that has it, or upgrade the run.",
             hints={"retry": {"upgrade": True}},
         )
+    for worker in serving:
+        if missing := worker.missing.get(step.skill):
+            return Unavailable(
+                f"No worker on the queue {queue} has the packages that {step.skill} needs.",
+                suggestion=f"Run `pip install {shlex.join(missing)}` where a worker runs.",
+            )
     return Unavailable(
-        f"No worker on the queue {queue} has the skill {step.skill} and its packages.",
+        f"No worker on the queue {queue} has the skill {step.skill}.",
         suggestion="Install it where the workers run.",
         hints={"health": {}},
     )

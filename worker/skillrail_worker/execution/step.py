@@ -5,7 +5,6 @@ A worker, `skills call` and `Sandbox` all come through `execute`. Only the journ
 
 import copy
 import json
-import shlex
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -31,6 +30,7 @@ from skillrail.sdk.errors import (
     rules_out_effect,
 )
 from skillrail.sdk.files import FileStore
+from skillrail.sdk.packages import missing_packages
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
 from skillrail.settings import Settings
@@ -126,10 +126,8 @@ def _admit(step: Step, skill: Skill) -> None:
         raise rejected(error)
     if problem := violation(step.params, contract.input_schema):
         raise rejected(invalid_input(contract.name, problem))
-    if missing := skill.missing_packages:
-        message = f"{contract.name} needs {', '.join(missing)}."
-        advice = f"Run `pip install {shlex.join(missing)}`."
-        raise rejected(SkillError(message, code="MISSING_PACKAGES", suggestion=advice))
+    if skill.missing_packages:
+        raise rejected(missing_packages(contract.name, skill.missing_packages))
 
 
 def _call(load: Callable[[Skill], Handler], skill: Skill, params: Json, ctx: Context) -> object:

@@ -10,12 +10,13 @@ from skillrail.engine.failures import Failure, Kind, lease_lost, rejected
 from skillrail.engine.permissions import refuse_if_denied
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING
-from skillrail.engine.transition import StepResult
+from skillrail.engine.transition import PLANNER, StepResult
 from skillrail.runs.attempt import Attempt
 from skillrail.runs.idempotency import refresh_idempotency
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Unavailable
 from skillrail.sdk.lazy import lazy
+from skillrail.sdk.packages import missing_extra
 from skillrail.sdk.values import digest
 from skillrail.store.messages import Message
 from skillrail.store.store import Store
@@ -49,7 +50,7 @@ class StepTask:
     def run(self, message: Message, task_id: str) -> str:
         """Returns what Flower shows as the task's result."""
         skill = None if message.step == PLANNING else self._find(message)
-        if not skill and message.step != PLANNING:
+        if self._leaves_to_others(message, skill):
             self._store.block(message)
             return f"blocked: this worker lacks {message.skill} {message.version}"
         attempt = Attempt.claim(self._store, message, task_id, self._worker)
@@ -60,6 +61,19 @@ class StepTask:
                 return self._attempt(attempt, skill)
         finally:
             emit(attempt.line)
+
+    def _leaves_to_others(self, message: Message, skill: Skill | None) -> bool:
+        """Without a package, a step waits for another worker. On the private stack none comes."""
+        if message.step == PLANNING:  # planning by spelling is better than waiting
+            queue, missing, may_wait = PLANNER.queue, missing_extra("planning"), False
+        elif skill:
+            queue, missing = skill.manifest.queue, skill.missing_packages
+            may_wait = self._catalog.settings.redis_url is not None
+        else:
+            return True
+        return bool(missing) and (
+            may_wait or self._store.has_worker_for(queue, message.skill, message.version)
+        )
 
     def _attempt(self, attempt: Attempt, skill: Skill | None) -> str:
         """Raises outside any `except`: a chained exception would carry secrets to Flower."""
@@ -134,9 +148,10 @@ class StepTask:
         for max_age in (CATALOG_MAX_AGE_SECONDS, 0):
             self._catalog.refresh(max_age)
             skill = self._catalog.skills.get(message.skill)
-            if skill and skill.manifest.version == message.version and not skill.missing_packages:
-                return skill
-        return None
+            skill = skill if skill and skill.manifest.version == message.version else None
+            if skill and not skill.missing_packages:
+                break
+        return skill
 
 
 def gather_items(attempt: Attempt) -> StepResult:

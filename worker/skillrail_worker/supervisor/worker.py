@@ -22,6 +22,7 @@ from skillrail.engine.transition import PLANNER
 from skillrail.local.processes import kill_tree
 from skillrail.runs import reconciler
 from skillrail.sdk.errors import SkillrailError
+from skillrail.sdk.packages import missing_extra
 from skillrail.sdk.projects import tag_of
 from skillrail.settings import Settings
 from skillrail.store.store import Store
@@ -157,10 +158,14 @@ class Worker:
         info = self._info
         if not info or not info.serves(queue):
             return False
-        return name == PLANNER.name or info.skills.get(name) == version
+        if info.has(name, version):
+            return True
+        return name == PLANNER.name and not self.store.has_worker_for(queue, name, version)
 
     def _heartbeat(self) -> None:
         skills = self._catalog.skills.items()
+        missing = {name: skill.missing_packages for name, skill in skills}
+        missing[PLANNER.name] = missing_extra("planning")
         info = WorkerInfo(
             id=self.id,
             host=socket.gethostname(),
@@ -171,6 +176,7 @@ class Worker:
             skills={
                 name: skill.manifest.version for name, skill in skills if not skill.missing_packages
             },
+            missing={name: packages for name, packages in missing.items() if packages},
             running=self._watchdog.running,
             tag=tag_of(self.store.project),
         )

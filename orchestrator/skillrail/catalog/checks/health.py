@@ -1,16 +1,16 @@
 """Whether each skill can run here: its packages, its imports and its own `health_check.py`."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 
 from pydantic import BaseModel
 
 from skillrail.catalog.catalog import Catalog
-from skillrail.catalog.packages import installed
 from skillrail.catalog.process import Died, TimedOut, run_command
 from skillrail.catalog.skill import Skill
+from skillrail.sdk.packages import missing_packages
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings
@@ -49,7 +49,10 @@ def check_health(
         name = skill.manifest.name
         ailing = [step for step in used[name] if faults[step]]
         message = faults[name] or (f"Its step {ailing[0]} is not healthy." if ailing else "")
-        found.append(Health(name, not message, message, skill.missing_packages))
+        # Packages are the cause only if every fault is one of packages.
+        missing = [needed[step].missing_packages for step in ailing]
+        packages = tuple(dict.fromkeys(chain(*missing))) if all(missing) else ()
+        found.append(Health(name, not message, message, skill.missing_packages or packages))
     if not names:
         found += [Health(name, False, error.message) for name, error in catalog.broken.items()]
     return sorted(found, key=lambda health: health.name)
@@ -86,8 +89,8 @@ def probe(
 
 
 def describe_missing(skill: Skill) -> str:
-    lacks = (f"{text} (found {installed(text) or 'none'})" for text in skill.missing_packages)
-    return f"It needs {', '.join(lacks)}. Run `pip install {shlex.join(skill.missing_packages)}`."
+    error = missing_packages("It", skill.missing_packages)
+    return f"{error.message} {error.suggestion}"
 
 
 def _fault(skill: Skill, found: Probe | None, catalog: Catalog) -> str:

@@ -39,7 +39,10 @@ def doctor(
 
 def mcp() -> None:
     """Serve an agent over MCP, on standard input and output."""
-    from skillrail.mcp.server import make_server
+    from skillrail.sdk.packages import require
 
     with connected(as_json=False) as client:
+        require("mcp")
+        from skillrail.mcp.server import make_server
+
         make_server(client).run("stdio")

@@ -31,6 +31,7 @@ def examine(*, download: bool, tell: Callable[[str], None]) -> Iterator[Json]:
         else partial(durability.check, store),
         "files": partial(cluster.check_files, store, with_redis=not outage),
         "workers": list if outage else partial(cluster.check_workers, store, stack.is_private),
+        "extras": skills.check_extras,
         "skills": partial(skills.check, catalog),
         "models": partial(models.check_downloads, catalog, download, tell),
         "llm": partial(models.check_llm, settings.llm),

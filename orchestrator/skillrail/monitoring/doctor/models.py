@@ -10,6 +10,7 @@ from skillrail.catalog.skill import Skill
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.llm.client import Llm
+from skillrail.sdk.packages import missing_extra
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import LlmSettings, Settings
@@ -27,7 +28,7 @@ def check_downloads(
         for skill in catalog.skills.values()
         if "prepare" in skill.files.get("main.py", "") and not skill.missing_packages
     ]
-    for skill in (None, *preparing):
+    for skill in preparing if missing_extra("planning") else [None, *preparing]:
         name = skill.manifest.name if skill else "the planner"
         try:
             outcome = _prepare(catalog.settings, skill, download, tell)

@@ -1,12 +1,9 @@
 """Where a skill's own requests end and its `not_for` begins."""
 
-from typing import Any
-
 import numpy as np
-from scipy.sparse import csr_array
 
 from skillrail.planning.retrieval.encoder import Vectors
-from skillrail.planning.retrieval.ngrams import Sparse
+from skillrail.planning.retrieval.ngrams import InvertedIndex, Weighted
 
 RIDGE = 0.5
 #: The weight of spelling beside that of meaning, which is 1.
@@ -16,16 +13,14 @@ SPELLING = 1.0
 class Boundary:
     """A ridge regression that tells a skill's own texts, which come first, from its `not_for`."""
 
-    def __init__(self, points: Vectors, spellings: Sparse, own: int) -> None:
-        self._grams, columns = np.unique(spellings.indices, return_inverse=True)
-        spellings = csr_array((spellings.data, columns, spellings.indptr))
-        likeness = points @ points.T + SPELLING * (spellings @ spellings.T).toarray()
+    def __init__(self, points: Vectors, spellings: list[Weighted], own: int) -> None:
+        self._spellings = InvertedIndex(spellings)
+        shared = np.array([self._spellings.dot(spelling) for spelling in spellings])
+        likeness = points @ points.T + SPELLING * shared
         sides = np.where(np.arange(len(points)) < own, -1.0, 1.0)
-        duals = np.linalg.solve(likeness + RIDGE * np.eye(len(points)), sides).astype("f4")
-        self._meaning, self._spelling = duals @ points, SPELLING * duals @ spellings
+        self._duals = np.linalg.solve(likeness + RIDGE * np.eye(len(points)), sides).astype("f4")
+        self._meaning = self._duals @ points
 
-    def beyond(self, point: Vectors, own_grams: Any, weights: Any) -> float:
+    def beyond(self, point: Vectors, spelling: Weighted) -> float:
         """How far a request lies on the side of `not_for`, from about -1 to 1."""
-        at = np.searchsorted(self._grams, own_grams).clip(max=len(self._grams) - 1)
-        spelling = (self._spelling[at] * (self._grams[at] == own_grams)) @ weights
-        return float(self._meaning @ point + spelling)
+        return float(self._meaning @ point + SPELLING * self._duals @ self._spellings.dot(spelling))

@@ -1,4 +1,4 @@
-"""The sentence encoder, and a store that keeps its vectors by content."""
+"""Texts as vectors: by the sentence encoder, which keeps them by content, or by spelling."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skillrail.planning.retrieval.ngrams import grams_of
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.models import Progress, fetch_model
 from skillrail.sdk.private import private_file
@@ -24,9 +25,29 @@ BATCH = 32
 MAX_TOKENS = 128
 #: The sentence's meaning, its strongest words, its phrasing and its vocabulary: see `_views`.
 VIEWS = 4
+#: The length of a view that is made from spelling.
+HASHED = 512
+
+
+class SpellingEncoder:
+    """Stands in without the extra `planning`: a text's n-grams, hashed to the encoder's shape."""
+
+    #: Added to every score: two requests for one skill share fewer letters than meaning.
+    allowance = 0.1
+
+    def encode(self, texts: Sequence[str], progress: Progress) -> Vectors:
+        size = VIEWS * HASHED
+        # The lowest bit gives a sign, so that n-grams which collide cancel out on average.
+        sums = [np.bincount(g // 2 % size, g % 2 - 0.5, size) for g in map(grams_of, texts)]
+        views = np.array(sums, np.float32).reshape(len(texts), VIEWS, HASHED)
+        return np.asarray(views / (np.linalg.norm(views, axis=-1, keepdims=True) + 1e-9))
+
+    encode_kept = encode
 
 
 class Encoder:
+    allowance = 0.0
+
     def __init__(self, name: str, home: Path) -> None:
         self._name = name
         self._store = home / "embeddings" / f"{digest(name, VIEWS)}.sqlite"

@@ -4,13 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from skillrail.catalog.manifest import Manifest
 from skillrail.engine.plan import Candidate
 from skillrail.planning.retrieval.boundary import Boundary
-from skillrail.planning.retrieval.encoder import Encoder, Vectors
-from skillrail.planning.retrieval.ngrams import Sparse, bm25, grams, rarity, unit_rows
+from skillrail.planning.retrieval.encoder import Encoder, SpellingEncoder, Vectors
+from skillrail.planning.retrieval.ngrams import (
+    InvertedIndex,
+    Weighted,
+    bm25,
+    counted,
+    grams_of,
+    rarity,
+    unit_weighted,
+)
 from skillrail.planning.retrieval.projection import Space, unit
 from skillrail.planning.routes import Routes
 from skillrail.planning.rules import bare
@@ -65,31 +72,35 @@ class Profile:
 
 class Index:
     def __init__(
-        self, skills: Sequence[Manifest], routes: Routes, encoder: Encoder, progress: Progress
+        self,
+        skills: Sequence[Manifest],
+        routes: Routes,
+        encoder: Encoder | SpellingEncoder,
+        progress: Progress,
     ) -> None:
-        self._routes = routes
+        self._routes, self._allowance = routes, encoder.allowance
         self._profiles = profiles = [Profile.of(skill, routes) for skill in skills]
         background = _cut([text for hint in routes.hints for text in hint.not_for])
         every = [*background, *(text for p in profiles for text in (*p.texts, *p.not_for))]
         row_of = {text: row for row, text in enumerate(dict.fromkeys(every))}
         own = [[row_of[text] for text in profile.texts] for profile in profiles]
         others = [row_of[text] for text in background]
-        vectors, spellings = encoder.encode_kept(list(row_of), progress), grams(list(row_of))
+        vectors = encoder.encode_kept(list(row_of), progress)
+        self._grams = list(map(grams_of, row_of))
 
         starts = np.cumsum([0, *map(len, own[:-1])])
         self._space = Space(vectors[np.concatenate(own)], starts, vectors[others])
-        points = self._space.place(vectors)
-        self._centres = unit(_membership(own, len(row_of)) @ points)
+        self._points = points = self._space.place(vectors)
+        self._centres = unit(np.array([points[rows].sum(axis=0) for rows in own]))
         self._usual = np.array([_usual_cosine(points[sorted(set(rows))]) for rows in own])
         groups = [profile.category or f" {profile.name}" for profile in profiles]
         self._category = np.unique(groups, return_inverse=True)[1]
 
         stand_ins = [list(rows) for rows in np.array_split(others, BACKGROUND_SKILLS) if len(rows)]
-        counts = _membership([sorted(set(r)) for r in own + stand_ins], len(row_of)) @ spellings
+        counts = [counted([self._grams[row] for row in set(rows)]) for rows in own + stand_ins]
         self._rarity = rarity(counts)
-        self._postings = bm25(counts[: len(own)], self._rarity).T.tocsr()
+        self._postings = InvertedIndex(bm25(counts[: len(own)], self._rarity))
 
-        self._points, self._spellings = points, unit_rows(spellings, self._rarity)
         self._sides = [
             (o, [row_of[text] for text in p.not_for]) for o, p in zip(own, profiles, strict=True)
         ]
@@ -102,22 +113,24 @@ class Index:
 
         `is_post` says that it orders a post to a channel of the settings.
         """
-        point, spelling = self._space.place(vectors[None])[0], grams([text[:MAX_CHARS]])
+        point, grams = self._space.place(vectors[None])[0], grams_of(text[:MAX_CHARS])
         meaning = self._centres @ point
         kin = np.bincount(self._category, meaning) / np.bincount(self._category)
-        shared = self._postings[spelling.indices].sum(axis=0) / np.sqrt(spelling.nnz)
+        shared = self._postings.dot(Weighted(grams, np.ones(len(grams), "f4"))) / np.sqrt(
+            len(grams)
+        )
         # A long request shares some grams with every skill, which says nothing for any.
         shared -= (shared.sum() - shared.max()) / len(shared)
         scores = (
             meaning
+            + self._allowance
             + CATEGORY * (kin[self._category] - meaning)
             + SPELLING * shared
             - TIGHTNESS * (self._usual - 2 * USUAL_LIKENESS)
         )
         if is_post:
             scores += [WORDING_FIT[True] * profile.needs_channel for profile in self._profiles]
-        weights = self._rarity[spelling.indices]
-        weights = weights / (np.linalg.norm(weights) + 1e-9)
+        spelling = unit_weighted(grams, self._rarity)
         candidates, asked = [], bare(text)
         for place in np.argsort(-scores, kind="stable")[: 2 * CANDIDATES]:
             profile, score = self._profiles[place], scores[place]
@@ -125,7 +138,7 @@ class Index:
             nearest = (self._points[own] @ point).max()
             score += NEAREST * (nearest - meaning[place])
             if len(not_for) >= LONG_NOT_FOR:
-                beyond = self._boundary(place).beyond(point, spelling.indices, weights)
+                beyond = self._boundary(place).beyond(point, spelling)
                 score -= beyond * (NOT_FOR if beyond > 0 else CLEAR_OF_NOT_FOR)
             elif not_for:  # too few to draw a boundary by
                 score -= NEARER_NOT_FOR * max((self._points[not_for] @ point).max() - nearest, 0)
@@ -138,7 +151,8 @@ class Index:
         if place not in self._boundaries:
             own, not_for = self._sides[place]
             rows = own + not_for
-            self._boundaries[place] = Boundary(self._points[rows], self._spellings[rows], len(own))
+            spellings = [unit_weighted(self._grams[row], self._rarity) for row in rows]
+            self._boundaries[place] = Boundary(self._points[rows], spellings, len(own))
         return self._boundaries[place]
 
 
@@ -148,11 +162,6 @@ def _usual_cosine(points: Vectors) -> float:
     pairs, total = count * (count - 1), float(np.square(points.sum(axis=0)).sum()) - count
     likeness = max((total + 8 * USUAL_LIKENESS) / (pairs + 8), 0)
     return float(likeness / np.sqrt(1 / count + (1 - 1 / count) * likeness))
-
-
-def _membership(groups: list[list[int]], texts: int) -> Sparse:
-    columns, ends = np.concatenate(groups), np.cumsum([0, *map(len, groups)])
-    return csr_array((np.ones(len(columns), "f4"), columns, ends), shape=(len(groups), texts))
 
 
 def _cut(texts: list[str]) -> list[str]:

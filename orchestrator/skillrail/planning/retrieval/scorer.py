@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from skillrail.catalog.manifest import Manifest
 from skillrail.planning.retrieval.clauses import Clause, split_clauses
-from skillrail.planning.retrieval.encoder import Encoder, Vectors
+from skillrail.planning.retrieval.encoder import Encoder, SpellingEncoder, Vectors
 from skillrail.planning.retrieval.index import MAX_CHARS, Index
 from skillrail.planning.retrieval.select import Scored
 from skillrail.planning.routes import EXAMPLES, RULES, RouteFiles, Routes
@@ -15,8 +15,9 @@ from skillrail.settings import Settings
 
 
 class Scorer:
-    def __init__(self, settings: Settings) -> None:
-        self._encoder = Encoder(settings.planning.encoder, settings.home)
+    def __init__(self, settings: Settings, *, by_meaning: bool) -> None:
+        encoder = settings.planning.encoder
+        self._encoder = Encoder(encoder, settings.home) if by_meaning else SpellingEncoder()
         self._channels = settings.channels
         self._routes = RouteFiles([*settings.planning.routes, RULES, EXAMPLES])
         self._indexed: tuple[Mapping[str, Manifest], Routes, Index] | None = None

@@ -1,9 +1,8 @@
-"""The packages that a skill pins, and whether this environment has them."""
+"""The packages that a skill pins."""
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
-from importlib import metadata
+from collections.abc import Mapping
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -37,22 +36,3 @@ def _of_poetry(pyproject: Mapping[str, Any]) -> list[str]:
                 if name != "python" and isinstance(pin, str)
             ]
     return []
-
-
-def unmet(requirements: Iterable[str]) -> tuple[str, ...]:
-    return tuple(text for text in requirements if not _is_met(Requirement(text)))
-
-
-def installed(text: str) -> str | None:
-    """The version that is here of a requirement's package."""
-    try:
-        return metadata.version(Requirement(text).name)
-    except metadata.PackageNotFoundError:
-        return None
-
-
-def _is_met(requirement: Requirement) -> bool:
-    if requirement.marker and not requirement.marker.evaluate():
-        return True
-    version = installed(requirement.name)
-    return version is not None and requirement.specifier.contains(version, prereleases=True)

@@ -1,0 +1,75 @@
+"""Whether this environment has a package or one of Skillrail's extras, and how to get it."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from importlib import metadata
+
+from packaging.requirements import Requirement
+
+from skillrail.sdk.errors import SkillError
+
+#: What each extra is for. `all` holds them all.
+EXTRAS = {
+    "planning": "Matching requests by meaning",
+    "speech": "Transcribing a recording",
+    "pdf": "Reading a PDF",
+    "mcp": "Serving agents over MCP",
+    "s3": "Keeping files in S3",
+    "models": "Downloading a model",
+}
+
+_present: set[str] = set()
+
+
+def missing_extra(name: str) -> tuple[str, ...]:
+    """What to install for it, if anything. An absent one is looked for anew: it may arrive."""
+    if name not in _present and (missing := unmet([f"skillrail[{name}]"])):
+        return missing
+    _present.add(name)
+    return ()
+
+
+def require(name: str) -> None:
+    """Raises MISSING_PACKAGES, with the command to run, unless the extra is installed."""
+    if missing := missing_extra(name):
+        raise missing_packages(EXTRAS[name], missing)
+
+
+def missing_packages(what: str, missing: Sequence[str]) -> SkillError:
+    needs = ", ".join(map(_with_version_found, missing))
+    return SkillError(
+        f"{what} needs {needs}.",
+        code="MISSING_PACKAGES",
+        suggestion=f"Run `pip install {shlex.join(missing)}`.",
+    )
+
+
+def unmet(requirements: Iterable[str]) -> tuple[str, ...]:
+    return tuple(text for text in requirements if not _is_met(Requirement(text)))
+
+
+def _is_met(requirement: Requirement, for_extra: str = "") -> bool:
+    if requirement.marker and not requirement.marker.evaluate({"extra": for_extra}):
+        return True
+    version = _installed(requirement.name)
+    if version is None or not requirement.specifier.contains(version, prereleases=True):
+        return False
+    return all(
+        _is_met(Requirement(text), name)
+        for name in requirement.extras
+        for text in metadata.requires(requirement.name) or []
+        if name in text.partition("extra ==")[2]
+    )
+
+
+def _with_version_found(text: str) -> str:
+    requirement = Requirement(text)
+    version = requirement.specifier and _installed(requirement.name)
+    return f"{text} (found {version})" if version else text
+
+
+def _installed(name: str) -> str | None:
+    try:
+        return metadata.version(name)
+    except metadata.PackageNotFoundError:
+        return None
