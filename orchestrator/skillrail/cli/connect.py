@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillrail.cli.options import split_inputs
+from skillrail.sdk.errors import Refusal
 from skillrail.cli.output import reporting_errors
 
 if TYPE_CHECKING:
@@ -35,7 +35,12 @@ def _without_pydantic_plugins() -> Iterator[None]:
 
 
 def inputs_from(file: Path | None, pairs: Sequence[str] | None) -> dict[str, object]:
-    from skillrail.client.inputs import RawInput
+    from skillrail.client.inputs import as_raw_input
 
-    files, typed = split_inputs(file, pairs)
-    return {**{name: RawInput(text) for name, text in typed.items()}, **files}
+    inputs: dict[str, object] = {"file": file} if file else {}
+    for pair in pairs or []:
+        key, equals, value = pair.partition("=")
+        if not (equals and (key := key.strip())):
+            raise Refusal(f"{pair!r} is not KEY=VALUE.", suggestion="Write it as -i title=Weekly.")
+        inputs[key] = as_raw_input(value)
+    return inputs

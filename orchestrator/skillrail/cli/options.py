@@ -28,19 +28,3 @@ Yes = Annotated[
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the output files.")]
 Step = Annotated[str | None, typer.Option("--step", help="Which step, where several wait.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
-
-
-def split_inputs(
-    file: Path | None, pairs: Sequence[str] | None
-) -> tuple[dict[str, Path], dict[str, str]]:
-    """The files, and the values that are still text. `@@` starts a text with one `@`."""
-    files, typed = {"file": file} if file else {}, {}
-    for pair in pairs or []:
-        key, equals, value = pair.partition("=")
-        if not (equals and (key := key.strip())):
-            raise Refusal(f"{pair!r} is not KEY=VALUE.", suggestion="Write it as -i title=Weekly.")
-        if value.startswith("@") and not value.startswith("@@"):
-            files[key] = Path(value[1:])
-        else:
-            typed[key] = value.removeprefix("@")
-    return files, typed

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
+from skillrail.client.call import Note, call_inline
 from skillrail.catalog.catalog import Catalog
 from skillrail.client import submission
 from skillrail.client.backend import Backend
@@ -59,6 +60,9 @@ class Admin:
         self, request: str, skills: Sequence[str], inputs: Inputs
     ) -> tuple[Plan, Refusal | None]:
         return submission.preview(self._backend, request, skills, inputs)
+
+    def call(self, skill: str, inputs: Inputs, out: Path | None, note: Note) -> Json:
+        return call_inline(self._backend, skill, inputs, out, note)
 
     def evaluate(self, cases: Path, *, execute: bool, progress: Progress) -> Json:
         from skillrail.planning.cases import read_cases

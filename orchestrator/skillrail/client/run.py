@@ -81,10 +81,10 @@ class Run:
     def poll(self) -> bool:
         """One look, with no waiting: whether `wait` would return now. False during an outage."""
         store = self._backend.store
-        if time.monotonic() - self._revived_at > RECHECK_SECONDS:
-            self._backend.revive(self.id)
-            self._revived_at = time.monotonic()
         with suppress(Unavailable):
+            if time.monotonic() - self._revived_at > RECHECK_SECONDS:
+                self._revived_at = time.monotonic()
+                self._backend.revive(self.id)
             state = store.state(self.id)
             if not state or state.is_at_rest:
                 self._record = store.run(self.id)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skillrail.cli.connect import connected
+from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
 from skillrail.cli.options import AsJson, InputFile, Inputs, Out, split_inputs
 from skillrail.cli.output import EXIT_FAILED, note, print_json, print_table, reporting_errors, say
@@ -59,11 +59,8 @@ def call(
     name: Name, file: InputFile = None, inputs: Inputs = None, out: Out = None, _: AsJson = False
 ) -> None:
     """Run one skill on the spot, with no Redis and no retries, and print its result as JSON."""
-    from skillrail.cli.commands.call import call_inline
-
-    with reporting_errors(as_json=True):
-        files, typed = split_inputs(file, inputs)
-    answer = call_inline(name, files, typed, out)
+    with connected(as_json=True) as client:
+        answer = client.admin.call(name, inputs_from(file, inputs), out, note)
     print_json(answer)
     if "error" in answer:
         raise typer.Exit(EXIT_FAILED)

@@ -1,21 +1,24 @@
 """`skillrail skills call`: plans here, and runs the skill in a process of the worker package."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from skillrail.client.backend import Backend
+from skillrail.client.hints import shown
+from skillrail.client.inputs import Inputs, split_raw
+from skillrail.client.submission import plan_at_once
 from skillrail.catalog.catalog import Catalog, read_skill
 from skillrail.catalog.process import Died, TimedOut, run_command
-from skillrail.cli.output import note
 from skillrail.client.files import save_files
 from skillrail.engine.failures import timed_out, worker_lost
 from skillrail.engine.plan import Plan, RunRequest
-from skillrail.planning.planner import Planner
 from skillrail.sdk.errors import SkillrailError
-from skillrail.sdk.inputs import take_in
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, load_settings
+
+Note = Callable[[str], None]
 
 SECONDS_BETWEEN_PROGRESS_LINES = 2
 
@@ -27,43 +30,38 @@ _SUGGESTIONS = {
 }
 
 
-def call_inline(
-    name: str, files: Mapping[str, Path], typed: dict[str, str], out: Path | None
-) -> Json:
+def call_inline(backend: Backend, name: str, inputs: Inputs, out: Path | None, note: Note) -> Json:
     """`{"result", "meta"}` or `{"error"}`."""
+    settings = backend.settings
     try:
-        settings = load_settings()
-        answer = _answer(_plan(name, files, typed, settings), settings)
+        answer = _answer(_plan(backend, name, inputs, note), settings, note)
         if out and "result" in answer:
             for saved in save_files(answer["result"], settings.file_store(), out):
                 note(f"Saved {saved}")
     except SkillrailError as error:
         answer = {"error": error.as_dict()}
-    if (code := answer.get("error", {}).get("code")) in _SUGGESTIONS:
-        answer["error"]["suggestion"] = _SUGGESTIONS[code]
+    if told := answer.get("error"):
+        told["suggestion"] = _SUGGESTIONS.get(told["code"], told["suggestion"])
+        answer["error"] = shown(told, backend.surface)
     return answer
 
 
-def _plan(name: str, files: Mapping[str, Path], typed: dict[str, str], settings: Settings) -> Plan:
-    catalog, store = Catalog(settings), settings.file_store()
-    if (skill := catalog.get(name)).bad_edit:
+def _plan(backend: Backend, name: str, inputs: Inputs, note: Note) -> Plan:
+    settings, store = backend.settings, backend.settings.file_store()
+    if (skill := backend.catalog.get(name)).bad_edit:
         read_skill(skill.folder)  # raises: whoever calls by hand wants to try their edit
-    inputs = take_in(files, lambda path: store.put(path.name, path), settings.max_file_mb)
+    given, typed = split_raw(inputs, lambda path: store.put(path.name, path), settings.max_file_mb)
     run_request = RunRequest(
-        skills=[name],
-        inputs=inputs,
-        typed=typed,
-        today=settings.today(),
-        permissions=settings.permissions,
+        skills=[name], inputs=given, typed=typed, today=settings.today(), permissions=backend.permissions
     )
-    plan = Planner(catalog).plan_at_once(run_request)
+    plan = plan_at_once(backend, run_request)
     assert plan, "a named skill needs no model"
     for warning in plan.warnings:
         note(f"Warning: {warning}")
     return plan
 
 
-def _answer(plan: Plan, settings: Settings) -> Json:
+def _answer(plan: Plan, settings: Settings, note: Note) -> Json:
     """The process masks the secrets in its events."""
     answer: Json = {}
     shown_at = time.monotonic()
