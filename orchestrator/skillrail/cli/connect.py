@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillrail.sdk.errors import Refusal
 from skillrail.cli.output import reporting_errors
+from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
     from skillrail.client.client import Client

@@ -1,12 +1,9 @@
 """The options that several commands share."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from skillrail.sdk.errors import Refusal
 
 Request = Annotated[str | None, typer.Argument(help="What you want, in English or Chinese.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]

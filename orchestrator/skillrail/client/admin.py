@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from skillrail.client.call import Note, call_inline
 from skillrail.catalog.catalog import Catalog
 from skillrail.client import submission
 from skillrail.client.backend import Backend
+from skillrail.client.call import Note, call_inline
 from skillrail.client.dead_letters import find_dead_letters
 from skillrail.client.details.decisions import Case
 from skillrail.client.details.run import RunDetails

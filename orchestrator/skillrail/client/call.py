@@ -5,18 +5,18 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from skillrail.catalog.catalog import read_skill
+from skillrail.catalog.process import Died, TimedOut, run_command
 from skillrail.client.backend import Backend
+from skillrail.client.files import save_files
 from skillrail.client.hints import shown
 from skillrail.client.inputs import Inputs, split_raw
 from skillrail.client.submission import plan_at_once
-from skillrail.catalog.catalog import Catalog, read_skill
-from skillrail.catalog.process import Died, TimedOut, run_command
-from skillrail.client.files import save_files
 from skillrail.engine.failures import timed_out, worker_lost
 from skillrail.engine.plan import Plan, RunRequest
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.values import Json
-from skillrail.settings import Settings, load_settings
+from skillrail.settings import Settings
 
 Note = Callable[[str], None]
 
@@ -52,7 +52,11 @@ def _plan(backend: Backend, name: str, inputs: Inputs, note: Note) -> Plan:
         read_skill(skill.folder)  # raises: whoever calls by hand wants to try their edit
     given, typed = split_raw(inputs, lambda path: store.put(path.name, path), settings.max_file_mb)
     run_request = RunRequest(
-        skills=[name], inputs=given, typed=typed, today=settings.today(), permissions=backend.permissions
+        skills=[name],
+        inputs=given,
+        typed=typed,
+        today=settings.today(),
+        permissions=backend.permissions,
     )
     plan = plan_at_once(backend, run_request)
     assert plan, "a named skill needs no model"

@@ -8,8 +8,8 @@ import typer
 
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
-from skillrail.cli.options import AsJson, InputFile, Inputs, Out, split_inputs
-from skillrail.cli.output import EXIT_FAILED, note, print_json, print_table, reporting_errors, say
+from skillrail.cli.options import AsJson, InputFile, Inputs, Out
+from skillrail.cli.output import EXIT_FAILED, note, print_json, print_table, say
 
 app = typer.Typer(help="List, try, check and write skills.", no_args_is_help=True)
 
