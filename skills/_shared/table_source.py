@@ -1,7 +1,7 @@
 """Where a table comes from: the input `file`, else the `source` in the skill's config."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +9,11 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from skillrail import Context, DataError, File, SkillError
-from skillrail.sdk.tables.layout.headers import Wanted
-from skillrail.sdk.tables.reader import MAX_FILE_MB, read_table
-from skillrail.sdk.tables.table import ReadOptions, Table
+from skillrail.sdk.tables import ReadOptions, Table, Wanted, read_table
+from skillrail.sdk.tables.reader import MAX_FILE_MB
+
+#: Each field's usual column names, and the keywords of longer ones. Both are comma-separated.
+Fields = Mapping[str, tuple[str, str]]
 
 
 class Source(ReadOptions):
@@ -37,7 +39,14 @@ class Opened:
     #: Set if it was downloaded.
     url: str | None = None
 
-    def read(self, wanted: Mapping[str, Wanted], *, keep_totals: bool = False) -> Table:
+    def read(self, fields: Fields, required: Set[str], *, keep_totals: bool = False) -> Table:
+        own = self.options.columns
+        wanted = {
+            field: Wanted([own[field]])
+            if field in own
+            else Wanted(names.split(", "), field in required, keywords=keywords.split(", "))
+            for field, (names, keywords) in fields.items()
+        }
         table = read_table(self.path, self.name, wanted, self.options, keep_totals=keep_totals)
         if self.url and table.is_partial:
             raise _paged()

@@ -1,11 +1,11 @@
 """Sends one mail over SMTP."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
 from skillrail import Context, File, SkillError
+from skillrail.sdk.files import files_in
 
 from .account import Account
 from .addresses import read_addresses, read_mailbox
@@ -79,9 +79,9 @@ def _attachments(params: Params, ctx: Context) -> list[File]:
     if earlier is None:  # later in a chain, `file` is the recording or the raw data: not ours
         files += [params.file] if params.file else []
     elif params.attach_files:
-        files += _files_in(earlier)
+        files += files_in(earlier)
     elif params.attach_files is None:  # the body can stand for a text, but not for a workbook
-        files += [f for f in _files_in(earlier) if f.name.endswith(".xlsx") and f != params.file]
+        files += [f for f in files_in(earlier) if f.name.endswith(".xlsx") and f != params.file]
     if params.attach_files and not files:
         raise SkillError(
             "attach_files is set, but the step before made no file.",
@@ -89,14 +89,6 @@ def _attachments(params: Params, ctx: Context) -> list[File]:
             suggestion="Leave attach_files out, or ask that step for a file.",
         )
     return list(dict.fromkeys(files))
-
-
-def _files_in(value: Any) -> Iterator[File]:
-    if isinstance(value, dict) and value.keys() == File.model_fields.keys():
-        yield File.model_validate(value)
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _files_in(part)
 
 
 def _check(mail: Mail) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from _shared.table_source import TableInput, open_table
 from skillrail import Context, SkillError
+from skillrail.sdk.tables import Table, dates
 from skillrail.sdk.tables.cells import as_text, fold
 from skillrail.sdk.tables.layout.total_labels import TOTAL
 from skillrail.sdk.tables.query.phrases import (
@@ -20,10 +21,8 @@ from skillrail.sdk.tables.query.phrases import (
     vocabulary,
     words_of,
 )
-from skillrail.sdk.tables.table import Table
-from skillrail.sdk.tables.values.dates import dates
 
-from .fields import project_at, wanted_columns
+from .fields import FIELDS, project_at
 
 _NEAREST = 3
 _PADDING = FILLERS | vocabulary("project 项目")
@@ -35,9 +34,8 @@ class Params(TableInput):
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
     with open_table(params, ctx, "query_project_status") as opened:
-        wanted = wanted_columns(opened.options.columns)
         # Nothing is added up here, and a project's budget may equal the others' by chance.
-        table = opened.read(wanted, keep_totals=True)
+        table = opened.read(FIELDS, {"id"}, keep_totals=True)
     table.notes.clear()  # they tell of other rows
     found = [rows for asked in params.project_id for rows in _projects(table, asked.strip())]
     positions = dict.fromkeys(_newest(table, rows, is_alone=len(found) == 1) for rows in found)

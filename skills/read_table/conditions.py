@@ -7,11 +7,11 @@ from decimal import Decimal
 from typing import Any
 
 from skillrail import SkillError
+from skillrail.sdk.tables import Table
 from skillrail.sdk.tables.cells import Cell, as_text
 from skillrail.sdk.tables.columns import Column
 from skillrail.sdk.tables.query.lookup import Values
 from skillrail.sdk.tables.query.selection import Selection
-from skillrail.sdk.tables.table import Table
 from skillrail.sdk.tables.values.dates import date_reader, read_date
 from skillrail.sdk.tables.values.number_text import POINT, read_number
 from skillrail.sdk.tables.values.numbers import number_reader

@@ -8,13 +8,12 @@ from functools import cache
 from typing import Any
 
 from skillrail import Context, DataError
+from skillrail.sdk.tables import Table, read_table
 from skillrail.sdk.tables.cells import as_text, fold, is_blank
 from skillrail.sdk.tables.columns import Column, Mask
 from skillrail.sdk.tables.formats.row_files import REPEAT_MARK, save_rows
 from skillrail.sdk.tables.layout.duplicates import Speller, repeated_rows
 from skillrail.sdk.tables.query.language import language_of
-from skillrail.sdk.tables.reader import read_table
-from skillrail.sdk.tables.table import Table
 from skillrail.sdk.tables.values.labels import label_reader
 from skillrail.sdk.tables.values.numbers import note_empty_numbers, number_reader
 from skillrail.sdk.tables.values.signs import debit_rows, speaks_of_sides

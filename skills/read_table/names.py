@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from skillrail import DataError
+from skillrail.sdk.tables import Table, Wanted
 from skillrail.sdk.tables.columns import Column
-from skillrail.sdk.tables.layout.column_names import has_heart
-from skillrail.sdk.tables.layout.headers import Wanted, fitting
+from skillrail.sdk.tables.layout.column_names import has_keyword
+from skillrail.sdk.tables.layout.headers import fitting, no_column, several_columns
 from skillrail.sdk.tables.query.phrases import FILLERS, Words, cores, vocabulary, words_of
-from skillrail.sdk.tables.table import Table
 
 # Names on one line mean the same. A hyphen stands for a space.
 _SYNONYMS = [
@@ -80,7 +80,7 @@ def titles(column: Column) -> frozenset[Words]:
 
 
 def hint(names: Sequence[str], *, required: bool = True) -> Wanted:
-    return Wanted(names, required, hearts=names, is_hint=True)
+    return Wanted(names, required, keywords=names, is_hint=True)
 
 
 def money_names(name: str, file_name: str) -> list[list[str]]:
@@ -103,7 +103,7 @@ def column_called(table: Table, name: str, named_by: str) -> Column | None:
 
 
 def first_of(table: Table, names: Sequence[str], asked: str, named_by: str) -> Column | None:
-    """The column with the first of `names` that is there, be it as the heart of a longer one."""
+    """The column with the first of `names` that is there, whole or in a longer name."""
     found = [table.columns[at] for at in fitting([c.name for c in table.columns], names)]
     for is_whole in (True, False):
         for name in names:
@@ -122,18 +122,13 @@ def any_of(table: Table, names: Sequence[str], asked: str, named_by: str) -> Col
 def _like(table: Table, name: str, is_whole: bool) -> list[Column]:
     if is_whole:
         return [c for c in table.columns if words_of(c.name) == words_of(name) != ()]
-    return [column for column in table.columns if has_heart(column.name, name)]
+    return [column for column in table.columns if has_keyword(column.name, name)]
 
 
 def the_one(table: Table, columns: Iterable[Column], asked: str, named_by: str) -> Column | None:
     found = list(dict.fromkeys(columns))
     if len(found) > 1:
-        raise DataError(
-            f"In {table.name}, {asked!r} fits the columns "
-            f"{' and '.join(repr(column.name) for column in found)}.",
-            code="AMBIGUOUS_COLUMN",
-            suggestion=f"Name one of them with the input `{named_by}`.",
-        )
+        raise several_columns(table.name, asked, [column.name for column in found], named_by)
     return found[0] if found else None
 
 
@@ -143,10 +138,4 @@ def note_taken(table: Table, column: Column, asked: str) -> None:
 
 
 def not_found(table: Table, asked: str, named_by: str) -> DataError:
-    header = ", ".join(column.name for column in table.columns)
-    return DataError(
-        f"{table.name} has no column for {asked!r}. Its columns are: {header[:500]}.",
-        code="COLUMN_NOT_FOUND",
-        suggestion=f"Name the column with the input `{named_by}`."
-        + ("" if header.isascii() else " If the names are garbled, set `encoding`, as in big5."),
-    )
+    return no_column(table.name, [asked], [column.name for column in table.columns], named_by)

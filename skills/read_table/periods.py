@@ -4,8 +4,8 @@ from collections.abc import Callable
 from datetime import date
 from functools import cache
 
+from skillrail.sdk.tables import Table
 from skillrail.sdk.tables.columns import Column
-from skillrail.sdk.tables.table import Table
 from skillrail.sdk.tables.values.dates import date_reader, day_numbers
 
 from .names import column_called, in_english, not_found, the_one

@@ -8,13 +8,12 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from skillrail import DataError, File, SkillError
+from skillrail.sdk.tables import ReadOptions, Table, Wanted
 from skillrail.sdk.tables.columns import Column
-from skillrail.sdk.tables.layout.headers import Wanted
 from skillrail.sdk.tables.query.lookup import Values
 from skillrail.sdk.tables.query.measures import Aggregate, Measure
 from skillrail.sdk.tables.query.phrases import Texts, readings
 from skillrail.sdk.tables.query.selection import Selection, span
-from skillrail.sdk.tables.table import ReadOptions, Table
 from skillrail.sdk.tables.values.dates import date_reader, day_numbers
 
 from .conditions import Conditions

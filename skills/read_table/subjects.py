@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from skillrail import DataError
+from skillrail.sdk.tables import Table
 from skillrail.sdk.tables.cells import Cell, as_text, fold, is_blank
 from skillrail.sdk.tables.columns import Column
 from skillrail.sdk.tables.query.lookup import Match, Values
@@ -18,7 +19,6 @@ from skillrail.sdk.tables.query.phrases import (
     vocabulary,
     words_of,
 )
-from skillrail.sdk.tables.table import Table
 from skillrail.sdk.tables.values.number_text import guess_number
 
 from .names import (

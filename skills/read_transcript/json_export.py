@@ -1,7 +1,7 @@
 """JSON and JSON Lines from Whisper and from speech services.
 
 A service gives the same speech several times over: whole, by sentence and by word. Each place in
-the document is one telling, and the one that says most about speakers and times is read.
+the document is one version, and the one that says most about speakers and times is read.
 """
 
 import json
@@ -42,7 +42,7 @@ def read_json(text: str, name: str) -> Transcript | None:
     else:
         top = document if isinstance(document, dict) else {}
     heading = [f"{key}: {top[key]}" for key in ("title", "date") if isinstance(top.get(key), str)]
-    records = _best_telling(document)
+    records = _best_version(document)
     if len(records) == 1 and records[0].keys() == {"text"}:
         whole = read_turns([line.strip() for line in records[0]["text"].splitlines()])
         return Transcript(whole.segments, heading + whole.heading)
@@ -65,31 +65,31 @@ def _parse(text: str, name: str) -> Any:
         ) from None
 
 
-def _best_telling(document: Any) -> list[Record]:
-    tellings: dict[Place, list[Record]] = defaultdict(list)
+def _best_version(document: Any) -> list[Record]:
+    versions: dict[Place, list[Record]] = defaultdict(list)
     spans = []
     for place, record in _records(document, (), {}):
         if "text" in record:
-            tellings[place].append(record)
+            versions[place].append(record)
         elif "speaker" in record and (start := to_seconds(record.get("start"))) is not None:
             spans.append((start, record["speaker"]))
-    texts = {place: " ".join(r["text"] for r in records) for place, records in tellings.items()}
-    by_word = {place for place, records in tellings.items() if _are_words(place, records)}
-    for place in by_word or tellings:
-        _name_by_time(tellings[place], sorted(spans))
+    texts = {place: " ".join(r["text"] for r in records) for place, records in versions.items()}
+    by_word = {place for place, records in versions.items() if _are_words(place, records)}
+    for place in by_word or versions:
+        _name_by_time(versions[place], sorted(spans))
     # Highlights and keywords have speakers and times too, but only a part of the speech.
     letters = {place: len(re.findall(r"\w", text)) for place, text in texts.items()}
-    whole = [place for place in tellings if 3 * letters[place] >= max(letters.values())]
+    whole = [place for place in versions if 3 * letters[place] >= max(letters.values())]
 
     def worth(place: Place) -> tuple[bool, bool, bool, int]:
-        fields = {field for record in tellings[place] for field in record}
-        return "speaker" in fields, "start" in fields, place not in by_word, len(tellings[place])
+        fields = {field for record in versions[place] for field in record}
+        return "speaker" in fields, "start" in fields, place not in by_word, len(versions[place])
 
     if (best := max(whole, key=worth, default=None)) is None:
         return []
     if best not in by_word:
-        return tellings[best]
-    return sentences_of(tellings[best], [texts[place] for place in whole if place not in by_word])
+        return versions[best]
+    return sentences_of(versions[best], [texts[place] for place in whole if place not in by_word])
 
 
 def _records(value: Any, place: Place, inherited: Record) -> Iterator[tuple[Place, Record]]:

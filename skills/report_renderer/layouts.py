@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from skillrail.sdk.tables import Worksheet, markdown_table
 from skillrail.sdk.tables.cells import as_text
-from skillrail.sdk.tables.formats.markdown import escape, markdown_table
-from skillrail.sdk.tables.formats.workbook_writer import Worksheet
+from skillrail.sdk.tables.formats.markdown import escape
 
 from .report import Report
 

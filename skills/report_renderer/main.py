@@ -3,7 +3,7 @@
 from typing import Any
 
 from skillrail import Context
-from skillrail.sdk.tables.formats.workbook_writer import write_workbook
+from skillrail.sdk.tables import write_workbook
 
 from .layouts import as_markdown, as_worksheets
 from .report import Report

@@ -38,6 +38,7 @@ _STEP_KEYS = (
 _SENTENCES = ("description", "when_to_use", "not_for", "examples", "fallback", "owner", "category")
 #: The keys whose value may be a bare sentence: ours that hold prose, and all that are not ours.
 SENTENCE_KEYS = re.compile(f"(?!({'|'.join(k for k in _KEYS if k not in _SENTENCES)})$).*")
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 Warn = Callable[[str, str], None]
 
@@ -74,8 +75,7 @@ def our_fields(written: Json, warn: Warn, *, is_ours: bool) -> Json:
         del fields["output"]
         warn("output", "is ignored: Skillrail reads it only as a workflow's output")
     if isinstance(said := fields.get("idempotent"), str):
-        words = {"yes": True, "true": True, "no": False, "false": False}
-        fields["idempotent"] = words.get(said.lower(), said.lower())
+        fields["idempotent"] = _FLAGS.get(said.lower(), said.lower())
     if fields.get("handler") == "main.py":
         del fields["handler"]
     _keep_skill_dependencies(fields, warn)
@@ -147,7 +147,7 @@ def _status(value: Any) -> str | None:
 
 
 def _flag(value: Any) -> bool | None:
-    return {"true": True, "yes": True, "false": False, "no": False}.get(str(value).lower())
+    return _FLAGS.get(str(value).lower())
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {

@@ -5,7 +5,6 @@ It is kept on disk too: a command started after the edit must plan what the work
 
 import json
 import os
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import TypeVar
 from skillrail.catalog import folders
 from skillrail.catalog.folders import Files, Stamp
 from skillrail.catalog.workflow.problems import BrokenSkill
-from skillrail.sdk.private import private_file
+from skillrail.sdk.private import private_file, replacing
 from skillrail.sdk.values import digest
 
 T = TypeVar("T")
@@ -58,11 +57,9 @@ class LastGood:
         return None
 
     def _write(self, folder: Path, files: Files) -> None:
-        file = self._file(folder)
-        partial = file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
-        with suppress(OSError):  # with a read-only home, memory has to do
+        # With a read-only home, memory has to do.
+        with suppress(OSError), replacing(self._file(folder)) as partial:
             private_file(partial).write_text(json.dumps(files))
-            partial.replace(file)
 
     def _file(self, folder: Path) -> Path:
         return self._place / f"{digest(os.fsencode(folder).hex())}.json"

@@ -32,11 +32,13 @@ T = TypeVar("T")
 class Journal(Protocol):
     """Where an attempt's writes go: to Redis in a run, to memory in `skills call` and tests."""
 
-    #: The time spent `off_the_clock` so far.
-    paused_seconds: float
+    #: When the step's time is up, by `time.monotonic`. Time `off_the_clock` moves it.
+    deadline: float
 
+    @property
+    def redact(self) -> Redactor: ...
     def mask(self, secrets: list[str]) -> None:
-        """Keeps these out of the attempt's error and prints."""
+        """Keeps these out of the attempt's logs, error and prints."""
 
     def cancelled(self) -> bool: ...
     def progress(self, done: float, total: float | None, label: str | None) -> None: ...
@@ -61,9 +63,8 @@ class Journal(Protocol):
 class Log:
     """Lines for `skillrail logs`: `ctx.log.info("Sent", part=2)`, or just `ctx.log("Sent")`."""
 
-    def __init__(self, journal: Journal, redact: Callable[[Any], Any]) -> None:
+    def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._redact = redact
 
     def debug(self, message: object, /, *args: object, **fields: Any) -> None:
         self._write("debug", message, args, fields)
@@ -82,8 +83,7 @@ class Log:
     def _write(
         self, level: str, message: object, args: tuple[object, ...], fields: dict[str, Any]
     ) -> None:
-        text = str(message) % args if args else str(message)
-        self._journal.log(level, self._redact(text), self._redact(fields))
+        self._journal.log(level, str(message) % args if args else str(message), fields)
 
 
 class Context:
@@ -101,9 +101,8 @@ class Context:
         settings: Settings,
         files: FileStore,
         journal: Journal,
-        inherited: Set[str] = frozenset(),
         skill: str,
-        timeout: float = 300,
+        inherited: Set[str] = frozenset(),
     ) -> None:
         self.run_id = run_id
         self.attempt = attempt
@@ -117,10 +116,8 @@ class Context:
         self.inherited = inherited
         #: Hosts that the settings let a URL reach although they are private.
         self.allowed_hosts: Sequence[str] = settings.allowed_hosts
-        self.log = Log(journal, self.redact)
+        self.log = Log(journal)
         self._skill = skill
-        # A little early, so that a request can still say how far it got before the step is killed.
-        self._deadline = time.monotonic() - journal.paused_seconds + timeout - min(timeout / 20, 1)
         self._named_hosts = [value for value in leaves(config) if isinstance(value, str)]
         self._visible = visible
         self._settings = settings
@@ -150,14 +147,12 @@ class Context:
 
         config = read_config(model, self.config, self.inherited, self._skill, self.log.warning)
         secrets = [v.get_secret_value() for v in leaves(config) if isinstance(v, SecretStr)]
-        if secrets:
-            self._redactor = self._redactor.plus(secrets)
-            self._journal.mask(secrets)
+        self._journal.mask(secrets)
         return config
 
     def redact(self, value: T, *, url: object = "") -> T:
         """A text or JSON value with secrets masked, and with them any tokens that `url` holds."""
-        return (self._redactor.including_url(str(url)) if url else self._redactor)(value)
+        return self._journal.redact.including_url(str(url))(value)
 
     @lazy
     def http(self) -> "HttpClient":
@@ -168,7 +163,7 @@ class Context:
         return HttpClient(
             named_hosts=self._named_hosts,
             allowed_hosts=self.allowed_hosts,
-            seconds_left=lambda: self._deadline + self._journal.paused_seconds - time.monotonic(),
+            seconds_left=lambda: self._journal.deadline - time.monotonic(),
             writes=Writes(self.idempotency_key, self._checkpoints),
             redact=self.redact,
         )
@@ -273,10 +268,6 @@ class Context:
         with self._journal.off_the_clock():
             while wait := self._journal.rate_limit(key, limit, seconds):
                 time.sleep(wait)
-
-    @lazy
-    def _redactor(self) -> Redactor:
-        return Redactor(self._settings).including(self._visible.get("$input"))
 
     def _own(self, name: str) -> str:
         """Projects share the store in the home folder. One that is named is shared on purpose."""

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from skillrail.sdk.errors import DataError, Unavailable
 from skillrail.sdk.lazy import lazy
-from skillrail.sdk.private import private_file, private_folder
+from skillrail.sdk.private import private_file, private_folder, replacing
 
 FILE_SCHEMA = {"type": "object", "format": "file"}
 #: How long a worker keeps its copy of a remote file after the last use.
@@ -131,12 +130,8 @@ class FileStore:
                 with suppress(FileNotFoundError):
                     if other.stat().st_mtime < time.time() - DOWNLOAD_KEPT_SECONDS:
                         other.unlink()
-            partial = copy.with_suffix(f".{uuid.uuid4().hex}")
-            try:
+            with replacing(copy) as partial:
                 fs.get_file(self._path(sha256), str(private_file(partial)))
-                partial.replace(copy)
-            finally:
-                partial.unlink(missing_ok=True)
 
     def _write(self, source: IO[bytes], path: str) -> None:
         fs, _ = self._place
@@ -151,19 +146,15 @@ class FileStore:
                 raise
             upload.commit()
             return
-        partial = Path(f"{path}.{uuid.uuid4().hex}")
-        if self._is_private:
-            private_file(partial)
-        else:  # other users' workers may share it
-            partial.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(Path(path)) as partial:
+            if self._is_private:
+                private_file(partial)
+            else:  # other users' workers may share it
+                partial.parent.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as target:
                 shutil.copyfileobj(source, target)
                 target.flush()
                 os.fsync(target.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
     def _kept_path(self, name: str) -> str:
         return f"{self._place[1]}/kept/{hashlib.sha256(name.encode()).hexdigest()}"

@@ -2,7 +2,9 @@
 
 import os
 import stat
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -18,6 +20,17 @@ def private_file(file: Path) -> Path:
     private_folder(file.parent)
     os.close(os.open(file, os.O_CREAT | os.O_RDONLY, 0o600))
     return file
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `file` only if the block succeeds."""
+    partial = file.with_name(f"{file.name}.{uuid.uuid4().hex}")
+    try:
+        yield partial
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def close_to_others(folder: Path) -> None:

@@ -12,18 +12,17 @@ from numpy.typing import NDArray
 
 from _shared.table_source import Opened, TableInput
 from skillrail import DataError
+from skillrail.sdk.tables import Table, labels
 from skillrail.sdk.tables.cells import as_text
 from skillrail.sdk.tables.layout.duplicates import repeated_rows
 from skillrail.sdk.tables.query.language import Language, language_of
 from skillrail.sdk.tables.query.lookup import Values
 from skillrail.sdk.tables.query.phrases import Texts, vocabulary, words_of
 from skillrail.sdk.tables.query.selection import Selection, in_period, span
-from skillrail.sdk.tables.table import Table
 from skillrail.sdk.tables.values.dates import date_reader, day_numbers
-from skillrail.sdk.tables.values.labels import labels
 from skillrail.sdk.tables.values.numbers import Special, note_empty_numbers
 
-from .fields import wanted_columns
+from .fields import FIELDS
 from .hours import hours_reader
 
 #: Past this many, entries are merged: nobody reads so many, and an output should stay small.
@@ -57,8 +56,8 @@ class Entry(NamedTuple):
 
 
 def read_log(opened: Opened, query: LogQuery) -> Table:
-    wanted = wanted_columns(opened.options.columns, by_team=bool(query.team))
-    table = opened.read(wanted)
+    required = {"date", "person", "project", "hours", *(["team"] if query.team else [])}
+    table = opened.read(FIELDS, required)
     for field in table.found.keys() - {"hours", "detail"} if query.fill_down else ():
         table.found[field].fill_down()
     return table

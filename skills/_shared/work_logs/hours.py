@@ -6,9 +6,10 @@ from functools import lru_cache, partial
 from statistics import median
 
 from skillrail import DataError
+from skillrail.sdk.tables import Table
 from skillrail.sdk.tables.cells import Cell, as_text, fold
 from skillrail.sdk.tables.columns import Column
-from skillrail.sdk.tables.table import Table
+from skillrail.sdk.tables.layout.column_names import CAMEL_HUMP
 from skillrail.sdk.tables.values.number_text import PLAIN, read_number
 from skillrail.sdk.tables.values.numbers import Special, number_reader
 from skillrail.sdk.tables.values.units import meanings
@@ -23,14 +24,13 @@ _IN_HEADER = {
 }
 _NAMED_AS_HOURS = re.compile(r"\b(?:h|hrs?|hours?|std|stunden|decimal)\b|小[时時]|工[时時]|時數")
 _DAYS = re.compile(r"\b(?:d|days?)\b|天")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SHORT_CLOCK, _LONG_CLOCK = re.compile(r"(\d\d?):\d\d"), re.compile(r"(\d+):\d\d:\d\d")
 _HOURS_A_DAY, _LONG_WEEK, _HOURS_A_MONTH = 24, 60, 744
 
 
 def hours_reader(table: Table, column: Column) -> Special:
     unit = table.options.time_unit
-    header = fold(_CAMEL_HUMP.sub(" ", f"{column.name} {column.unit}"))
+    header = fold(CAMEL_HUMP.sub(" ", f"{column.name} {column.unit}"))
     header = header.replace("_", " ").replace("hour(s)", "hours")
     if not unit and _DAYS.search(header):
         raise DataError(

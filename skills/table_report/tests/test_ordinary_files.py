@@ -194,7 +194,7 @@ def test_generated_ids_keep_their_case(report, header, names, groups):
 def test_reads_and_names_an_encoding_that_is_not_unicode(report, encoding, names):
     output = report("shop,amount\n{},9\n{},5\n".format(*names.split()).encode(encoding))
     assert [row["shop"] for row in output["rows"]] == names.split()
-    assert any("`encoding`" in note for note in output["notes"]) != encoding.startswith("utf")
+    assert any("input encoding" in note for note in output["notes"]) != encoding.startswith("utf")
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
     def on_debugger(event: str, _: object) -> None:
         """`breakpoint()` gets the caller's input and terminal, and ends the time limits."""
         if event == "pdb.Pdb":
-            runner.journal.is_timed = False
+            runner.journal.is_timed, runner.journal.deadline = False, inf
             emit(time_limit=inf)
             for target, descriptor in enumerate(terminal):
                 os.dup2(descriptor, target)

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from math import inf
 from typing import Any, TypeVar
 
 from skillrail.engine.failures import timed_out
@@ -33,7 +34,7 @@ class RedisJournal:
 
     def __init__(self, attempt: Attempt, parent: ParentLink) -> None:
         self.settings, self.files = attempt.store.settings, attempt.store.payloads.files
-        self.paused_seconds = 0.0
+        self.deadline = inf
         self._attempt = attempt
         self._store = attempt.store
         self._parent = parent
@@ -43,11 +44,15 @@ class RedisJournal:
         self._label: str | None = None
         self._quiet_until = self._next_progress = self._next_check = 0.0
 
+    @property
+    def redact(self) -> Redactor:
+        return self._attempt.redact
+
     def cached(self, key: str) -> StepResult | None:
         return self._store.cached(self._attempt.run.id, key)
 
     def calling(self, step: Step, idempotency_key: str) -> AbstractContextManager[None]:
-        self._key = idempotency_key
+        self._key, self.deadline = idempotency_key, time.monotonic() + step.contract.timeout
         self._parent.mask_in_prints(self._attempt.redact.added)
         return self._parent.containing(lambda message: self.log("warning", message, {}))
 
@@ -106,7 +111,7 @@ class RedisJournal:
         started = time.monotonic()
         with self._parent.off_the_clock(self._attempt.lease):
             yield
-        self.paused_seconds += time.monotonic() - started
+        self.deadline += time.monotonic() - started
 
     def _note(self, progress: Json | None = None, line: str | None = None) -> None:
         if time.monotonic() < self._quiet_until:
@@ -126,7 +131,7 @@ class MemoryJournal:
         self.settings, self.files = settings, settings.file_store()
         self.redact = Redactor(settings)
         self.is_cancelled = False
-        self.paused_seconds = 0.0
+        self.deadline = inf
         #: False under a debugger.
         self.is_timed = True
         #: The steps that may have taken effect, in whole or in part.
@@ -150,15 +155,16 @@ class MemoryJournal:
     @contextmanager
     def calling(self, step: Step, idempotency_key: str) -> Iterator[None]:
         """It cannot stop a skill that overruns, so it fails the step once the skill has ended."""
-        limit, started = step.contract.timeout, time.monotonic() - self.paused_seconds
+        limit = step.contract.timeout
         self._step, self._key = step.id, idempotency_key
         self.mask(secrets_in(step.params))
         if self.is_timed:
+            self.deadline = time.monotonic() + limit
             self._on_event(time_limit=limit)
         try:
             yield
         finally:
-            if self.is_timed and time.monotonic() - self.paused_seconds - started > limit:
+            if time.monotonic() > self.deadline:
                 raise timed_out(limit)
 
     def mask(self, secrets: list[str]) -> None:
@@ -199,7 +205,7 @@ class MemoryJournal:
         if len(recent) < limit:
             recent.append(now)
             return 0
-        self.paused_seconds += (wait := recent[0] + seconds - now)
+        self.deadline += (wait := recent[0] + seconds - now)
         self._on_event(more_time=wait)
         return wait
 

@@ -94,7 +94,6 @@ def execute(
             files=journal.files,
             journal=journal,
             skill=contract.name,
-            timeout=contract.timeout,
         )
         with journal.calling(step, ctx.idempotency_key):
             output = checked_output(_call(load, skill, step.params, ctx), contract)

@@ -1,7 +1,5 @@
 """Runs a skill that has no code: its body is the instruction for the configured model."""
 
-import json
-
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import DataError, SkillError
@@ -38,19 +36,10 @@ def _with_files_read(value: object, ctx: Context) -> object:
 
 
 def _text_of(file: File, ctx: Context) -> str:
-    path = ctx.path(file)
-    if path.stat().st_size > MAX_FILE_BYTES:
+    if ctx.path(file).stat().st_size > MAX_FILE_BYTES:
         raise DataError(
             f"{file.name} is over {MAX_FILE_BYTES // 2**20} MB, too long for a prompt.",
             code="LLM_TOO_LONG",
             suggestion="Split the file.",
         )
-    data = path.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise DataError(
-            f"{file.name} is not UTF-8 text, which is all that a prompt can read.",
-            code="UNREADABLE_FILE",
-            suggestion="Save it as UTF-8, or put a step that reads it before the prompt.",
-        ) from error
+    return ctx.read_text(file)

@@ -1,7 +1,6 @@
 """`skills.lock` remembers each version's schemas, so that a change with no new version shows."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from skillrail.catalog.checks.schema_syntax import without_annotations
 from skillrail.catalog.skill import Skill
 from skillrail.catalog.workflow.problems import Problem
+from skillrail.sdk.private import replacing
 from skillrail.sdk.values import digest
 
 LOCK_FILE = "skills.lock"
@@ -64,10 +64,9 @@ def _write(file: Path, lock: dict[str, _Locked]) -> Iterator[Problem]:
     lines = (
         f"  {json.dumps(name)}: {json.dumps(lock[name].model_dump())}" for name in sorted(lock)
     )
-    partial = file.with_name(f".{file.name}.{os.getpid()}")
     try:
-        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-        partial.replace(file)
+        with replacing(file) as partial:
+            partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     except OSError as error:
         message = f"The lock file cannot be written: {error.strerror}."
         yield Problem(str(file), "warning", "LOCK_NOT_WRITTEN", message)

@@ -16,7 +16,7 @@ from skillrail.catalog.typecheck.inference import (
     known,
     record,
 )
-from skillrail.catalog.typecheck.location import PLAN, Location, dead_ends
+from skillrail.catalog.typecheck.location import PLAN, Location, broken_references
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape, supplies
 from skillrail.catalog.typecheck.step_inputs import bind
 from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract, Node, Workflow
@@ -49,37 +49,37 @@ class _Check:
     def through(self, workflow: Workflow, inputs: InferredType, certain: bool) -> InferredType:
         """Walks a workflow, and returns its output."""
         schema = workflow.input_schema
-        sight = TypeScope(inputs, takes_any_input=schema.get("additionalProperties") is not False)
-        start = Location(workflow, sight, "", certain, self._is_run, self._inputs_taken)
+        scope = TypeScope(inputs, takes_any_input=schema.get("additionalProperties") is not False)
+        start = Location(workflow, scope, "", certain, self._is_run, self._inputs_taken)
         skippable: set[str] = set()
         for node in workflow.nodes:
             location = replace(start, label=f"Step {node.name}")
-            self.problems += dead_ends(location, [node.when, node.unless])
-            runs = _will_run(node, sight, skippable)
+            self.problems += broken_references(location, [node.when, node.unless])
+            runs = _will_run(node, scope, skippable)
             if runs is False and self._is_run:
-                sight.steps[node.name] = InferredType()
+                scope.steps[node.name] = InferredType()
                 continue
             matters = runs is True if self._is_run else runs is not False
             location = replace(location, certain=certain and matters)
             output = self._step(location, node)
-            sight.steps[node.name] = output if runs else output.maybe()
+            scope.steps[node.name] = output if runs else output.maybe()
         location = replace(start, label=f"The output of {workflow.name}")
-        self.problems += dead_ends(location, workflow.output)
-        output = sight.resolve("$last_output" if workflow.output is None else workflow.output)
+        self.problems += broken_references(location, workflow.output)
+        output = scope.resolve("$last_output" if workflow.output is None else workflow.output)
         if cause := output.misfit(Shape.of(workflow.output_schema)):
             message = f"{location.label}, {output.origin}, does not fit its output_schema: {cause}."
             self.problems.append(location.problem("SCHEMA_MISMATCH", message))
         return replace(output, sure=True) if output.sources else known("$last_output", {})
 
     def _step(self, location: Location, node: Node) -> InferredType:
-        self.problems += dead_ends(location, [node.for_each, node.approval])
-        location.sight.item = self._item(location, node)
-        self.problems += dead_ends(location, node.bindings)
+        self.problems += broken_references(location, [node.for_each, node.approval])
+        location.scope.item = self._item(location, node)
+        self.problems += broken_references(location, node.bindings)
         if node.workflow:
             params, problems = bind(location, node, node.workflow)
             self.problems += problems
             refused = any(problem.severity == "error" for problem in problems)
-            inputs = self._inputs_of(node.workflow, params, location.sight, refused)
+            inputs = self._inputs_of(node.workflow, params, location.scope, refused)
             return self.through(node.workflow, inputs, location.certain)
         # One choice that fits is enough.
         self.problems += min((bind(location, node, c)[1] for c in node.choices), key=_errors)
@@ -87,13 +87,13 @@ class _Check:
         for choice in node.choices:
             for message in fallback_misfits(choice):
                 self.problems.append(Problem(choice.name, severity, "FALLBACK_MISMATCH", message))
-        location.sight.item = InferredType()
+        location.scope.item = InferredType()
         return InferredType(tuple(_output_of(node, choice) for choice in node.choices), sure=True)
 
     def _item(self, location: Location, node: Node) -> InferredType:
         if node.for_each is None:
             return InferredType()
-        items = location.sight.resolve(node.for_each)
+        items = location.scope.resolve(node.for_each)
         if cause := _too_long(items) or items.misfit(Shape.of({"type": "array"})):
             message = f"{location.label}: for_each takes a list, and got {items.origin}: {cause}."
             code = "INVALID_INPUT" if items.input and self._is_run else "SCHEMA_MISMATCH"
@@ -123,10 +123,10 @@ class _Check:
         return record("$input", parts, is_open=is_open)
 
 
-def _will_run(node: Node, sight: TypeScope, skippable: set[str]) -> bool | None:
+def _will_run(node: Node, scope: TypeScope, skippable: set[str]) -> bool | None:
     """None when only the run can tell. Keeps `skippable`, the names that may be withheld."""
-    wanted = True if node.when is None else sight.resolve(node.when).truth
-    barred = sight.resolve(node.unless).truth
+    wanted = True if node.when is None else scope.resolve(node.when).truth
+    barred = scope.resolve(node.unless).truth
     if wanted is False or barred:
         return False
     takers = [node.workflow] if node.workflow else node.choices

@@ -16,7 +16,7 @@ PLAN = "plan"
 @dataclass(frozen=True)
 class Location:
     workflow: Workflow
-    sight: TypeScope
+    scope: TypeScope
     #: How a message starts, such as "Step total".
     label: str
     #: Whether a fault here is sure to matter.
@@ -33,11 +33,11 @@ class Location:
         return Problem(self.workflow.name or PLAN, severity, code, message, field)
 
 
-def dead_ends(location: Location, binding: object) -> Iterator[Problem]:
+def broken_references(location: Location, binding: object) -> Iterator[Problem]:
     if not (any(binding) if isinstance(binding, list) else binding):
         return
     for reference in references_in(binding):
-        if problem := _dead_end(location, reference):
+        if problem := _broken_reference(location, reference):
             yield problem
     for text in lookalikes_in(binding):
         message = (
@@ -47,20 +47,20 @@ def dead_ends(location: Location, binding: object) -> Iterator[Problem]:
         yield location.problem("NOT_A_REFERENCE", message, fatal=False)
 
 
-def _dead_end(location: Location, reference: str) -> Problem | None:
-    sight, path = location.sight, reference.split(".")
+def _broken_reference(location: Location, reference: str) -> Problem | None:
+    scope, path = location.scope, reference.split(".")
     start = f"{location.label}: {reference} leads nowhere"
-    if path[0] == "$item" and not sight.item.sources:
+    if path[0] == "$item" and not scope.item.sources:
         return location.problem("UNKNOWN_FIELD", f"{start}: only `for_each` gives an $item.")
-    if path[0] == "$last_output" and not sight.steps:
+    if path[0] == "$last_output" and not scope.steps:
         return location.problem("UNKNOWN_STEP", f"{start}: no step comes before it.")
-    if path[0] == "$steps" and path[1:] and path[1] not in sight.steps:
+    if path[0] == "$steps" and path[1:] and path[1] not in scope.steps:
         message = f"{start}: no earlier step is named {path[1]}."
-        return location.problem("UNKNOWN_STEP", message + did_you_mean(path[1], sight.steps))
+        return location.problem("UNKNOWN_STEP", message + did_you_mean(path[1], scope.steps))
     if path[0] == "$input" and location.is_run:
         return None
     for end in range(2 if path[0] == "$steps" else 1, len(path)):
-        holder, name = sight.resolve(".".join(path[:end])), path[end]
+        holder, name = scope.resolve(".".join(path[:end])), path[end]
         if any(source.value is not MISSING for source in holder.sources) or not holder.sources:
             break
         if name not in holder.names() and not holder.at(name).sources:

@@ -20,9 +20,9 @@ def bind(
     problems: list[Problem] = []
     for name in dict.fromkeys([*declared, *shape.required, *node.bindings]):
         if name in node.bindings:
-            found = location.sight.resolve(node.bindings[name])
+            found = location.scope.resolve(node.bindings[name])
         else:
-            found = location.sight.named(name)
+            found = location.scope.named(name)
             problems += _hiding(location, taker, name)
         if "default" in declared.get(name, {}):
             default = known(f"the default of {name}", declared[name]["default"])
@@ -43,7 +43,7 @@ def _missing(
     if location.is_run and (field := found.input):
         yield location.problem("MISSING_INPUT", f"{taker.name} needs the input {field}.", field)
     elif name not in node.bindings or location.is_run:
-        there = ", ".join(location.sight.names()) or "nothing"
+        there = ", ".join(location.scope.names()) or "nothing"
         yield location.problem(
             "MISSING_INPUT",
             f"{location.label}: nothing supplies {taker.name}.{name}, which is required; there is "
@@ -76,10 +76,10 @@ def _as_a_whole(
     location: Location, taker: Contract | Workflow, params: dict[str, InferredType]
 ) -> Iterator[Problem]:
     """Rules that span fields, such as "a file or a URL", once every value is known."""
-    if not location.is_run or location.sight.steps:
+    if not location.is_run or location.scope.steps:
         return
     if taker.input_schema.get("additionalProperties") is not False:
-        params = {name: location.sight.named(name) for name in location.sight.names()} | params
+        params = {name: location.scope.named(name) for name in location.scope.names()} | params
     values = {name: found.value for name, found in params.items() if found.sources}
     if any(value is MISSING or value is None for value in values.values()):
         return
@@ -88,13 +88,13 @@ def _as_a_whole(
 
 
 def _hiding(location: Location, taker: Contract | Workflow, name: str) -> Iterator[Problem]:
-    sight = location.sight
-    is_an_input = name in sight.inputs.names() or name in location.inputs_taken
-    if not (is_an_input and sight.input(name).sources):
+    scope = location.scope
+    is_an_input = name in scope.inputs.names() or name in location.inputs_taken
+    if not (is_an_input and scope.input(name).sources):
         return
     if location.is_run and (location.workflow.name or name in location.inputs_taken):
         return  # a workflow's author hears of it from `skills check`
-    hiders = [step for step, output in sight.steps.items() if name in output.names()]
+    hiders = [step for step, output in scope.steps.items() if name in output.names()]
     if hiders:
         message = (
             f"{location.label}: $steps.{hiders[-1]}.{name} hides $input.{name} from {taker.name}."

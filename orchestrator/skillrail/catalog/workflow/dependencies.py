@@ -57,11 +57,6 @@ def _faults(skill: Skill, catalog: Catalog) -> Iterator[tuple[Severity, str, str
             "MISSING_DEPENDENCY",
             f"Its replacement {manifest.replacement} is not here.",
         )
-    if manifest.main_workflow and (manifest.fallback or manifest.empty_output_policy):
-        message = (
-            "fallback and empty_output_policy do nothing on a workflow; set them on its steps."
-        )
-        yield "warning", "IGNORED_KEY", message
 
 
 def _cycles(catalog: Catalog) -> Iterator[Problem]:

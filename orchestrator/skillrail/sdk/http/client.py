@@ -3,7 +3,6 @@
 import copy
 import io
 import logging
-import math
 from collections.abc import Callable, Container, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from skillrail.sdk.http.writes import Writes
 MAX_REDIRECTS = 5
 #: Short, so that a host's next address gets its turn.
 CONNECT_SECONDS = 10
+LONGEST_SECONDS = 86_400
 ANY_STATUS = range(1000)
 
 _READS = ("GET", "HEAD", "OPTIONS")
@@ -82,8 +82,10 @@ class HttpClient(httpx.Client):
         is_write = request.method not in _READS and not self.request_options.read_only
         if is_write:
             request.headers.setdefault("Idempotency-Key", self._writes.key_for(request))
-        asked = request.extensions.get("timeout", {}).get("read") or math.inf
-        with closing(Deadline(min(asked, self._seconds_left()))) as deadline:
+        asked = request.extensions.get("timeout", {}).get("read") or LONGEST_SECONDS
+        # A little early, so that the error can say how far it got before the step is killed.
+        left = self._seconds_left()
+        with closing(Deadline(min(asked, left - min(left / 20, 1)))) as deadline:
             try:
                 reply = self._follow(request, options, deadline, service, is_write)
                 if reply.is_success or reply.status_code in self.request_options.expect:

@@ -49,6 +49,10 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+
+
 def lines(cells: Sequence[Cell]) -> str:
     """The cells as one text, which a pattern searches far more quickly than it would each."""
     try:

@@ -37,7 +37,7 @@ class _Block(NamedTuple):
         return values
 
 
-class Packer:
+class BlockBuilder:
     """Gathers up to `BLOCK_ROWS` cells, and keeps only the first of each value."""
 
     def __init__(self, *, has_merges: bool = True) -> None:
@@ -74,14 +74,14 @@ class Column:
     _blocks: list[_Block] = field(default_factory=list, repr=False)
 
     def extend(self, cells: Iterable[Cell]) -> None:
-        remaining, packer = iter(cells), Packer()
+        remaining, builder = iter(cells), BlockBuilder()
         while part := list(islice(remaining, BLOCK_ROWS)):
-            packer.add(part)
-            self.add_block(packer)
+            builder.add(part)
+            self.add_block(builder)
 
-    def add_block(self, packer: Packer) -> None:
-        if len(packer):
-            self._blocks.append(packer.pop())
+    def add_block(self, builder: BlockBuilder) -> None:
+        if len(builder):
+            self._blocks.append(builder.pop())
             vars(self).pop("blanks", None)
 
     def __iter__(self) -> Iterator[Cell]:

@@ -38,7 +38,7 @@ _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:
 
 
 @dataclass
-class Survey:
+class SheetScan:
     height: int = 0
     width: int = 0
     #: By row, then column.
@@ -48,28 +48,28 @@ class Survey:
     currencies: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
-def survey(path: Path, title: str) -> Survey:
+def scan_sheet(path: Path, title: str) -> SheetScan:
     """Empty for xlsb."""
     if is_xls(path):
-        return _survey_xls(path, title)
+        return _scan_xls(path, title)
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" in archive.namelist():
             with archive.open(_xlsx_part(archive, title)) as xml:
-                return _survey_xlsx(xml, xlsx_currencies(archive), _was_calculated(archive))
+                return _scan_xlsx(xml, xlsx_currencies(archive), _was_calculated(archive))
         if "content.xml" in archive.namelist():
             with archive.open("content.xml") as xml:
-                return _survey_ods(xml, title)
-    return Survey()
+                return _scan_ods(xml, title)
+    return SheetScan()
 
 
 def is_xls(path: Path) -> bool:
     return kind_of(path, path.name) is Kind.OLD_OFFICE
 
 
-def _survey_xls(path: Path, title: str) -> Survey:
+def _scan_xls(path: Path, title: str) -> SheetScan:
     import xlrd
 
-    seen = Survey()
+    seen = SheetScan()
     with xlrd.open_workbook(
         path, logfile=io.StringIO(), on_demand=True, formatting_info=True
     ) as book:
@@ -99,9 +99,9 @@ def _was_calculated(archive: zipfile.ZipFile) -> bool:
     return has_traces and not re.search(rb'fullCalcOnLoad="(?:1|true)"', book)
 
 
-def _survey_xlsx(xml: IO[bytes], currencies: dict[bytes, str], was_calculated: bool) -> Survey:
+def _scan_xlsx(xml: IO[bytes], currencies: dict[bytes, str], was_calculated: bool) -> SheetScan:
     # Patterns, since parsing the XML here would take longer than the reading itself.
-    seen = Survey()
+    seen = SheetScan()
     is_mixed = len(set(currencies.values())) > 1
     zeros: list[tuple[bytes, bytes]] = []
     for chunk in _whole_rows(xml):
@@ -140,13 +140,13 @@ def _index(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
 
 
-def _survey_ods(xml: IO[bytes], title: str) -> Survey:
-    seen, row = Survey(), 0
+def _scan_ods(xml: IO[bytes], title: str) -> SheetScan:
+    seen, row = SheetScan(), 0
     for _, element in ElementTree.iterparse(xml):
         if element.tag == f"{_TABLE}table":
             if element.get(f"{_TABLE}name") == title:
                 break
-            seen, row = Survey(), 0
+            seen, row = SheetScan(), 0
         elif element.tag == f"{_TABLE}table-row":
             column = 0
             for cell in element:

@@ -15,7 +15,7 @@ from skillrail.sdk.errors import DataError
 from skillrail.sdk.tables.cells import Cell, Row, Spanned, as_text
 from skillrail.sdk.tables.formats.cell_formats import SIDES
 from skillrail.sdk.tables.formats.sheet import Sheet
-from skillrail.sdk.tables.formats.sheet_scan import Survey, is_xls, survey
+from skillrail.sdk.tables.formats.sheet_scan import SheetScan, is_xls, scan_sheet
 from skillrail.sdk.tables.table import MAX_CELLS, MAX_COLUMNS, too_large, unreadable
 
 MAX_UNPACKED_MB = 2048
@@ -40,7 +40,7 @@ def workbook_sheets(path: Path, name: str) -> Iterator[Sheet]:
 
 def _rows(book: CalamineWorkbook, path: Path, title: str, name: str) -> Iterator[Row]:
     with _reading(name):
-        seen = survey(path, title)
+        seen = scan_sheet(path, title)
         if seen.width > MAX_COLUMNS or seen.width * seen.height > MAX_CELLS:
             raise too_large(name, f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
         if seen.width * seen.height > MAX_HELD_CELLS:
@@ -61,7 +61,7 @@ def _streamed(path: Path, title: str, width: int) -> Iterator[Sequence[Any]]:
         yield from sheet.iter_rows(max_col=width, values_only=True)
 
 
-def _mended(rows: Iterable[Sequence[Any]], seen: Survey) -> Iterator[Row]:
+def _mended(rows: Iterable[Sequence[Any]], seen: SheetScan) -> Iterator[Row]:
     """The rows, with errors and mixed currencies put back, and merged cells repeated down."""
     merges_from = defaultdict(list)
     for (top, left), (bottom, _) in seen.merges:

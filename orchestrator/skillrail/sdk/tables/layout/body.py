@@ -10,9 +10,9 @@ from operator import itemgetter
 import numpy as np
 
 from skillrail.sdk.tables.cells import Cell, Row, as_text, fold, is_blank
-from skillrail.sdk.tables.columns import BLOCK_ROWS, Column, Packer
+from skillrail.sdk.tables.columns import BLOCK_ROWS, BlockBuilder, Column
 from skillrail.sdk.tables.formats.sheet import Sheet
-from skillrail.sdk.tables.layout.ragged_rows import Evener
+from skillrail.sdk.tables.layout.ragged_rows import Aligner
 from skillrail.sdk.tables.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Table, too_large
 from skillrail.sdk.tables.values.dates import read_date
 from skillrail.sdk.tables.values.number_text import guess_number, is_unit
@@ -46,45 +46,50 @@ def read_body(table: Table, header: list[str], sheet: Sheet) -> None:
             remarks["Left out as a row of units"].append(number)
         for column, cell in zip(table.columns, units, strict=False):
             column.unit = as_text(cell)
-    evener = Evener(header, head, sheet.separator, table.name, remarks) if sheet.separator else None
-    runs = _data_runs(chain(head, sheet.rows), header, evener, remarks)
+    aligner = (
+        Aligner(header, head, sheet.separator, table.name, remarks) if sheet.separator else None
+    )
+    runs = _data_runs(chain(head, sheet.rows), header, aligner, remarks)
     _fill(table, runs, has_merges=not sheet.separator)
-    if evener:
-        evener.check_numbers(table)
+    if aligner:
+        aligner.check_numbers(table)
     for what, numbers in remarks.items():
         table.note(what, numbers)
 
 
 def _fill(table: Table, runs: Iterator[_Run], *, has_merges: bool) -> None:
-    packers = [Packer(has_merges=has_merges) for _ in table.columns]
+    builders = [BlockBuilder(has_merges=has_merges) for _ in table.columns]
     numbers = array("q")
 
     def close_block() -> None:
-        for column, packer in zip(table.columns, packers, strict=True):
-            column.add_block(packer)
+        for column, builder in zip(table.columns, builders, strict=True):
+            column.add_block(builder)
 
     for more, rows in runs:
-        height, width = len(numbers) + len(more), max(len(packers), len(rows[0]))
+        height, width = len(numbers) + len(more), max(len(builders), len(rows[0]))
         if height > MAX_ROWS or width > MAX_COLUMNS or height * width > MAX_CELLS:
             limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
             raise too_large(table.name, limits)
-        if len(packers[0]) + len(more) > min(BLOCK_ROWS, _BLOCK_CELLS // width):
+        if len(builders[0]) + len(more) > min(BLOCK_ROWS, _BLOCK_CELLS // width):
             close_block()
-        while len(packers) < width:
+        while len(builders) < width:
             close_block()
-            packers.append(Packer(has_merges=has_merges))
-            table.columns.append(Column(f"Column {len(packers)}"))
+            builders.append(BlockBuilder(has_merges=has_merges))
+            table.columns.append(Column(f"Column {len(builders)}"))
             table.columns[-1].extend(repeat("", len(numbers)))
         columns = chain(zip(*rows, strict=True), repeat([""] * len(rows)))
-        for packer, cells in zip(packers, columns, strict=False):
-            packer.add(cells)
+        for builder, cells in zip(builders, columns, strict=False):
+            builder.add(cells)
         numbers.extend(more)
     close_block()
     table.row_numbers = np.array(numbers, np.intp)
 
 
 def _data_runs(
-    rows: Iterator[Row], header: list[str], evener: Evener | None, remarks: dict[str, list[int]]
+    rows: Iterator[Row],
+    header: list[str],
+    aligner: Aligner | None,
+    remarks: dict[str, list[int]],
 ) -> Iterator[_Run]:
     """The data rows. Most need no look of their own, and pass in batches."""
     named = [(at, fold(name)) for at, name in enumerate(header) if name]
@@ -115,7 +120,7 @@ def _data_runs(
             if (why := _why_no_data(cells, named)) is not None:
                 remarks[f"Left out as {why}"] += [number] if why else []
                 continue
-            cells = evener.evened(number, cells) if evener else cells
+            cells = aligner.aligned(number, cells) if aligner else cells
             kept.append((number, cells + [""] * (width - len(cells))))
         for _, run in groupby(kept, lambda row: len(row[1])):
             numbers, cell_lists = zip(*run, strict=True)

@@ -1,17 +1,16 @@
-"""Whether a column's name is a longer way to say a word."""
+"""Whether a column's name is a keyword with a few words around it."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-from skillrail.sdk.tables.cells import fold
+from skillrail.sdk.tables.cells import fold, without_accents
 from skillrail.sdk.tables.values.units import meanings
 
-_BRACKETED = re.compile(r"[(\[【][^)\]】]*[)\]】]")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+BRACKETED = re.compile(r"[(\[【][^)\]】]*[)\]】]")
+CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CHINESE_TAIL = re.compile(r"(?:名称|名稱|合计)$")
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
-#: After the heart, these leave the meaning as it is. "Sales rep" is no sales.
+#: After the keyword, these leave the meaning as it is. "Sales rep" is no sales.
 _TAILS = frozenset({"name", "title", "logged", "worked", "spent", "sold", "total", "in"})
 _PLURALS = [
     (re.compile(pattern), ending)
@@ -24,16 +23,16 @@ _PLURALS = [
     ]
 ]
 _LONGEST_NAME = 40
-#: Any more words before the heart make a title or a sentence.
+#: Any more words before the keyword make a title or a sentence.
 _MOST_WORDS_BEFORE, _MOST_CHARACTERS_BEFORE = 2, 4
 
 
-def has_heart(name: str, heart: str) -> bool:
+def has_keyword(name: str, keyword: str) -> bool:
     """True of "Sales Region", "regions" and "Région" for "region", and of "amount_usd"."""
     if len(name) > _LONGEST_NAME:
         return False
-    words, wanted = _words(name), _words(heart)
-    most = _MOST_WORDS_BEFORE if heart.isascii() else _MOST_CHARACTERS_BEFORE
+    words, wanted = _words(name), _words(keyword)
+    most = _MOST_WORDS_BEFORE if keyword.isascii() else _MOST_CHARACTERS_BEFORE
     for start in range(most + 1):
         if wanted and words[start : start + len(wanted)] == wanted:
             after = words[start + len(wanted) :]
@@ -43,9 +42,8 @@ def has_heart(name: str, heart: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _words(name: str) -> tuple[str, ...]:
-    text = _BRACKETED.sub("", fold(_CAMEL_HUMP.sub(" ", name))).strip()
-    bare = (c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
-    return tuple(map(singular, _TOKEN.findall(_CHINESE_TAIL.sub("", "".join(bare)))))
+    text = BRACKETED.sub("", fold(CAMEL_HUMP.sub(" ", name))).strip()
+    return tuple(map(singular, _TOKEN.findall(_CHINESE_TAIL.sub("", without_accents(text)))))
 
 
 def singular(word: str) -> str:

@@ -11,23 +11,9 @@ from skillrail.sdk.tables.layout.running_sums import is_word
 from skillrail.sdk.tables.table import Table
 from skillrail.sdk.tables.values.dates import read_date
 
-_PAGE_WORDS = (
-    "page",
-    "pg",
-    "seite",
-    "página",
-    "pagina",
-    "pág",
-    "strona",
-    "sida",
-    "sivu",
-    "стр",
-    "ページ",
-    "页",
-    "頁",
-)
+_PAGE_WORDS = "page|pg|seite|página|pagina|pág|strona|sida|sivu|стр|ページ|页|頁"
 _PAGE = re.compile(
-    rf"(?:^|\t)(?:(?:{'|'.join(_PAGE_WORDS)}|p\.|页[码次数]|頁[碼次]"
+    rf"(?:^|\t)(?:(?:{_PAGE_WORDS}|p\.|页[码次数]|頁[碼次]"
     r"|(?:sheet|blatt)(?=\s*\d+\s*(?:of|/|von)))(?: no| number)?[.:：#]?\s*\d+"
     r"(?P<of>\s*(?:of|/|von|de|sur|van|из)\s*\d+)?|(?P<zh>第\s*\d+\s*[页頁]))(?:$|\W)"
 )
@@ -44,7 +30,7 @@ def leave_out_footers(table: Table) -> None:
     """One sign is not enough: Page is also a name."""
     if len(table) < 2:
         return
-    paged = np.logical_or.reduce([c.mask(is_word, _PAGE_WORDS) for c in table.columns])
+    paged = np.logical_or.reduce([c.mask(is_word, _PAGE_WORDS.split("|")) for c in table.columns])
     paged &= paged.sum() <= _MOST_FOOTERS
     last = table.mask(range(len(table))[-_LAST_ROWS:])
     positions = np.flatnonzero(paged | last).tolist()

@@ -9,9 +9,8 @@ from itertools import zip_longest
 
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.tables.cells import Row, Spanned, as_text, fold
-from skillrail.sdk.tables.layout.column_names import has_heart
+from skillrail.sdk.tables.layout.column_names import BRACKETED, has_keyword
 
-_BRACKETED = re.compile(r"[(\[【][^)\]】]*[)\]】]")
 _PUNCTUATION = re.compile(r"[\s_\-.:*/'\"()\[\]【】\ufeff]+")
 _BILINGUAL = re.compile(r"[\u3400-\u9fff]+|[^\u3400-\u9fff]+")
 # A number that is not a year, as the names of columns may be.
@@ -28,8 +27,8 @@ class Wanted:
     required: bool = True
     #: The input with which a user names it.
     named_by: str = "columns"
-    #: Failing `names`, those that may be the heart of a longer one, as in "Sales region".
-    hearts: Sequence[str] = ()
+    #: Failing `names`, words to look for in a longer name, as in "Sales region".
+    keywords: Sequence[str] = ()
     #: It only shows which row and sheet are meant. The caller picks the column itself.
     is_hint: bool = False
 
@@ -42,7 +41,7 @@ class Header:
     names: list[str]
     #: For each wanted column that is there, the positions that fit it equally well.
     fits: dict[str, list[int]]
-    #: Those of `fits` that were found only by the heart of their name.
+    #: Those of `fits` that were found only by a keyword.
     guessed: frozenset[str] = frozenset()
 
     def lacks(self, wanted: Mapping[str, Wanted]) -> list[str]:
@@ -60,7 +59,7 @@ def find_header(rows: Sequence[Row], wanted: Mapping[str, Wanted]) -> Header:
         if any(isinstance(cell, Spanned) and cell for cell in cells):  # merged with the row above
             alone[lower - 1] = header_of(lower, _stacked(texts[lower - 1], texts[lower]), wanted)
     widest = max(sum(map(bool, names)) for names in texts)
-    best = max(alone, key=lambda header: _standing(header, wanted, widest))
+    best = max(alone, key=lambda header: _score(header, wanted, widest))
     # Under a row of group names, a name merged over both rows is saved in the upper one.
     for upper in (best.position - 1, best.position):
         if upper >= 0 and upper + 1 < len(texts) and _is_split(texts[upper], texts[upper + 1]):
@@ -71,7 +70,7 @@ def find_header(rows: Sequence[Row], wanted: Mapping[str, Wanted]) -> Header:
     return best
 
 
-def _standing(header: Header, wanted: Mapping[str, Wanted], widest: int) -> tuple[int, ...]:
+def _score(header: Header, wanted: Mapping[str, Wanted], widest: int) -> tuple[int, ...]:
     """A title or a row of data may hold a wanted word too, so those count for one word less."""
     fitted = {at for positions in header.fits.values() for at in positions}
     filled = sum(map(bool, header.names))
@@ -85,14 +84,7 @@ def _standing(header: Header, wanted: Mapping[str, Wanted], widest: int) -> tupl
 
 def require(header: Header, wanted: Mapping[str, Wanted], name: str) -> None:
     if lacking := [key for key in header.lacks(wanted) if not wanted[key].is_hint]:
-        is_ascii = all(text.isascii() for text in header.names)
-        raise DataError(
-            f"{name} has no column for {' or '.join(map(repr, lacking))}. "
-            f"Its columns are: {', '.join(filter(None, header.names))[:500]}.",
-            code="COLUMN_NOT_FOUND",
-            suggestion=f"Name the column with {_input(lacking[0], wanted)}."
-            + ("" if is_ascii else " If the names are garbled, set `encoding`, as in big5."),
-        )
+        raise no_column(name, lacking, header.names, wanted[lacking[0]].named_by)
 
 
 def locate(header: Header, wanted: Mapping[str, Wanted], name: str) -> dict[str, int]:
@@ -103,17 +95,31 @@ def locate(header: Header, wanted: Mapping[str, Wanted], name: str) -> dict[str,
     fits = {key: positions for key, positions in fits.items() if not wanted[key].is_hint}
     for key, positions in fits.items():
         if len(positions) > 1:
-            rivals = " and ".join(repr(header.names[at]) for at in positions)
-            raise DataError(
-                f"In {name}, {key!r} fits the columns {rivals}.",
-                code="AMBIGUOUS_COLUMN",
-                suggestion=f"Name one of them with {_input(key, wanted)}.",
+            raise several_columns(
+                name, key, [header.names[at] for at in positions], wanted[key].named_by
             )
     return {key: positions[0] for key, positions in fits.items()}
 
 
-def _input(key: str, wanted: Mapping[str, Wanted]) -> str:
-    named_by = wanted[key].named_by
+def no_column(file: str, asked: list[str], header: Sequence[str], named_by: str) -> DataError:
+    names = ", ".join(filter(None, header))
+    return DataError(
+        f"{file} has no column for {' or '.join(map(repr, asked))}. Its columns are: {names:.500}.",
+        code="COLUMN_NOT_FOUND",
+        suggestion=f"Name the column with {_input(asked[0], named_by)}."
+        + ("" if names.isascii() else " If the names are garbled, set `encoding`, as in big5."),
+    )
+
+
+def several_columns(file: str, asked: str, names: list[str], named_by: str) -> DataError:
+    return DataError(
+        f"In {file}, {asked!r} fits the columns {' and '.join(map(repr, names))}.",
+        code="AMBIGUOUS_COLUMN",
+        suggestion=f"Name one of them with {_input(asked, named_by)}.",
+    )
+
+
+def _input(key: str, named_by: str) -> str:
     return f"the input `{named_by}`" + (f", as in {key}=NAME" if named_by == "columns" else "")
 
 
@@ -127,8 +133,10 @@ def header_of(position: int, names: list[str], wanted: Mapping[str, Wanted]) -> 
     guessed = set()
     for key, column in wanted.items():
         taken = {at for found in fits.values() for at in found}
-        for heart in () if key in fits else column.hearts:
-            if found := [a for a, n in enumerate(unique) if a not in taken and has_heart(n, heart)]:
+        for keyword in () if key in fits else column.keywords:
+            if found := [
+                a for a, n in enumerate(unique) if a not in taken and has_keyword(n, keyword)
+            ]:
                 fits[key] = found
                 guessed.add(key)
                 break
@@ -161,7 +169,7 @@ def fitting(header: list[str], names: Sequence[str]) -> list[int]:
 def _spellings(text: str) -> tuple[str, ...]:
     """The name in full, then without its unit, then each half of one in two languages."""
     folded = fold(text)
-    bare = _BRACKETED.sub("", folded)
+    bare = BRACKETED.sub("", folded)
     halves = [half for half in _BILINGUAL.findall(folded) if _key(half)]
     return tuple(map(_key, [folded, bare, *(halves if len(halves) == 2 else ())]))
 

@@ -24,7 +24,7 @@ _SHORT = "Fewer cells than the header, so the last count as empty"
 _MOST_TYPED_ROWS = 10_000
 
 
-class Evener:
+class Aligner:
     """An unquoted separator shifts the cells after it, so a long row must explain itself."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Evener:
         widths = (len(cells) for _, cells in sample if len(cells) >= self._width)
         self._usual = max(len(header), min(widths, default=0))
 
-    def evened(self, number: int, cells: list[Cell]) -> list[Cell]:
+    def aligned(self, number: int, cells: list[Cell]) -> list[Cell]:
         width = self._width
         if len(cells) < width:
             self._remarks[_SHORT].append(number)

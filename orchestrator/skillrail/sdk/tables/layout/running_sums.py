@@ -37,7 +37,7 @@ def rough_values(column: Column) -> NDArray[np.float64]:
     return column.array(convert, float)
 
 
-def claims_in(cells: Sequence[Cell]) -> dict[int, float]:
+def figures_in(cells: Sequence[Cell]) -> dict[int, float]:
     """A row's numbers by column, less those merged down from the row above."""
     values = (None if isinstance(cell, Spanned) else rough_value(cell) for cell in cells)
     return {index: value for index, value in enumerate(values) if value}
@@ -49,35 +49,35 @@ def is_word(cell: Cell) -> bool:
     return is_text and rough_value(cell) is None
 
 
-def is_close(claim: Any, total: Any) -> Any:
+def is_close(figure: Any, total: Any) -> Any:
     """Equal but for rounding to cents. Takes numbers or arrays."""
-    return abs(claim - total) <= 0.011 + 1e-9 * abs(total)
+    return abs(figure - total) <= 0.011 + 1e-9 * abs(total)
 
 
-def is_telling(number: float) -> bool:
+def is_distinctive(number: float) -> bool:
     """Whether it is unlikely to be a sum by chance, as 8 hours are after 4 and 4."""
     return abs(number) > 24 or not (2 * number).is_integer()
 
 
-class Ledger:
-    """Suspects are taken in turn, from the top. One counts only once it proves to be data."""
+class RunningSums:
+    """Candidates are taken in turn, from the top. One counts only once it proves to be data."""
 
-    def __init__(self, column: Column, suspects: Mask) -> None:
+    def __init__(self, column: Column, candidates: Mask) -> None:
         # Each sum is a pair: the value, and how many rows went into it. These two hold the
-        # sums above each suspect, of which there may be a million.
-        values = np.where(suspects, np.nan, rough_values(column))
+        # sums above each candidate, of which there may be a million.
+        values = np.where(candidates, np.nan, rough_values(column))
         totals, rows = np.nancumsum(values), np.cumsum(~np.isnan(values))
-        self._values, self._rows = totals[suspects], rows[suspects]
+        self._values, self._rows = totals[candidates], rows[candidates]
         self._whole = float(totals[-1]), int(rows[-1])
         self._cleared = 0.0, 0
         self._section_starts = deque([(0.0, 0)], maxlen=_MOST_SECTIONS)
 
-    def rows_summed(self, turn: int, claim: float) -> int:
-        """How many rows `claim` is the sum of: 0 if it is no sum."""
+    def rows_summed(self, turn: int, figure: float) -> int:
+        """How many rows `figure` is the sum of: 0 if it is no sum."""
         total, rows = self._above(turn)
         sums = [(total - before, rows - passed) for before, passed in self._section_starts]
         sums += [(total, rows), self._with_cleared(self._whole)]
-        return max((n for value, n in sums if is_close(claim, value)), default=0)
+        return max((n for value, n in sums if is_close(figure, value)), default=0)
 
     def count(self, number: float) -> None:
         self._cleared = self._with_cleared((number, 1))

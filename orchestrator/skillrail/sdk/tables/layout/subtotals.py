@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from skillrail.sdk.tables.cells import Cell, as_text, is_blank
 from skillrail.sdk.tables.columns import Column, Mask
 from skillrail.sdk.tables.layout.running_sums import (
-    claims_in,
+    figures_in,
     is_close,
-    is_telling,
+    is_distinctive,
     is_word,
     rough_values,
 )
@@ -49,13 +49,13 @@ def _subtotals(table: Table) -> Iterator[Mask]:
                 sizes = np.diff(ends, prepend=-1) - 1
                 if len(ends) < 2 - (is_named and gaps > 0) or sizes.min() < 1 or sizes.max() < 2:
                     continue
-                claimed = [values_of(index)[::step] for index in claims_in(cells)]
-                summed = [values for values in claimed if _add_up(values, ends, may_nest=gaps > 0)]
-                if not summed or (gaps < 1 and len(summed) < len(claimed) and len(ends) < 4):
+                stated = [values_of(index)[::step] for index in figures_in(cells)]
+                summed = [values for values in stated if _add_up(values, ends, may_nest=gaps > 0)]
+                if not summed or (gaps < 1 and len(summed) < len(stated) and len(ends) < 4):
                     continue
                 found = _with_grand_total(summed[-1], ends)
                 is_closed = not after or found[-after:].any() or _is_aside(rows[-1], neighbour)
-                is_odd = any(is_telling(value) for values in summed for value in values[ends])
+                is_odd = any(is_distinctive(value) for values in summed for value in values[ends])
                 if is_closed and (is_named or gaps > 1 or is_odd or (sizes > 1).sum() > 3):
                     yield found[::step]
 
@@ -88,11 +88,11 @@ def _framed(column: Column, before: str, after: str) -> Mask:
 
 
 def _add_up(values: NDArray[np.float64], ends: NDArray[np.intp], *, may_nest: bool) -> bool:
-    claims = values[ends]
-    sums = np.diff(np.nancumsum(values)[ends], prepend=0) - claims
+    figures = values[ends]
+    sums = np.diff(np.nancumsum(values)[ends], prepend=0) - figures
     # The subtotals of inner groups are still there, and each level adds the same again.
     levels = range(1, _MOST_LEVELS + 1) if may_nest else [1]
-    return any(is_close(claims * times, sums).all() for times in levels)
+    return any(is_close(figures * times, sums).all() for times in levels)
 
 
 def _with_grand_total(values: NDArray[np.float64], ends: NDArray[np.intp]) -> Mask:

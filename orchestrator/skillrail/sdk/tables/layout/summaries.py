@@ -11,9 +11,9 @@ import numpy as np
 
 from skillrail.sdk.tables.cells import Cell, as_text, is_blank
 from skillrail.sdk.tables.layout.running_sums import (
-    claims_in,
+    figures_in,
     is_close,
-    is_telling,
+    is_distinctive,
     is_word,
     rough_values,
 )
@@ -38,7 +38,7 @@ class _Row:
     is_sparse: bool
 
     def __post_init__(self) -> None:
-        self.claims = claims_in(self.cells)
+        self.figures = figures_in(self.cells)
         self.words = {at: as_text(cell) for at, cell in enumerate(self.cells) if is_word(cell)}
         self.names = {at: subject_of(word) or word for at, word in self.words.items()}
         self.is_marked = any(map(mentions_total, self.words.values()))
@@ -60,7 +60,7 @@ def _edge(table: Table, step: int) -> list[_Row]:
     for at, cells in zip(positions[::-1], table.rows(sorted(positions))[::-step], strict=True):
         is_apart = abs(numbers[at] - numbers[at - step]) > 1
         row = _Row(at, cells, bool(is_apart), sum(not is_blank(c) for c in cells) < usual)
-        if row.claims and len(row.words) > 2 + row.is_marked:
+        if row.figures and len(row.words) > 2 + row.is_marked:
             break
         rows.append(row)
     stands_out = any(row.is_apart or row.is_sparse or row.is_marked for row in rows)
@@ -72,9 +72,9 @@ def _block(table: Table, edge: list[_Row]) -> list[int]:
     sums = _sums_within(table, edge) if edge else {}
     for start, first in enumerate(edge):
         stands_out = first.is_apart or first.is_sparse or len(first.words) == len(first.cells)
-        if (first.claims or stands_out) and _is_summary(edge[start:], sums, stands_out):
+        if (first.figures or stands_out) and _is_summary(edge[start:], sums, stands_out):
             return [row.at for row in edge[start:]]
-        for (label, name), (index, value) in product(first.names.items(), first.claims.items()):
+        for (label, name), (index, value) in product(first.names.items(), first.figures.items()):
             total, rows = sums[name].get((label, index), (0, 0))
             sums[name][label, index] = total + value, rows + 1
     return []
@@ -87,7 +87,7 @@ def _sums_within(table: Table, edge: list[_Row]) -> Sums:
     code_of = cache(lambda cell: codes.get(subject_of(as_text(cell)) or cell, -1))
     inside = ~table.mask(row.at for row in edge)
     sample = table.rows(np.flatnonzero(inside)[:100].tolist())
-    numeric = {index for cells in sample for index in claims_in(cells)}
+    numeric = {index for cells in sample for index in figures_in(cells)}
     values_of = cache(lambda index: rough_values(table.columns[index]))
     sums: Sums = defaultdict(dict)
     for label, column in enumerate(table.columns):
@@ -103,25 +103,25 @@ def _sums_within(table: Table, edge: list[_Row]) -> Sums:
 
 
 def _is_summary(block: list[_Row], sums: Sums, stands_out: bool) -> bool:
-    named = [tuple(row.words.values()) for row in block if row.claims and row.words]
-    if len(set(named)) < len(named) and all(row.claims and not row.is_apart for row in block):
+    named = [tuple(row.words.values()) for row in block if row.figures and row.words]
+    if len(set(named)) < len(named) and all(row.figures and not row.is_apart for row in block):
         return False  # a summary has each group once
     proofs, unexplained = [], 0
     for row in block:
         known = [pair for name in row.names.values() for pair in sums[name].values() if pair[1]]
-        pairs = list(product(row.claims.values(), known))
-        summed = [(claim, n) for claim, (total, n) in pairs if is_close(claim, total)]
+        pairs = list(product(row.figures.values(), known))
+        summed = [(figure, n) for figure, (total, n) in pairs if is_close(figure, total)]
         if stands_out and row.is_sparse and not summed:  # shown without their cents
             summed = [
-                (claim, n)
-                for claim, (total, n) in pairs
-                if abs(claim) >= 10 and claim == round(total)
+                (figure, n)
+                for figure, (total, n) in pairs
+                if abs(figure) >= 10 and figure == round(total)
             ]
-        averaged = [(claim, n) for claim, (total, n) in pairs if is_close(claim, total / n)]
+        averaged = [(figure, n) for figure, (total, n) in pairs if is_close(figure, total / n)]
         is_plain = len(row.words) == 1 or row.is_marked or (stands_out and row.is_sparse)
         if is_plain and (fits := summed or (averaged if stands_out else [])):
-            proofs += [claim for claim, n in fits if n > 1][:1]
-        elif row.claims and row.words and not row.is_marked:
+            proofs += [figure for figure, n in fits if n > 1][:1]
+        elif row.figures and row.words and not row.is_marked:
             # A figure that is out of date does not turn a summary into data.
             is_stale = known and is_plain and stands_out and row.is_sparse and row is not block[0]
             is_aside = len(proofs) > 1 and stands_out and row.is_sparse  # a budget, say
@@ -130,7 +130,7 @@ def _is_summary(block: list[_Row], sums: Sums, stands_out: bool) -> bool:
             unexplained += 1
     if len(proofs) <= unexplained:
         return False
-    is_telling_enough = any(map(is_telling, proofs))
-    is_marked = any(row.is_marked or not row.claims for row in block)
-    signs = stands_out + is_marked + is_telling_enough + (len(proofs) > 1)
-    return signs >= 2 and sum(bool(row.claims) for row in block) > 1
+    has_distinctive_sum = any(map(is_distinctive, proofs))
+    is_marked = any(row.is_marked or not row.figures for row in block)
+    signs = stands_out + is_marked + has_distinctive_sum + (len(proofs) > 1)
+    return signs >= 2 and sum(bool(row.figures) for row in block) > 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from skillrail.sdk.tables.cells import Cell, fold
 from skillrail.sdk.tables.columns import Mask
-from skillrail.sdk.tables.layout.running_sums import Ledger, claims_in, is_word, rough_value
+from skillrail.sdk.tables.layout.running_sums import RunningSums, figures_in, is_word, rough_value
 from skillrail.sdk.tables.layout.total_labels import (
     CERTAIN_TOTAL,
     COUNT,
@@ -29,7 +29,7 @@ _MOST_WORDS = 2
 _MOST_UNLABELLED = 50_000
 
 
-class _Suspect:
+class _Candidate:
     def __init__(self, at: int, cells: Sequence[Cell], above: Sequence[Cell], last: int) -> None:
         self.at, self.cells, self.above, self.is_last = at, cells, above, at == last
         self.words = _words(cells)
@@ -39,8 +39,8 @@ class _Suspect:
         self.sums: list[int] = []
 
     @cached_property
-    def claims(self) -> dict[int, float]:
-        return claims_in(self.cells)
+    def figures(self) -> dict[int, float]:
+        return figures_in(self.cells)
 
     @property
     def names_group(self) -> bool:
@@ -76,7 +76,7 @@ def leave_out_totals(table: Table) -> None:
     for row, is_total in _verdicts(table, marked, usual):
         if is_total:
             totals.append(row.at)
-        elif row.claims and TOTAL.fullmatch(row.label):
+        elif row.figures and TOTAL.fullmatch(row.label):
             doubts["it mentions a total"].append(numbers[row.at])
         elif row.is_last and min(row.sums, default=0) > 2:
             doubts["it equals the sum of the rows above"].append(numbers[row.at])
@@ -93,47 +93,47 @@ def _unlabelled(table: Table) -> Mask:
     return blank if blank.sum() <= _MOST_UNLABELLED else table.mask([])
 
 
-def _rows_at(table: Table, marked: Mask) -> Iterator[_Suspect]:
+def _rows_at(table: Table, marked: Mask) -> Iterator[_Candidate]:
     positions = np.flatnonzero(marked).tolist()
     for start in range(0, len(positions), _BATCH_ROWS):
         batch = positions[start : start + _BATCH_ROWS]
         needed = sorted({*batch, *(at - 1 for at in batch if at)})
         rows = dict(zip(needed, table.rows(needed), strict=True))
-        yield from (_Suspect(at, rows[at], rows.get(at - 1, ()), len(table) - 1) for at in batch)
+        yield from (_Candidate(at, rows[at], rows.get(at - 1, ()), len(table) - 1) for at in batch)
 
 
-def _verdicts(table: Table, marked: Mask, usual_words: int) -> Iterator[tuple[_Suspect, bool]]:
-    """Each suspect, and whether it is a total. They are read twice, so that none is kept."""
-    suspects, claimed = table.mask([]), set[int]()
+def _verdicts(table: Table, marked: Mask, usual_words: int) -> Iterator[tuple[_Candidate, bool]]:
+    """Each candidate, and whether it is a total. They are read twice, so that none is kept."""
+    candidates, stated = table.mask([]), set[int]()
     for row in _rows_at(table, marked):
         if row.may_be_total:
-            suspects[row.at] = True
-            claimed |= row.claims.keys()
-    ledgers = {index: Ledger(table.columns[index], suspects) for index in claimed}
+            candidates[row.at] = True
+            stated |= row.figures.keys()
+    running = {index: RunningSums(table.columns[index], candidates) for index in stated}
     totals: set[int] = set()
     proven: set[str] = set()  # the labels of the totals so far
-    for turn, row in enumerate(_rows_at(table, suspects)):
-        for index, claim in row.claims.items():
-            rows = ledgers[index].rows_summed(turn, claim)
+    for turn, row in enumerate(_rows_at(table, candidates)):
+        for index, figure in row.figures.items():
+            rows = running[index].rows_summed(turn, figure)
             # A year or a date that is carried down says nothing either way.
-            if rows or not row.above or claim != rough_value(row.above[index]):
+            if rows or not row.above or figure != rough_value(row.above[index]):
                 row.sums.append(rows)
-        counts_rows = [*row.claims.values()] == [row.at - len(totals)]
+        counts_rows = [*row.figures.values()] == [row.at - len(totals)]
         is_count = counts_rows and len(row.words) == 1 and COUNT.fullmatch(row.label)
         # The subtotal of a single row is only that row's number, which proves little by itself.
         is_alike = (row.label or not row.words) and row.label in proven and min(row.sums, default=0)
         if is_count or is_alike or _is_total(row, usual_words, row.at - 1 in totals):
             totals.add(row.at)
             proven.add(row.label)
-            for ledger in ledgers.values():
-                ledger.close_section(turn)
+            for sums in running.values():
+                sums.close_section(turn)
         else:
-            for index, claim in row.claims.items():
-                ledgers[index].count(claim)
+            for index, figure in row.figures.items():
+                running[index].count(figure)
         yield row, row.at in totals
 
 
-def _is_total(row: _Suspect, usual_words: int, follows_total: bool) -> bool:
+def _is_total(row: _Candidate, usual_words: int, follows_total: bool) -> bool:
     words, label = row.words, row.label
     is_sparse = len(words) < usual_words
     # One number can be a sum by chance, as the id 3 is after 1 and 2.
@@ -142,7 +142,7 @@ def _is_total(row: _Suspect, usual_words: int, follows_total: bool) -> bool:
         if CERTAIN_TOTAL.fullmatch(label) or row.names_group:
             return any_sums > 0
         # A label stands before its number. After it, the word is part of a remark.
-        is_label = TOTAL.fullmatch(label) and row.cells.index(label) < max(row.claims, default=0)
+        is_label = TOTAL.fullmatch(label) and row.cells.index(label) < max(row.figures, default=0)
         return bool(is_label) and (all_sum > 1 or (is_sparse and all_sum > 0))
     if TOTAL.fullmatch(label):
         return is_sparse or any_sums > 0 or (len(words) == 1 and (row.is_last or follows_total))

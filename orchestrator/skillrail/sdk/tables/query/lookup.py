@@ -21,7 +21,7 @@ from skillrail.sdk.tables.query.phrases import (
     words_of,
 )
 from skillrail.sdk.tables.table import Table
-from skillrail.sdk.tables.values.labels import minds_case
+from skillrail.sdk.tables.values.labels import is_case_sensitive
 
 #: In a column with more values, only those that share letters with the words are compared.
 _MOST_INDEXED = 50_000
@@ -103,7 +103,9 @@ class Values:
             ]
             if size < len(words):
                 found = [m for m in found if holds(words, words_of(m.column.name))] or found
-            yield [match for match in found if match.text in asked and minds_case(match.column)]
+            yield [
+                match for match in found if match.text in asked and is_case_sensitive(match.column)
+            ]
             yield [match for match in found if fold(match.text) == fold(asked)]
             yield [match for match in found if fold(match.text) in fold(asked)]
             yield found
@@ -140,7 +142,7 @@ class Values:
 
 def _by_spelling(column: Column, cells: list[Cell]) -> list[Match]:
     """North and NORTH are one value, but A+ and A- are two."""
-    spell: Callable[[str], str] = str if len(cells) > 1 and minds_case(column) else fold
+    spell: Callable[[str], str] = str if len(cells) > 1 and is_case_sensitive(column) else fold
     alike = defaultdict(set)
     for cell in cells:
         alike[spell(as_text(cell)).replace(" ", "")].add(cell)

@@ -1,13 +1,12 @@
 """A user's words, cut up so that they can be compared with a table's."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from skillrail.sdk.tables.cells import fold
+from skillrail.sdk.tables.cells import fold, without_accents
 from skillrail.sdk.tables.layout.column_names import singular
 
 Words = tuple[str, ...]
@@ -26,8 +25,7 @@ _BETWEEN_ITEMS = (re.compile("[,，、]"), re.compile(r"(?i)[,，、;；+&和及
 def words_of(text: str) -> Words:
     """Without case, accents, punctuation and plurals. A Chinese character is a word."""
     plain = _COMPASS.sub(r"\1", _POSSESSIVE.sub("", fold(text)))
-    bare = (c for c in unicodedata.normalize("NFD", plain) if not unicodedata.combining(c))
-    return tuple(map(singular, _TOKEN.findall("".join(bare))))
+    return tuple(map(singular, _TOKEN.findall(without_accents(plain))))
 
 
 def vocabulary(terms: str) -> frozenset[Words]:

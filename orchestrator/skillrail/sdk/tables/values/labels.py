@@ -35,7 +35,7 @@ def label_reader(table: Table, column: Column) -> Callable[[Cell], str]:
     if UNCALCULATED in counts:
         raise uncalculated(table, column)
     by_use = sorted(counts, key=lambda text: (-counts[text], len(text)))
-    for text in () if minds_case(column) else by_use:
+    for text in () if is_case_sensitive(column) else by_use:
         if (usual := spellings.setdefault(_PADDING.sub("", fold(text)), text)) != text:
             changed[text] = usual
     if changed:
@@ -45,7 +45,7 @@ def label_reader(table: Table, column: Column) -> Callable[[Cell], str]:
     return lambda cell: changed.get(as_text(cell), as_text(cell))
 
 
-def minds_case(column: Column) -> bool:
+def is_case_sensitive(column: Column) -> bool:
     """Whether it holds generated ids, such as aB3xQ, among which ab3XQ is another one."""
     texts = {
         as_text(cell) for cell in islice(column.values(), _SAMPLE_VALUES) if not is_blank(cell)

@@ -54,7 +54,7 @@ def number_reader(
     """How to read the column's cells. Each of the `groups` may have a unit of its own."""
     if not column.number_format:
         units: dict[str, Cell] = {}
-        style = _settle(table, column, _telling(column, special), units)
+        style = _settle(table, column, _evidence(column, special), units)
         _check_units(table, column, units, groups)
         column.number_format = style
     style = column.number_format
@@ -74,7 +74,7 @@ def number_reader(
     return read
 
 
-def _telling(column: Column, special: Special | None) -> Iterator[Cell]:
+def _evidence(column: Column, special: Special | None) -> Iterator[Cell]:
     """The cells to settle the format by. Of plain numbers, one with a point says it all."""
     for cells in column.value_lists():
         if are_plain(cells):
