@@ -150,7 +150,7 @@ class Attempt:
             return self.planned.model_copy(update={"idempotent": True, "fallbacks": []})
         return self.planned
 
-    @property
+    @lazy
     def is_fan_out(self) -> bool:
         """A `for_each` step itself, which only starts its items and gathers their outputs."""
         if self.step.parent or not self._plan:

@@ -224,10 +224,9 @@ def _assemble(script: str) -> tuple[str, str]:
 
 
 def _for_lua(value: Any) -> Any:
-    """Drops the fields that are None: in Lua a JSON null is true, and an absent field is nil."""
+    """Dataclasses as dicts, without what is None: in Lua a JSON null is true, and not nil."""
     if type(value) in (list, tuple):
         return [_for_lua(part) for part in value]
-    fields = vars(value) if hasattr(value, "__dataclass_fields__") else value
-    if type(fields) is dict:
-        return {key: _for_lua(part) for key, part in fields.items() if part is not None}
-    return value
+    if type(value) is dict:
+        return {key: _for_lua(part) for key, part in value.items() if part is not None}
+    return value if isinstance(value, (str, int, float)) else _for_lua(vars(value))

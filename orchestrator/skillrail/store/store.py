@@ -122,7 +122,7 @@ class Store:
         """By token. `no_subprocesses` has the tokens of cancelled attempts that started none."""
         idle = dict.fromkeys(no_subprocesses, True)
         return dict(
-            self._call("renew", leases=leases, no_subprocesses=idle, lease_ms=self._lease_ms)
+            self._call("renew", leases=list(leases), no_subprocesses=idle, lease_ms=self._lease_ms)
         )
 
     def note(
