@@ -66,7 +66,7 @@ def test_a_lost_output_is_told_and_can_be_made_again(cluster, site, harm):
     run = dead_letter(cluster)
     harm(file := stored_file(cluster, run, "output:large"))
     assert_all_can_be_shown(cluster, site, run)
-    assert "--from large" in cluster.new_client().get(run.id).to_dict()["warnings"][0]
+    assert "from_step='large'" in cluster.new_client().get(run.id).to_dict()["warnings"][0]
     with pytest.raises(Unavailable, match="step large"):
         cluster.new_client().retry(run.id, force=True)
     file.unlink(missing_ok=True)
