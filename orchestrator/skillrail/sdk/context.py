@@ -221,7 +221,10 @@ class Context:
         from skillrail.sdk.tables import ReadOptions, Wanted, read_table
 
         if not isinstance(columns, Mapping):
-            columns = {name: Wanted([name]) for name in columns}
+            columns = {
+                name: Wanted([name])
+                for name in ([columns] if isinstance(columns, str) else columns)
+            }
         how = ReadOptions.model_validate(options, extra="forbid")
         name = File.model_validate(file).name
         return read_table(self.path(file), name, columns, how, keep_totals=keep_totals)

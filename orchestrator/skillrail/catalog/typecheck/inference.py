@@ -1,4 +1,4 @@
-"""What can be known of a workflow's values before it runs. It mirrors `runs.scope`."""
+"""What can be known of a workflow's values before it runs. It mirrors `engine.scope`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -118,10 +118,10 @@ def record(
     return InferredType((Source(origin, shape, parts=parts),), sure=True)
 
 
-def first_of(prospects: Iterable[InferredType]) -> InferredType:
+def first_of(candidates: Iterable[InferredType]) -> InferredType:
     sources: tuple[Source, ...] = ()
     given_by = None
-    for inferred in prospects:
+    for inferred in candidates:
         # Sources that say nothing are all alike, and a long chain has many.
         fresh = (s for s in inferred.sources if not (_is_blank(s) and any(map(_is_blank, sources))))
         sources, given_by = (*sources, *fresh), given_by or inferred.input
