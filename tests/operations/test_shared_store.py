@@ -91,7 +91,7 @@ def test_a_copied_store_is_the_same_store(machine, tmp_path, caplog):
 
 def test_with_every_worker_stopped_the_cluster_may_move(machine, caplog):
     join(first := machine("a", "old"))
-    first._store.heartbeat("w", None)
+    first._backend.store.heartbeat("w", None)
     join(machine("a", "new"))
     assert "moved or emptied" in caplog.text
     with pytest.raises(Unavailable):
@@ -104,7 +104,7 @@ def test_workers_that_start_together_agree_on_one_marker(machine, tmp_path, capl
         list(pool.map(join, clients))
     assert not caplog.text
     assert len(list((tmp_path / "shared").glob("*/*"))) == 1
-    assert inspect_storage(clients[0]._store).verdict is Verdict.SHARED
+    assert inspect_storage(clients[0]._backend.store).verdict is Verdict.SHARED
 
 
 def test_a_store_that_cannot_be_written_to_stops_the_worker(machine, tmp_path):

@@ -74,7 +74,7 @@ def error_view(run: RunRecord, stored: Json | None, surface: Surface) -> models.
 
 def log_view(run: RunRecord, lines: list[Json], surface: Surface) -> list[Json]:
     for line in lines:
-        if line["event"] == "attempt" and isinstance(line.get("error"), dict):
+        if line.get("event") == "attempt" and isinstance(line.get("error"), dict):
             line["error"] = shown(line["error"], surface, run.id)
     return run.without_secrets(lines)
 
