@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -280,15 +281,22 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_detaches(shell, tmp_path):
     command = shell.command("run", "--skill", "slow", "-i", f"until={tmp_path / 'go'}")
     env = shell.env | {"TERM": "xterm", "NO_COLOR": ""}
     running = subprocess.Popen(command, env=env, cwd=tmp_path, stdout=terminal, stderr=terminal)
-    shown = b""
-    while b"Chewing 25%" not in shown:
-        shown += os.read(screen, 4096)
-    assert "━".encode() in shown
-    running.send_signal(signal.SIGINT)
-    while b"--wait" not in shown:
-        shown += os.read(screen, 4096)
-    assert running.wait() == 130
-    os.close(screen), os.close(terminal)
+    shown = bytearray()
+
+    def shows(text):
+        if select.select([screen], [], [], 0)[0]:
+            shown.extend(os.read(screen, 2**16))
+        return text in shown
+
+    try:
+        until(lambda: shows(b"Chewing 25%"))
+        assert "━".encode() in shown
+        running.send_signal(signal.SIGINT)
+        until(lambda: shows(b"--wait"))
+        assert running.wait(90) == 130
+    finally:
+        running.kill()
+        os.close(screen), os.close(terminal)
 
     (tmp_path / "go").touch()
     back = shown.decode().rpartition("skillrail ")[2].split()[:3]
