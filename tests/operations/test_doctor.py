@@ -121,7 +121,7 @@ def test_a_queue_with_no_worker_and_a_client_on_another_store(cluster, tmp_path)
     check_shared_store(cluster.client._backend.store)
     assert not faults(check_files(cluster.client._backend.store, with_redis=True))
     astray = cluster.new_client(SKILLRAIL_STORAGE_URL=str(tmp_path / "elsewhere"))
-    ((status, text),) = faults(check_files(astray._store, with_redis=True))
+    ((status, text),) = faults(check_files(astray._backend.store, with_redis=True))
     assert status == "error" and "cannot see the shared file store" in text
 
 

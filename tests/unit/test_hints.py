@@ -14,7 +14,7 @@ SOURCES = ["orchestrator", "worker", "skills"]
 #: The shells, the hints, and the tools that only a terminal shows.
 MAY_NAME_COMMANDS = re.compile(
     r"skillrail/(cli|web|mcp|triggers|local|monitoring|catalog/(checks|scaffold))"
-    r"|client/(hints|dead_letters)|/tests/"
+    r"|client/hints|/tests/"
 )
 COMMAND = re.compile(
     r"`(skillrail|skills|retry|submit) [a-z-]|(?<=[ (`])(-[if] |--[a-z]{3})|^-[if] |\b(GET|POST) /"

@@ -19,7 +19,7 @@ COMMANDS = {
     "approve": "control.approve",
     "reject": "control.reject",
     "worker": "services.worker",
-    "serve": "serve.serve",
+    "serve": "services.serve",
     "flower": "services.flower",
     "mcp": "doctor.mcp",
     "up": "services.up",

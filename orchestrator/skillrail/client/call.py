@@ -1,6 +1,5 @@
 """`skillrail skills call`: plans here, and runs the skill in a process of the worker package."""
 
-import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +10,7 @@ from skillrail.client.backend import Backend
 from skillrail.client.files import save_files
 from skillrail.client.hints import shown
 from skillrail.client.inputs import Inputs, split_raw
+from skillrail.client.progress import as_lines
 from skillrail.client.submission import plan_at_once
 from skillrail.engine.failures import timed_out, worker_lost
 from skillrail.engine.plan import Plan, RunRequest
@@ -20,7 +20,6 @@ from skillrail.settings import Settings
 
 Note = Callable[[str], None]
 
-SECONDS_BETWEEN_PROGRESS_LINES = 2
 
 # There is no run to retry here, and no log to read later.
 _SUGGESTIONS = {
@@ -68,7 +67,7 @@ def _plan(backend: Backend, name: str, inputs: Inputs, note: Note) -> Plan:
 def _answer(plan: Plan, settings: Settings, note: Note) -> Json:
     """The process masks the secrets in its events."""
     answer: Json = {}
-    shown_at = time.monotonic()
+    report = as_lines(note)
     try:
         with closing(run_command("call", settings, plan, note)) as events:
             for event in events:
@@ -79,10 +78,7 @@ def _answer(plan: Plan, settings: Settings, note: Note) -> Json:
                         pairs = (f"{name}={value}" for name, value in fields.items())
                         note(" ".join([f"{level}: {message}", *pairs]))
                     case {"progress": [done, total, label]}:
-                        if time.monotonic() - shown_at > SECONDS_BETWEEN_PROGRESS_LINES:
-                            shown_at = time.monotonic()
-                            amount = f"{done / total:.0%}" if total else f"{done:g}"
-                            note(f"{label or 'Progress'}: {amount}")
+                        report(done, total, label)
     except TimedOut as error:
         raise timed_out(error.seconds).error from error
     except Died as error:

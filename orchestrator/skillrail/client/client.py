@@ -15,7 +15,7 @@ from skillrail.client.backend import CATALOG_MAX_AGE_SECONDS, Backend
 from skillrail.client.hints import Surface, advising, shown
 from skillrail.client.inputs import Inputs
 from skillrail.client.run import Run
-from skillrail.client.views import log_view, summary_view
+from skillrail.client.views import log_view, plan_view, summary_view
 from skillrail.engine.state import StepState
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.lazy import lazy
@@ -102,11 +102,10 @@ class Client:
         progress: "Progress | None" = None,
     ) -> models.Plan:
         """What `submit` would run, and why. `progress` hears of a model's download."""
-        from skillrail.client.description import describe
         from skillrail.client.submission import preview
 
         plan, error = preview(self._backend, request, skills, inputs, progress)
-        view = describe(plan)
+        view = plan_view(plan)
         view["confirm"] &= not confirmed
         if error:
             view["error"] = shown(error, self.surface)

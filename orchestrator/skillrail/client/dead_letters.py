@@ -1,6 +1,5 @@
 """The dead-letter queue: steps that need a person, with all that it takes to settle them."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +7,7 @@ from typing import Any
 
 from skillrail.client import models
 from skillrail.client.backend import Backend
-from skillrail.client.hints import Surface, shown
+from skillrail.client.hints import Surface, command, shown
 from skillrail.client.views import error_view, log_view, timestamp
 from skillrail.engine.state import PLANNING, StepState
 from skillrail.runs.idempotency import with_current_idempotency
@@ -91,13 +90,12 @@ def error_of(run: RunRecord, step: StepRecord, surface: Surface) -> models.Error
 
 
 def _commands(run: RunRecord, step: StepRecord) -> dict[str, str]:
-    which = [run.id, "--step", step.id] if step.parent else [run.id]
-    commands = {"retry": ["retry", *which, *(["--force"] if step.needs_force else [])]}
+    item = step.id if step.parent else None
+    commands = {"retry": command(f"retry {run.id}", step=item, force=step.needs_force)}
     if step.applied and step.id != PLANNING:
         outline = outline_of(if_readable(lambda: run.ready(step.id).contract.output_schema) or {})
-        commands["resolve"] = ["resolve", *which, "--output", to_json(outline)]
-    commands["discard"] = ["dlq", "discard", run.id]
-    return {name: shlex.join(["skillrail", *words]) for name, words in commands.items()}
+        commands["resolve"] = command(f"resolve {run.id}", step=item, output=to_json(outline))
+    return commands | {"discard": command(f"dlq discard {run.id}")}
 
 
 def outline_of(schema: Json) -> Json:

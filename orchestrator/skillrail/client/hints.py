@@ -110,7 +110,11 @@ def advising(surface: Surface, run_id: str | None = None) -> Iterator[None]:
         raise
 
 
-def flags(arguments: Mapping[str, Any]) -> Iterator[str]:
+def command(name: str, **arguments: object) -> str:
+    return " ".join(["skillrail", name, *_flags(arguments)])
+
+
+def _flags(arguments: Mapping[str, Any]) -> Iterator[str]:
     for name, value in arguments.items():
         flag = _FLAGS.get(name, f"--{name}")
         if name == "inputs":
@@ -125,7 +129,7 @@ def flags(arguments: Mapping[str, Any]) -> Iterator[str]:
 
 def _written(arguments: Mapping[str, Any], surface: Surface) -> str:
     if surface == "terminal":
-        return " ".join(flags(arguments))
+        return " ".join(_flags(arguments))
     fields = {name: value for name, value in arguments.items() if value}
     inputs = dict.fromkeys(fields.pop("inputs", ()), "VALUE")
     files = dict.fromkeys(fields.pop("files", ()), "PATH")

@@ -1,4 +1,4 @@
-"""Runs as the JSON that users see."""
+"""Runs and plans as the JSON that users see."""
 
 import json
 from collections.abc import Callable
@@ -91,6 +91,27 @@ def confirmation_view(run: RunRecord) -> models.Confirmation | None:
         for known in step.known_inputs()
     ]
     return {"step": waiting, "unused": run.plan.unused, "later_effects": later}
+
+
+def plan_view(plan: Plan) -> models.Plan:
+    return {
+        "skills": plan.skills,
+        "steps": [{"id": step.id, "skill": step.choices[0].name} for step in plan.root.steps()],
+        "conditions": {step.id: said for step in plan.root.steps() if (said := _condition(step))},
+        "inputs": plan.inputs,
+        "reason": plan.reason,
+        "layer": plan.layer,
+        "candidates": [candidate.model_dump() for candidate in plan.candidates],
+        "sources": plan.sources,
+        "warnings": plan.warnings,
+        "unused": plan.unused,
+        "confirm": plan.confirm,
+    }
+
+
+def _condition(step: Node) -> str:
+    tests = {"when": step.when, "unless": step.unless}
+    return ", ".join(f"{word} {test}" for word, test in tests.items() if test is not None)
 
 
 def why_blocked(run: RunRecord, viewer: Viewer) -> str | None:

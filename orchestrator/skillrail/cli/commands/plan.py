@@ -1,7 +1,7 @@
 """`plan` and `eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -9,9 +9,7 @@ from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View, unused_words
 from skillrail.cli.options import AsJson, InputFile, Inputs, Key, Out, Request, Skills, Yes
 from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, print_table, say
-
-if TYPE_CHECKING:
-    from skillrail.sdk.models import Progress
+from skillrail.client.progress import as_lines
 
 CasesFile = Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")]
 Execute = Annotated[
@@ -31,7 +29,7 @@ def plan(
 ) -> None:
     """Show the chain that a request would run, and why. Runs nothing."""
     with connected(as_json) as client:
-        given, progress = inputs_from(file, inputs), _each_stage_once()
+        given, progress = inputs_from(file, inputs), as_lines(note)
         shown = client.plan(
             request, skills=skills or (), inputs=given, confirmed=yes, progress=progress
         )
@@ -46,23 +44,11 @@ def plan(
 def evaluate(cases_file: CasesFile, execute: Execute = False, as_json: AsJson = False) -> None:
     """Measure how well requests find their skills, over golden cases."""
     with connected(as_json) as client:
-        report = client.admin.evaluate(cases_file, execute=execute, progress=_each_stage_once())
+        report = client.admin.evaluate(cases_file, execute=execute, progress=as_lines(note))
     if as_json:
         print_json(report)
     else:
         _print_report(report)
-
-
-def _each_stage_once() -> "Progress":
-    said: set[str] = set()
-
-    def report(done: float, total: float | None, stage: str | None) -> None:
-        line = f"{stage}: {10 * int(10 * done / total)}%" if total and done else f"{stage}…"
-        if line not in said:
-            said.add(line)
-            note(line)
-
-    return report
 
 
 def _print_plan(shown: View) -> None:

@@ -1,4 +1,4 @@
-"""`worker`, `flower`, `up`, `down` and `backup`. The services are processes of their own."""
+"""`worker`, `serve`, `flower`, `up`, `down` and `backup`."""
 
 import os
 import sys
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 LOOPBACK = "127.0.0.1"
 FLOWER_PORT = 5555
+WEB_PORT = 8000
+#: On SIGTERM, callers that still wait for a skill are cut off after this. Their runs go on.
+DRAIN_SECONDS = 5
 
 
 def worker(
@@ -29,6 +32,33 @@ def worker(
     with reporting_errors():
         _stack().ensure(with_worker=False)
     _become("skillrail_worker", f"-Q={queues}", *([f"-c={concurrency}"] if concurrency else []))
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = WEB_PORT,
+    host: Annotated[str, typer.Option(help="Any other needs SKILLRAIL_API_TOKEN.")] = LOOPBACK,
+) -> None:
+    """Run the HTTP API and the console."""
+    with reporting_errors():
+        import uvicorn
+
+        from skillrail.local.ports import check_port
+        from skillrail.settings import load_settings
+        from skillrail.web.app import create_app
+
+        settings = load_settings()
+        app = create_app(settings, host)
+        check_port(host, port)
+        _stack().ensure()
+    note(f"The console is at http://{f'[{host}]' if ':' in host else host}:{port}")
+    uvicorn.run(
+        app,
+        host=host,
+        port=port,
+        ws="none",
+        log_level="warning",
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
 
 
 def flower(
@@ -52,7 +82,7 @@ def flower(
 
 def up(
     workers: Annotated[int, typer.Option(min=0, help="How many workers.")] = 1,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The console's.")] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The console's.")] = WEB_PORT,
     flower_port: Annotated[int, typer.Option(min=1, max=65535)] = FLOWER_PORT,
 ) -> None:
     """Run Redis, workers, the console and Flower in the foreground, until Ctrl-C."""

@@ -26,7 +26,7 @@ def check(settings: Settings) -> Iterator[Finding]:
         faults = list(faults_as_written(name, channel))
         yield from faults
         if not any(fault.status == "error" for fault in faults):
-            yield _knock(name, channel)
+            yield _reach(name, channel)
     named = {"alerts_channel": settings.alerts_channel} | {
         f"The schedule {name}": schedule.inputs.get("channel")
         for name, schedule in settings.schedules.items()
@@ -71,7 +71,7 @@ def faults_as_written(name: str, channel: Channel) -> Iterator[Finding]:
         )
 
 
-def _knock(name: str, channel: Channel) -> Finding:
+def _reach(name: str, channel: Channel) -> Finding:
     """Asks the host for its front page, without the path and query that hold the token."""
     url = _address(channel)
     try:

@@ -1,12 +1,12 @@
 """Whether the models are on this machine, and whether the language model answers."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.process import Died, TimedOut, run_command
 from skillrail.catalog.skill import Skill
+from skillrail.client.progress import as_lines
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.llm.client import Llm
@@ -15,7 +15,6 @@ from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import LlmSettings, Settings
 
-SECONDS_BETWEEN_PROGRESS_LINES = 2
 LLM_PATIENCE_SECONDS = 30
 
 
@@ -56,9 +55,9 @@ def check_llm(settings: LlmSettings) -> Iterator[Finding]:
     if not settings.base_url:
         yield Finding("ok", "No language model is set; SKILLRAIL_LLM__BASE_URL would set one.")
         return
-    hasty = settings.model_copy(update={"timeout": min(settings.timeout, LLM_PATIENCE_SECONDS)})
+    impatient = settings.model_copy(update={"timeout": min(settings.timeout, LLM_PATIENCE_SECONDS)})
     try:
-        Llm(hasty, lambda *_, **__: None).text("Answer in one word.", "Say OK.")
+        Llm(impatient, lambda *_, **__: None).text("Answer in one word.", "Say OK.")
     except DataError as error:  # the server is right, and the model is weak
         yield Finding("warning", error.message, "Try a more capable model.")
     else:
@@ -68,17 +67,12 @@ def check_llm(settings: LlmSettings) -> Iterator[Finding]:
 def _prepare(
     settings: Settings, skill: Skill | None, download: bool, tell: Callable[[str], None]
 ) -> Json:
-    redact, outcome = Redactor(settings), {}
-    shown, shown_at = None, 0.0
+    redact, report, outcome = Redactor(settings), as_lines(tell), {}
     with closing(run_command("prepare", settings, (skill, download), lambda _: None)) as events:
         for event in events:
             match event:
                 case {"progress": [done, total, label]}:
-                    now = time.monotonic()
-                    if label != shown or now - shown_at > SECONDS_BETWEEN_PROGRESS_LINES:
-                        shown, shown_at = label, now
-                        share = f": {done / total:.0%}" if total else ""
-                        tell(redact(f"{label or 'Preparing'}{share}"))
+                    report(done, total, redact(label))
                 case {"outcome": found}:
                     outcome = found
     return outcome
