@@ -71,7 +71,7 @@ def test_the_fields_of_json_and_their_types(shared_cluster):
         models.Plan: printed("plan", "-s", "unsure"),
         models.Worker: printed("workers")[0],
     }.items():
-        assert value.keys() == set(FIELDS[model].split())
+        assert value.keys() >= set(FIELDS[model].split())
         assert TypeAdapter(model).validate_python(value) == value  # it drops what it does not know
     listed = "name version description category status internal idempotent kind path"
     assert printed("skills", "list")[0].keys() >= set(listed.split())

@@ -143,3 +143,4 @@ class Worker(TypedDict):
     skills: dict[str, str]
     running: int
     tag: str
+    missing: dict[str, tuple[str, ...]]
