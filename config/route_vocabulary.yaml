@@ -1,4 +1,4 @@
-# The words in which each built-in job is asked for; docs/planning.md explains the keys.
+# The words in which each built-in job is asked for; docs/routing.md explains the keys.
 #
 # A word belongs under `vocabulary` only if the job does all that it asks, whatever the inputs.
 # A group named `any` stands for words of the user's own, such as the name of a meeting.

@@ -1,4 +1,4 @@
-# Rules, file kinds and input slots for the built-in skills. docs/planning.md explains the format; your own
+# Rules, file kinds and input slots for the built-in skills. docs/routing.md explains the format; your own
 # files, named in `planning.routes`, have the same one and come first.
 #
 # A rule's pattern must match the whole request, less "please" and the closing punctuation. Keep it

@@ -1,4 +1,4 @@
-"""The backup and restore of docs/deployment.md, step by step."""
+"""The backup and restore of docs/backup.md, step by step."""
 
 import shutil
 
