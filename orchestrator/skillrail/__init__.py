@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         Refusal,
         SkillError,
         SkillrailError,
+        Snooze,
         TransientError,
         Unavailable,
     )
@@ -35,6 +36,7 @@ __all__ = [
     "Settings",
     "SkillError",
     "SkillrailError",
+    "Snooze",
     "TransientError",
     "Unavailable",
     "bearer",

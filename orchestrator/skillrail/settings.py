@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     SecretStr,
@@ -20,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from skillrail.sdk.durations import seconds_in
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import FileStore
 from skillrail.sdk.private import close_to_others
@@ -111,11 +113,29 @@ class Schedule(_Section):
         return self
 
 
-class SkillSettings(_Section):
-    enabled: bool = True
-    timeout: float | None = Field(None, gt=0)
+#: Seconds, which may be written as `90s`, `5m`, `2h` or `3d`.
+Duration = Annotated[float, BeforeValidator(seconds_in)]
+QUEUE_NAME = r"^[\w.:-]+$"
+
+
+class RetryPolicy(_Section):
+    """What the settings may say over a skill's manifest, and a workflow's step over both."""
+
+    timeout: Duration | None = Field(None, gt=0)
     max_retries: int | None = Field(None, ge=0)
-    queue: str | None = None
+    backoff: Duration | None = None
+    max_backoff: Duration | None = None
+    reconcile_after: Duration | None = None
+    queue: str | None = Field(None, pattern=QUEUE_NAME)
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        said = {name: getattr(self, name) for name in RetryPolicy.model_fields}
+        return {name: value for name, value in said.items() if value is not None}
+
+
+class SkillSettings(RetryPolicy):
+    enabled: bool = True
     config: dict[str, Any] = {}
     rollout: Rollout | None = None
 

@@ -18,7 +18,6 @@ from skillrail.settings import BUNDLED, Settings, canonical_name
 __all__ = ["BUILT_IN", "Catalog", "Skill", "read_skill"]
 
 BUILT_IN = BUNDLED / "skills"
-_OVERRIDES = ("timeout", "max_retries", "queue")
 
 
 @dataclass(frozen=True)
@@ -139,7 +138,7 @@ class Catalog:
         skill, error = self._last_good.load(folder, stamp, make)
         if skill:
             own = self.settings.for_skill(skill.manifest.name)
-            overrides = own.model_dump(include=set(_OVERRIDES), exclude_none=True)
+            overrides = own.overrides
             overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
             manifest = skill.manifest.model_copy(update=overrides)
             skill = replace(
@@ -202,13 +201,12 @@ def _missing_roots(roots: list[Path]) -> Iterator[Problem]:
 
 def _idle_settings(skill: Skill, settings: Settings) -> Iterator[Problem]:
     name = skill.manifest.name
-    for key in _OVERRIDES if skill.kind == "workflow" else ():
-        if getattr(settings.for_skill(name), key) is not None:
-            message = (
-                f"skills.{name}.{key} in the settings does nothing on a workflow: set it for the "
-                "skills that its steps use"
-            )
-            yield Problem(str(skill.file), "warning", "IGNORED_KEY", message)
+    for key in settings.for_skill(name).overrides if skill.kind == "workflow" else ():
+        message = (
+            f"skills.{name}.{key} in the settings does nothing on a workflow: set it for the "
+            "skills that its steps use"
+        )
+        yield Problem(str(skill.file), "warning", "IGNORED_KEY", message)
 
 
 def _hidden_skills(entry: _Entry, entries: dict[str, _Entry]) -> Iterator[Problem]:

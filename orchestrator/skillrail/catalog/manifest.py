@@ -1,6 +1,7 @@
 """The frontmatter of a SKILL.md."""
 
 import re
+from datetime import UTC, date
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -16,11 +17,18 @@ from pydantic import (
 )
 
 from skillrail.catalog.checks.schema_syntax import check_syntax
-from skillrail.catalog.workflow.contract import EmptyPolicy, Idempotency
+from skillrail.catalog.workflow.contract import (
+    DEFAULT_BACKOFF_SECONDS,
+    DEFAULT_RECONCILE_AFTER_SECONDS,
+    EmptyPolicy,
+    Idempotency,
+    OnFailure,
+)
 from skillrail.catalog.workflow.references import is_reference
 from skillrail.catalog.workflow.versions import version_range
+from skillrail.sdk.durations import duration_or_time
 from skillrail.sdk.values import Json
-from skillrail.settings import canonical_name
+from skillrail.settings import QUEUE_NAME, Duration, RetryPolicy, canonical_name
 
 DEFAULT_TIMEOUT_SECONDS = 300
 #: With the default backoff, enough to ride out a restart of half a minute.
@@ -52,9 +60,17 @@ def _condition(value: str | bool | None) -> str | bool | None:
     return value
 
 
+def _when_to_wake(value: object) -> object:
+    if value is not None and not is_reference(value):
+        duration_or_time(value, UTC)
+    return value.isoformat() if isinstance(value, date) else value  # YAML reads times itself
+
+
 SkillName = Annotated[str, AfterValidator(canonical_name)]
 Schema = Annotated[Json, AfterValidator(check_syntax)]
 Condition = Annotated[str | bool | None, AfterValidator(_condition)]
+#: A duration, a time, or a reference to either.
+WakeAfter = Annotated[float | str | None, BeforeValidator(_when_to_wake)]
 Status = Literal["experimental", "active", "deprecated", "archived"]
 
 
@@ -77,20 +93,68 @@ class Dependency(BaseModel):
         return text
 
 
-class WorkflowStep(BaseModel):
+class UndoStep(RetryPolicy):
+    """The skill that takes a step back. A name alone stands for `{use: name}`."""
+
     model_config = ConfigDict(extra="forbid", populate_by_name=True)
+
+    use: SkillName
+    bindings: Json = Field({}, alias="with")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, value: object) -> object:
+        return {"use": value} if isinstance(value, str) else value
+
+
+class WorkflowStep(RetryPolicy):
+    """It has exactly one of `use`, `sleep` and `wait_for`."""
+
+    model_config = ConfigDict(extra="forbid", populate_by_name=True, coerce_numbers_to_str=False)
 
     title: str | None = Field(None, alias="step", coerce_numbers_to_str=True)
     id: str | None = Field(None, pattern=r"^[\w-]+$")
     use: Annotated[list[SkillName], BeforeValidator(_as_list)] = Field(
-        min_length=1, validation_alias=AliasChoices("use", "tool")
+        [], min_length=1, validation_alias=AliasChoices("use", "tool")
     )
     bindings: Json = Field({}, alias="with")
+    needs: Annotated[list[str], BeforeValidator(_as_list)] | None = None
     when: Condition = None
     unless: Condition = None
     approval: Condition = None
+    approval_timeout: Duration | None = Field(None, gt=0)
     for_each: str | list[Any] | None = None
     max_parallel: int = Field(DEFAULT_MAX_PARALLEL, ge=1)
+    undo: UndoStep | None = None
+    sleep: WakeAfter = None
+    #: The name of a signal. `timeout` then limits the wait.
+    wait_for: str | None = Field(None, pattern=r"^\w[\w.:-]{0,99}$")
+    signal_schema: Schema = Field({}, alias="schema")
+
+    @property
+    def skills(self) -> list[str]:
+        """Those that it names, its undo's too."""
+        return [*self.use, self.undo.use] if self.undo else self.use
+
+    @property
+    def default_id(self) -> str:
+        return self.use[0] if self.use else re.sub("[.:]", "_", self.wait_for or "sleep")
+
+    @model_validator(mode="after")
+    def _keys_go_together(self) -> Self:
+        if [bool(self.use), self.sleep is not None, bool(self.wait_for)].count(True) != 1:
+            raise ValueError("a step needs exactly one of `use`, `sleep` and `wait_for`")
+        if self.approval_timeout and self.approval is None:
+            raise ValueError("approval_timeout needs `approval`")
+        if self.signal_schema and not self.wait_for:
+            raise ValueError("schema needs `wait_for`: it describes the signal's data")
+        if not self.use:
+            given = {"with": self.bindings or None, "for_each": self.for_each, "undo": self.undo}
+            allowed = ("queue", "timeout") if self.wait_for else ("queue",)
+            for key, value in (given | self.overrides).items():
+                if value is not None and key not in allowed:
+                    raise ValueError(f"{key} does nothing on a step that only waits")
+        return self
 
 
 class Manifest(BaseModel):
@@ -112,10 +176,13 @@ class Manifest(BaseModel):
     idempotent: Idempotency = False
     #: The key of its config that, when true, makes it `keyed`: only the user knows the receiver.
     keyed_if: str | None = None
-    timeout: float = Field(DEFAULT_TIMEOUT_SECONDS, gt=0, allow_inf_nan=False)
+    timeout: Duration = Field(DEFAULT_TIMEOUT_SECONDS, gt=0)
     max_retries: int = Field(DEFAULT_MAX_RETRIES, ge=0)
-    queue: str = Field("default", pattern=r"^[\w.:-]+$")
-    cache: float | None = Field(None, gt=0, allow_inf_nan=False)
+    backoff: Duration = DEFAULT_BACKOFF_SECONDS
+    max_backoff: Duration | None = None
+    reconcile_after: Duration = DEFAULT_RECONCILE_AFTER_SECONDS
+    queue: str = Field("default", pattern=QUEUE_NAME)
+    cache: Duration | None = Field(None, gt=0)
     required_permissions: Annotated[list[str], BeforeValidator(_as_list)] = []
     input_schema: Schema = Field(
         {}, validation_alias=AliasChoices("input_schema", "parameters_schema")
@@ -129,6 +196,7 @@ class Manifest(BaseModel):
     handler: str | None = None
     dependencies: list[Dependency] = []
     main_workflow: list[WorkflowStep] = []
+    on_failure: OnFailure = "stop"
     output: Json | str | None = None
 
     def idempotency_under(self, config: Json) -> Idempotency:
@@ -158,6 +226,8 @@ class Manifest(BaseModel):
             raise ValueError("keyed_if needs `idempotent: false`, which holds until it is set")
         if self.handler and self.main_workflow:
             raise ValueError("handler and main_workflow exclude each other")
+        if self.on_failure != "stop" and not self.main_workflow:
+            raise ValueError("on_failure is for a workflow, and there is no main_workflow")
         fields = self.output_schema.get("properties", {})
         self.output_aliases = dict(
             (new, old) if old in fields and new not in fields else (old, new)

@@ -8,9 +8,8 @@ from typing import Literal
 from skillrail.catalog.workflow.contract import Contract
 from skillrail.sdk.errors import SkillError, SkillrailError, TransientError
 
-#: With the default of six retries the waits add up to between 37 and 51 seconds.
-FIRST_BACKOFF_SECONDS = 0.8
-MAX_BACKOFF_SECONDS = 300.0
+#: Unless `backoff` itself is longer.
+DEFAULT_MAX_BACKOFF_SECONDS = 300.0
 MAX_RETRY_AFTER_SECONDS = 86_400.0
 
 
@@ -91,7 +90,7 @@ def decide(
         return FailRun(replan=may_replan and failure.kind is Kind.BUSINESS)
     transient = failure.kind is Kind.TRANSIENT
     if transient and tries <= contract.max_retries:
-        return Retry(_backoff(failure.error, tries))
+        return Retry(_backoff(contract, failure.error, tries))
     # A fallback goes to another receiver, which cannot drop a repeat.
     is_safe = contract.idempotent is True or not (failure.may_have_applied or applied_earlier)
     triggers = (failure.error.code.lower(), "transient" if transient else "data")
@@ -132,8 +131,12 @@ def lease_lost() -> Failure:
     return Failure(Kind.REJECTED, error, may_have_applied=True)
 
 
-def _backoff(error: SkillrailError, tries: int) -> float:
+def _backoff(contract: Contract, error: SkillrailError, tries: int) -> float:
     if isinstance(error, TransientError) and error.retry_after is not None:
         return min(max(0.0, error.retry_after), MAX_RETRY_AFTER_SECONDS)
-    ceiling = min(FIRST_BACKOFF_SECONDS * 2 ** min(tries - 1, 20), MAX_BACKOFF_SECONDS)
-    return random.uniform(ceiling * 0.75, ceiling)
+    longest = contract.max_backoff
+    if longest is None:
+        longest = max(DEFAULT_MAX_BACKOFF_SECONDS, contract.backoff)
+    doubled = contract.backoff * 2.0 ** min(tries - 1, 64)
+    ceiling = min(doubled * 4 / 3, longest)
+    return random.uniform(min(max(ceiling * 0.75, contract.backoff), ceiling), ceiling)

@@ -13,6 +13,8 @@ class RunState(StrEnum):
     QUEUED = "queued"
     #: Steps are under way, with the waits between them.
     RUNNING = "running"
+    #: It waits only for a time or a signal, and holds no worker.
+    SLEEPING = "sleeping"
     #: A step needs approval, or an effect needs confirmation. Left by `approve` or `reject`.
     WAITING = "waiting"
     SUCCEEDED = "succeeded"
@@ -27,7 +29,7 @@ class RunState(StrEnum):
     @property
     def is_at_rest(self) -> bool:
         """Ended, or in need of a person."""
-        return self not in (RunState.PLANNING, RunState.QUEUED, RunState.RUNNING)
+        return self not in ("planning", "queued", "running", "sleeping")
 
 
 class StepState(StrEnum):
@@ -40,11 +42,15 @@ class StepState(StrEnum):
     RUNNING = "running"
     #: Waiting out a backoff. The reconciler queues it again.
     RETRYING = "retrying"
+    #: Suspended until a time or a signal: a wait, a `Snooze`, a rate limit or a run's start.
+    SLEEPING = "sleeping"
     #: Suspended until a person approves it.
     WAITING = "waiting"
     SUCCEEDED = "succeeded"
     #: Ruled out by `when`, `unless` or an empty field that it needs. Stored as an empty output.
     SKIPPED = "skipped"
+    #: It succeeded, and its undo has taken it back. A retry does it afresh.
+    UNDONE = "undone"
     # These three are entered and left as the run's states of the same names are.
     FAILED = "failed"
     DEAD_LETTERED = "dead_lettered"

@@ -1,7 +1,10 @@
 """Every error says what went wrong, under a stable code, and what to do next."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any, ClassVar
+
+from skillrail.sdk.durations import seconds_in
 
 #: What to do next, as actions and their arguments: `{"retry": {"force": True}}`. A suggestion
 #: names no flag, route or tool; `client/hints.py` writes these as one where the error is shown.
@@ -71,6 +74,18 @@ class TransientError(SkillrailError):
         super().__init__(message, code=code, suggestion=suggestion, hints=hints)
         self.applied = applied
         self.retry_after = None if retry_after is None else float(retry_after)
+
+
+class Snooze(BaseException):
+    """Runs the skill again after `duration`, at no cost of an attempt or a slot.
+
+    Asserts that nothing was applied beyond finished checkpoints. It is no failure, so
+    `except Exception` lets it through.
+    """
+
+    def __init__(self, duration: float | str | timedelta) -> None:
+        super().__init__(duration)
+        self.seconds = seconds_in(duration)
 
 
 class Refusal(SkillrailError):

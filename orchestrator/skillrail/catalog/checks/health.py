@@ -107,7 +107,7 @@ def _fault(skill: Skill, found: Probe | None, catalog: Catalog) -> str:
 
 
 def _step_skills(skill: Skill) -> list[str]:
-    return [name for step in skill.manifest.main_workflow for name in step.use]
+    return [name for step in skill.manifest.main_workflow for name in step.skills]
 
 
 def _with_steps(skill: Skill, catalog: Catalog) -> list[str]:

@@ -4,17 +4,26 @@ Runs store these models without their default values, so a default here must nev
 Every step reads them, and a default factory is many times quicker than a copied `{}`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field, model_validator
 
+from skillrail.catalog.workflow.graph import Graph
 from skillrail.sdk.values import Json
 
 #: Of one `for_each` step.
 MAX_ITEMS = 10_000
+#: With the default of six retries the waits add up to between 37 and 51 seconds.
+DEFAULT_BACKOFF_SECONDS = 0.6
+#: Time for a request that an attempt left in flight to land, before `reconcile` is asked.
+DEFAULT_RECONCILE_AFTER_SECONDS = 10.0
+#: The version of a contract that calls no skill; see built_in.py.
+BUILT_IN = "built-in"
 
 Idempotency = Literal[True, "keyed", False]
+OnFailure = Literal["stop", "undo"]
 
 
 class EmptyPolicy(BaseModel):
@@ -37,6 +46,9 @@ class Contract(BaseModel):
     timeout: float = 300
     #: Stored plans leave this value out, so it cannot follow the manifest's default.
     max_retries: int = 2
+    backoff: float = DEFAULT_BACKOFF_SECONDS
+    max_backoff: float | None = None
+    reconcile_after: float = DEFAULT_RECONCILE_AFTER_SECONDS
     queue: str = "default"
     cache: float | None = None
     required_permissions: list[str] = []
@@ -79,11 +91,24 @@ class Node(BaseModel):
     choices: list[Contract] = []
     workflow: "Workflow | None" = None
     bindings: Json = {}
+    #: The names of the entries that it follows. None stands for the one above.
+    needs: list[str] | None = None
     when: str | bool | None = None
     unless: str | bool | None = None
     approval: str | bool | None = None
+    approval_timeout: float | None = None
     for_each: str | list[object] | None = None
     max_parallel: int = 8
+    #: The workflow that each item goes through. Its ids lack the item's, such as `each[3]/`.
+    each: "Workflow | None" = None
+    #: The step that takes this one back, or each of its items.
+    undo: "Node | None" = None
+    #: A duration, a time or a reference, as written.
+    sleep: float | str | None = None
+    #: A signal's name, how long to wait for it, and what its data must fit.
+    wait_for: str | None = None
+    timeout: float | None = None
+    signal_schema: Json = {}
 
     @property
     def name(self) -> str:
@@ -96,6 +121,26 @@ class Node(BaseModel):
         else:
             yield self
 
+    @property
+    def is_wait(self) -> bool:
+        return self.sleep is not None or self.wait_for is not None
+
+    def is_effect_in(self, within: Iterable["Workflow"]) -> bool:
+        """Whether any skill that this step may call is an effect."""
+        if self.each:
+            inner = self.each.steps_within(*within)
+            return any(step.is_effect_in(around) for step, around in inner)
+        return not self.is_wait and any(choice.is_effect_in(within) for choice in self.choices)
+
+    def skills(self) -> Iterator["Contract | Workflow"]:
+        """Every workflow and skill that this step may use, fallbacks apart."""
+        if self.each:
+            yield from self.each.skills()
+        elif not self.is_wait:
+            yield from self.choices
+        if self.undo:
+            yield from self.undo.choices
+
 
 class Workflow(BaseModel):
     #: None for the chain at the root of a plan.
@@ -106,7 +151,12 @@ class Workflow(BaseModel):
     input_schema: Json = {}
     output_schema: Json = {}
     output: Json | str | None = None
+    on_failure: OnFailure = "stop"
     rollout_of: str | None = None
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.of([node.name for node in self.nodes], [node.needs for node in self.nodes])
 
     @property
     def open_input_schema(self) -> Json:
@@ -114,14 +164,64 @@ class Workflow(BaseModel):
         return {"additionalProperties": True, **self.input_schema}
 
     def steps(self) -> Iterator[Node]:
-        """The flat list of steps, in the order in which they run."""
+        """The flat list of steps, as they are listed. A `for_each` step counts as one."""
         for node in self.nodes:
             yield from node.steps()
+
+    def all_steps(self) -> Iterator[Node]:
+        """Also those that the items of a `for_each` go through."""
+        for step in self.steps():
+            yield step
+            yield from step.each.all_steps() if step.each else ()
+
+    def steps_within(self, *outer: "Workflow") -> Iterator[tuple[Node, tuple["Workflow", ...]]]:
+        """Each step, with the workflows that it lies in, outermost first."""
+        for node in self.nodes:
+            if node.workflow:
+                yield from node.workflow.steps_within(*outer, self)
+            else:
+                yield node, (*outer, self)
+
+    def steps_before(self, step_id: str) -> list[Node]:
+        """All that a step needs, directly or not, as they are listed."""
+        for node, ancestors in zip(self.nodes, self.graph.ancestors, strict=True):
+            if any(step.id == step_id for step in node.steps()):
+                outer = [step for place in ancestors for step in self.nodes[place].steps()]
+                return outer + (node.workflow.steps_before(step_id) if node.workflow else [])
+        return []
+
+    def steps_after(self, step_ids: Set[str]) -> list[Node]:
+        """All that need one of these steps, directly or not."""
+        holders = {
+            place
+            for place, node in enumerate(self.nodes)
+            if any(step.id in step_ids for step in node.steps())
+        }
+        found: list[Node] = []
+        for node, ancestors in zip(self.nodes, self.graph.ancestors, strict=True):
+            if holders.intersection(ancestors):
+                found += node.steps()
+            elif node.workflow:
+                found += node.workflow.steps_after(step_ids)
+        return found
+
+    def prefixed(self, prefix: str) -> "Workflow":
+        """A copy whose ids start with `prefix`."""
+        nodes = [
+            node.model_copy(
+                update={
+                    "id": prefix + node.id,
+                    "workflow": node.workflow and node.workflow.prefixed(prefix),
+                }
+            )
+            for node in self.nodes
+        ]
+        return self.model_copy(update={"nodes": nodes})
 
     def skills(self) -> Iterator["Contract | Workflow"]:
         """Every workflow and skill that it may use, fallbacks apart."""
         yield from (workflow for workflow in self.workflows() if workflow.name)
-        yield from (choice for step in self.steps() for choice in step.choices)
+        yield from (skill for step in self.steps() for skill in step.skills())
 
     def workflows(self) -> Iterator["Workflow"]:
         """This workflow and all inside it."""

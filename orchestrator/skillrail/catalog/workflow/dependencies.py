@@ -36,7 +36,7 @@ def deprecation(manifest: Manifest) -> str | None:
 
 
 def _needs(manifest: Manifest) -> list[str]:
-    steps = [name for step in manifest.main_workflow for name in step.use]
+    steps = [name for step in manifest.main_workflow for name in step.skills]
     return list(dict.fromkeys([*(needed.skill for needed in manifest.dependencies), *steps]))
 
 

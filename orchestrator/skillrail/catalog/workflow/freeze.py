@@ -4,13 +4,18 @@ from collections.abc import Sequence
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.config import layered_config
-from skillrail.catalog.manifest import Manifest, WorkflowStep
+from skillrail.catalog.manifest import Manifest, UndoStep, WorkflowStep
+from skillrail.catalog.workflow import built_in
 from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
 from skillrail.catalog.workflow.dependencies import deprecation, unmet_ranges
+from skillrail.catalog.workflow.graph import BadNeeds, Graph
 from skillrail.sdk.errors import Refusal
+from skillrail.settings import RetryPolicy
 
 MAX_NESTING = 16
 MAX_STEPS = 1000
+#: The keys of a step that a `Node` holds as they were written.
+AS_WRITTEN = WorkflowStep.model_fields.keys() & Node.model_fields.keys() - {"id", "undo", "timeout"}
 
 
 def freeze(catalog: Catalog, chain: Sequence[WorkflowStep]) -> Workflow:
@@ -39,27 +44,47 @@ class _Freezer:
     def nodes(
         self, steps: Sequence[WorkflowStep], prefix: str, inside: tuple[str, ...]
     ) -> list[Node]:
+        names = step_names(steps)
+        try:
+            Graph.of(names, [step.needs for step in steps])
+        except BadNeeds as bad:
+            raise _invalid(str(bad)) from None
         nodes = []
         # A workflow that is the whole plan lends its steps no prefix.
         is_whole_plan = not inside and len(steps) == 1
-        for step, name in zip(steps, step_names(steps), strict=True):
+        for step, name in zip(steps, names, strict=True):
             self._count += 1
             if self._count > MAX_STEPS:
                 raise _invalid(f"The plan has more than {MAX_STEPS} steps.")
-            node = Node(id=prefix + name, **step.model_dump(exclude={"id", "use"}))
-            manifests = [self._catalog.get(skill).manifest for skill in step.use]
-            for manifest in manifests:
-                if unmet := next(unmet_ranges(manifest, self._catalog), None):
-                    raise _invalid(unmet)
-            if not any(manifest.main_workflow for manifest in manifests):
-                node.choices = [self._contract(manifest, inside) for manifest in manifests]
-            elif len(manifests) > 1 or step.for_each is not None:
-                raise _invalid(f"Step {node.id}: `for_each` and `use: [a, b]` take no workflow.")
+            node = Node(id=prefix + name, **step.model_dump(include=AS_WRITTEN))
+            manifests = [self._manifest(skill) for skill in step.use]
+            if node.is_wait:
+                _fill_wait(node, step)
+            elif any(manifest.main_workflow for manifest in manifests):
+                _check_workflow_step(node.id, step)
+                if step.for_each is None:
+                    inner = "" if is_whole_plan else f"{node.id}/"
+                    node.workflow = self._workflow(manifests[0], inner, inside)
+                else:
+                    node.each = self._workflow(manifests[0], "", inside)
+                    node.choices = [_under(step, built_in.each_contract(node.each))]
             else:
-                inner = "" if is_whole_plan else f"{node.id}/"
-                node.workflow = self._workflow(manifests[0], inner, inside)
+                node.choices = [_under(step, self._contract(one, inside)) for one in manifests]
+            node.undo = self._undo(node.id, step.undo, inside) if step.undo else None
             nodes.append(node)
         return nodes
+
+    def _manifest(self, skill: str) -> Manifest:
+        manifest = self._catalog.get(skill).manifest
+        if unmet := next(unmet_ranges(manifest, self._catalog), None):
+            raise _invalid(unmet)
+        return manifest
+
+    def _undo(self, step_id: str, undo: UndoStep, inside: tuple[str, ...]) -> Node:
+        if (manifest := self._manifest(undo.use)).main_workflow:
+            raise _invalid(f"The undo of step {step_id}, {undo.use}, is a workflow.")
+        contract = _under(undo, self._contract(manifest, inside))
+        return Node(id=f"{step_id}:undo", choices=[contract], bindings=undo.bindings)
 
     def _workflow(self, manifest: Manifest, prefix: str, inside: tuple[str, ...]) -> Workflow:
         path = (*inside, manifest.name)
@@ -86,6 +111,27 @@ class _Freezer:
         return contract
 
 
+def _under(policy: RetryPolicy, contract: Contract) -> Contract:
+    return contract.model_copy(update=policy.overrides)
+
+
+def _fill_wait(node: Node, step: WorkflowStep) -> None:
+    """When it wakes is its input, so that a reference there is treated like any other."""
+    contract = built_in.wait_for_contract() if step.wait_for else built_in.sleep_contract()
+    contract.queue = step.queue or contract.queue
+    node.choices, node.timeout = [contract], step.timeout
+    node.bindings = {built_in.WAKE_AFTER: step.timeout if step.wait_for else step.sleep}
+
+
+def _check_workflow_step(step_id: str, step: WorkflowStep) -> None:
+    if len(step.use) > 1:
+        raise _invalid(f"Step {step_id}: `use: [a, b]` takes no workflow.")
+    # The queue of a `for_each` step is where its items are started.
+    idle = [key for key in step.overrides if key != "queue" or step.for_each is None]
+    if key := "undo" if step.undo else next(iter(idle), None):
+        raise _invalid(f"Step {step_id} uses a workflow, so put `{key}` on that workflow's steps.")
+
+
 def step_names(steps: Sequence[WorkflowStep]) -> list[str]:
     """Each step's id: its own, else its skill's name, with `_2` for a repeat."""
     given = [step.id for step in steps if step.id]
@@ -93,10 +139,10 @@ def step_names(steps: Sequence[WorkflowStep]) -> list[str]:
         raise _invalid(f"Two steps have the id {min(repeated)}.")
     taken, names = set(given), []
     for step in steps:
-        name, repeat = step.id or step.use[0], 1
+        name, repeat = step.id or step.default_id, 1
         while not step.id and name in taken:
             repeat += 1
-            name = f"{step.use[0]}_{repeat}"
+            name = f"{step.default_id}_{repeat}"
         taken.add(name)
         names.append(name)
     return names

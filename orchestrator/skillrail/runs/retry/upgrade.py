@@ -2,7 +2,7 @@
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.catalog.workflow.freeze import freeze
+from skillrail.catalog.workflow.freeze import AS_WRITTEN, freeze
 from skillrail.engine.plan import Plan
 from skillrail.runs.rollouts import with_rollouts
 
@@ -13,5 +13,10 @@ def upgraded(plan: Plan, catalog: Catalog, run_id: str) -> Plan:
     for node in plan.root.nodes:
         used = [node.workflow] if node.workflow else node.choices
         names = [str(skill.rollout_of or skill.name) for skill in used]
-        chain.append(WorkflowStep(use=names, **node.model_dump(exclude={"workflow", "choices"})))
+        kept = node.model_dump(include={"id", "timeout", *AS_WRITTEN}, exclude_defaults=True)
+        if node.is_wait:
+            del kept["bindings"]
+        else:
+            kept["use"] = names
+        chain.append(WorkflowStep(**kept))
     return with_rollouts(plan.model_copy(update={"root": freeze(catalog, chain)}), catalog, run_id)
