@@ -1,6 +1,6 @@
 """How well, and how fast, requests find their skills with no language model.
 
-python -m benchmarks.routing [quality] [speed]
+python -m benchmarks.routing [quality] [spelling] [speed]
 """
 
 import json
@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import yaml
 
@@ -60,6 +61,12 @@ def quality(scratch: Path) -> None:
         report = measure(planner, cases)
         figures = (f"{report[measure]:<{len(measure)}.3f}" for measure in MEASURES)
         print(f"{name:10}", *figures, f"{time.process_time() - started:.0f}", flush=True)
+
+
+def spelling(scratch: Path) -> None:
+    """The same, as an install without the extra `planning` does it."""
+    with mock.patch("skillrail.planning.planner.missing_extra", return_value=("planning",)):
+        quality(scratch / "spelling")
 
 
 def speed(scratch: Path) -> None:
@@ -113,5 +120,5 @@ def _quietly(*_: object) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ["quality", "speed"]:
-            {"quality": quality, "speed": speed}[part](Path(scratch))
+        for part in sys.argv[1:] or ["quality", "spelling", "speed"]:
+            {"quality": quality, "spelling": spelling, "speed": speed}[part](Path(scratch))
