@@ -209,7 +209,7 @@ def test_plan_shows_the_chain_beside_the_flag_to_add():
     result = command("plan", "Write the minutes", "--json")
     shown = json.loads(result.stdout)
     assert (result.exit_code, shown["skills"]) == (2, ["meeting_minutes"])
-    assert "-f PATH" in shown["error"]["suggestion"]
+    assert "-f PATH" in shown["error"]["message"]
 
 
 def test_plan_shows_its_layer_scores_and_sources():

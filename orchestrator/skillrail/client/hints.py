@@ -91,6 +91,9 @@ def shown(
     fields = error.as_dict() if isinstance(error, SkillrailError) else dict(error)
     if hints := fields.pop("hints", None):
         fields["suggestion"] = advice(fields["suggestion"], hints, surface, run_id)
+        if surface == "terminal" and {"inputs", "files"} & set(hints.get("add", ())):
+            # The message of a missing input is documented to name its flag.
+            fields["message"] = advice(fields["message"], {"add": hints["add"]}, surface)
     return cast("Error", fields)
 
 
