@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from skillrail.cli.output import describe_error, print_json, print_table, say
+from skillrail.client.text import duration, pretty
 
 View = Mapping[str, Any]
 
@@ -51,11 +52,6 @@ def remark(step: View) -> str:
     return ""
 
 
-def duration(milliseconds: float) -> str:
-    minutes, seconds = divmod(milliseconds / 1000, 60)
-    return f"{minutes:.0f} min {seconds:.0f} s" if minutes else f"{seconds:.1f} s"
-
-
 def what_next(run: View) -> str:
     """For a run that has not succeeded: what is wrong, and the commands that move it on."""
     run_id, state = run["id"], run["state"]
@@ -80,7 +76,7 @@ def what_waits(run: View) -> str:
     if not (step := next((step for step in run["steps"] if step["state"] == "waiting"), None)):
         return "The record of the step that waits is damaged."
     lines = [f"{step['id']} waits for approval, with this input:", ""]
-    lines += [f"{name}: {_readable(value)}" for name, value in (step["input"] or {}).items()]
+    lines += [f"{name}: {pretty(value)}" for name, value in (step["input"] or {}).items()]
     if confirmation := run["confirmation"]:
         for effect in confirmation["later_effects"]:
             lines += ["", f"Approval also lets {effect['id']} run later."]
@@ -98,7 +94,3 @@ def _brief(value: object) -> str:
     if isinstance(value, str):
         return value if len(value) <= MAX_BRIEF_CHARS else f"{value[:MAX_BRIEF_CHARS]}…"
     return json.dumps(value, ensure_ascii=False)
-
-
-def _readable(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)

@@ -3,14 +3,16 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import typer
 
 from skillrail.client.hints import shown
 from skillrail.sdk.errors import Refusal, SkillrailError
+
+T = TypeVar("T")
 
 EXIT_FAILED = 1
 EXIT_REFUSED = 2
@@ -46,6 +48,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for line in lines:
         padded = (c + " " * (w - cell_len(c)) for c, w in zip(line, widths, strict=True))
         print("  ".join(padded).rstrip())
+
+
+def report(result: T, as_json: bool, in_words: Callable[[T], object], empty: str = "") -> None:
+    if as_json:
+        print_json(result)
+    elif result:
+        in_words(result)
+    else:
+        note(empty)
+
+
+def table(header: str, row: Callable[[Any], Sequence[object]]) -> Callable[[Iterable[Any]], None]:
+    return lambda items: print_table(header.split(), map(row, items))
 
 
 def describe_error(error: Mapping[str, Any]) -> str:

@@ -1,8 +1,9 @@
 """What Skillrail's own server, commands and triggers need beyond `Client`'s public methods."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.client import submission
@@ -12,7 +13,6 @@ from skillrail.client.dead_letters import find_dead_letters
 from skillrail.client.details.decisions import Case
 from skillrail.client.details.run import RunDetails
 from skillrail.client.inputs import Inputs, as_raw_input
-from skillrail.client.permissions import check_may_settle
 from skillrail.client.run import Run
 from skillrail.engine.plan import Plan, RunRequest
 from skillrail.runs.submit import Key, new_run_id, submit_refused
@@ -20,7 +20,6 @@ from skillrail.sdk.errors import Refusal
 from skillrail.sdk.models import Progress
 from skillrail.sdk.values import Json, digest
 from skillrail.settings import Schedule
-from skillrail.store.messages import Alert
 from skillrail.store.workers import Load, WorkerInfo
 
 
@@ -29,6 +28,8 @@ class Admin:
         self._backend = backend
         self._store = backend.store
         self.stack = backend.stack
+        self.alerts = backend.store.alerts
+        self.schedule_cursor = backend.store.schedule
 
     @property
     def catalog(self) -> Catalog:
@@ -39,8 +40,7 @@ class Admin:
         return self._store.counters()
 
     def load(self) -> tuple[Load, list[WorkerInfo]]:
-        self.stack.ensure()
-        return self._store.load(), self._store.workers()
+        return self._backend.started().load(), self._store.workers()
 
     def runs(self, state: str | None, skill: str, limit: int, before: str) -> list[RunDetails]:
         records = self._backend.runs(state, skill, limit, before or None)
@@ -48,17 +48,9 @@ class Admin:
 
     def dead_letters(self, reason: str | None = None) -> Iterator[Case]:
         letters = find_dead_letters(self._backend, reason=reason)
-        return (Case(letter.run, letter.step, self.catalog) for letter in letters)
+        return (Case(run, step, self.catalog) for run, step, _ in letters)
 
-    def to_settle(self, run_id: str) -> RunDetails:
-        """Raises a Refusal unless this caller may decide what becomes of the run."""
-        run = self._backend.read(run_id)
-        check_may_settle(run, self._backend.permissions)
-        return RunDetails(self._backend, run)
-
-    def preview(
-        self, request: str, skills: Sequence[str], inputs: Inputs
-    ) -> tuple[Plan, Refusal | None]:
+    def preview(self, request: str, skills: list[str], inputs: Json) -> tuple[Plan, Refusal | None]:
         return submission.preview(self._backend, request, skills, inputs)
 
     def call(self, skill: str, inputs: Inputs, out: Path | None, note: Note) -> Json:
@@ -76,17 +68,10 @@ class Admin:
         runner = run_to_its_end if execute else None
         return evaluate(read_cases(cases), planner, today, runner, progress)
 
-    def submit_in_batch(
-        self,
-        request: str | None,
-        skills: Sequence[str],
-        inputs: Inputs,
-        key: str | None,
-        confirmed: bool,
-    ) -> Run:
-        """Its key is remembered beyond its run."""
+    def submit_in_batch(self, *, key: str | None, **submitted: Any) -> Run:
+        """As `Client.submit`, but its key is remembered beyond its run."""
         own = None if key is None else Key(key, self._backend.caller, is_batched=True)
-        return submission.submit(self._backend, request, skills, inputs, own, confirmed=confirmed)
+        return submission.submit(self._backend, key=own, **submitted)
 
     def submit_scheduled(self, schedule: Schedule, key: str, day: date) -> None:
         """Nobody is there to see a refusal, so a failed run keeps it."""
@@ -99,16 +84,8 @@ class Admin:
                 refused = RunRequest(request=request, skills=skills, today=day)
                 submit_refused(self._store, new_run_id(), refused, refusal, Key(key))
 
-    def schedule_cursor(self, name: str, fired_ms: int | None = None) -> tuple[int, int]:
-        """When it last fired, and Redis's time. `fired_ms` moves it."""
-        return self._store.schedule(name, fired_ms)
-
     def submit_alert(self, skill: str, inputs: Json, key: str) -> None:
         submission.submit(self._backend, None, [skill], inputs, Key(key), is_alert=True)
-
-    def alerts(self, sent: Alert | None = None) -> list[Alert]:
-        """The outbox, once `sent` is removed from it."""
-        return self._store.alerts(sent)
 
     def is_signed_out(self, cookie: str) -> bool:
         self.stack.ensure(with_worker=False)

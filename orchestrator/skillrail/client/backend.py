@@ -13,6 +13,7 @@ from skillrail.sdk.errors import Refusal, Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.settings import Settings, canonical_name
 from skillrail.store.records import RunRecord
+from skillrail.store.store import Store
 
 if TYPE_CHECKING:
     from skillrail.catalog.catalog import Catalog
@@ -45,17 +46,24 @@ class Backend:
 
         return Planner(self.catalog)
 
+    def started(self) -> Store:
+        self.stack.ensure()
+        return self.store
+
     def viewer(self, surface: Surface | None = None) -> Viewer:
         workers = cache(partial(self.store.workers, of_all_projects=True))
         return Viewer(surface or self.surface, workers)
 
     def read(self, run_id: str, *, to_resume: bool = False) -> RunRecord:
-        """For a decision about the run."""
+        """For a decision, which over HTTP only a caller who could have run its steps may make."""
+        from skillrail.client.permissions import check_may_settle
         from skillrail.runs.adopt import adopt
         from skillrail.runs.idempotency import with_current_idempotency
 
         self.stack.ensure(with_these_settings=to_resume)
         run = self.store.run(run_id)
+        if self.surface == "http":
+            check_may_settle(run, self.permissions)
         return with_current_idempotency(
             adopt(self.store, run) if to_resume else run, lambda: self.catalog
         )
@@ -65,9 +73,10 @@ class Backend:
     ) -> list[RunRecord]:
         if state not in (None, *RunState):
             raise Refusal(f"{state!r} is no state.", suggestion=f"Use {', '.join(RunState)}.")
-        self.stack.ensure()
         states = [RunState(state)] if state else list(RunState)
-        ids = self.store.run_ids(states, skill and canonical_name(skill), offset + limit, before)
+        ids = self.started().run_ids(
+            states, skill and canonical_name(skill), offset + limit, before
+        )
         return list(filter(None, map(self.store.find, ids[offset:])))
 
     def revive(self, run_id: str) -> None:

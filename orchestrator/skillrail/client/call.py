@@ -10,16 +10,15 @@ from skillrail.client.backend import Backend
 from skillrail.client.files import save_files
 from skillrail.client.hints import shown
 from skillrail.client.inputs import Inputs, split_raw
-from skillrail.client.progress import as_lines
-from skillrail.client.submission import plan_at_once
+from skillrail.client.submission import plan_at_once, request_for
+from skillrail.client.text import as_lines
 from skillrail.engine.failures import timed_out, worker_lost
-from skillrail.engine.plan import Plan, RunRequest
+from skillrail.engine.plan import Plan
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings
 
 Note = Callable[[str], None]
-
 
 # There is no run to retry here, and no log to read later.
 _SUGGESTIONS = {
@@ -49,15 +48,8 @@ def _plan(backend: Backend, name: str, inputs: Inputs, note: Note) -> Plan:
     settings, store = backend.settings, backend.settings.file_store()
     if (skill := backend.catalog.get(name)).bad_edit:
         read_skill(skill.folder)  # raises: whoever calls by hand wants to try their edit
-    given, typed = split_raw(inputs, lambda path: store.put(path.name, path), settings.max_file_mb)
-    run_request = RunRequest(
-        skills=[name],
-        inputs=given,
-        typed=typed,
-        today=settings.today(),
-        permissions=backend.permissions,
-    )
-    plan = plan_at_once(backend, run_request)
+    given = split_raw(inputs, lambda path: store.put(path.name, path), settings.max_file_mb)
+    plan = plan_at_once(backend, request_for(backend, None, [name], given))
     assert plan, "a named skill needs no model"
     for warning in plan.warnings:
         note(f"Warning: {warning}")

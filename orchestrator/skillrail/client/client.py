@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from skillrail.catalog.workflow.contract import Node, Workflow
 from skillrail.client import models
@@ -25,23 +25,6 @@ from skillrail.settings import Settings, canonical_name, load_settings
 if TYPE_CHECKING:
     from skillrail.client.admin import Admin
     from skillrail.sdk.models import Progress
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def _advising(
-    method: Callable[Concatenate["Client", P], T],
-) -> Callable[Concatenate["Client", P], T]:
-    is_about_a_run = method.__code__.co_varnames[1:2] == ("run_id",)
-
-    @wraps(method)
-    def call(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        run_id = args[0] if is_about_a_run and args else kwargs.get("run_id")
-        with advising(client.surface, cast(str | None, run_id)):
-            return method(client, *args, **kwargs)
-
-    return call
 
 
 class Client:
@@ -70,7 +53,6 @@ class Client:
 
         return Admin(self._backend)
 
-    @_advising
     def submit(
         self,
         request: str | None = None,
@@ -91,7 +73,6 @@ class Client:
         own_key = None if key is None else Key(key, self._backend.caller)
         return submit(self._backend, request, skills, inputs, own_key, confirmed=confirmed)
 
-    @_advising
     def plan(
         self,
         request: str | None = None,
@@ -111,12 +92,9 @@ class Client:
             view["error"] = shown(error, self.surface)
         return view
 
-    @_advising
     def get(self, run_id: str) -> Run:
-        self._backend.stack.ensure()
-        return Run(self._backend, run_id, self._backend.store.run(run_id))
+        return Run(self._backend, run_id, self._backend.started().run(run_id))
 
-    @_advising
     def runs(
         self,
         *,
@@ -128,19 +106,14 @@ class Client:
     ) -> list[models.RunSummary]:
         """Newest first. `before`, a run's id, gives a next page that new runs do not shift."""
         _check_page(limit, offset)
-        records, viewer = (
-            self._backend.runs(state, skill, limit, before, offset),
-            self._backend.viewer(),
-        )
+        records = self._backend.runs(state, skill, limit, before, offset)
+        viewer = self._backend.viewer()
         return [summary_view(record, viewer) for record in records]
 
-    @_advising
     def counts(self, *, skill: str | None = None) -> dict[str, int]:
         """The number of runs in each state."""
-        self._backend.stack.ensure()
-        return self._backend.store.counts(skill and canonical_name(skill))
+        return self._backend.started().counts(skill and canonical_name(skill))
 
-    @_advising
     def dead_letters(
         self,
         *,
@@ -158,21 +131,16 @@ class Client:
         page = islice(found, offset, None if limit is None else offset + limit)
         return [dead_letter_view(self._backend, letter) for letter in page]
 
-    @_advising
     def logs(self, run_id: str) -> list[Json]:
-        self._backend.stack.ensure()
-        store = self._backend.store
+        store = self._backend.started()
         return log_view(store.run(run_id), store.log(run_id), self.surface)
 
-    @_advising
     def file(self, run_id: str, name: str) -> Path:
         """A file that the run made or was given, by its name or sha256. Do not write to it."""
         return self.get(run_id).details.file(name)[1]
 
-    @_advising
     def workers(self) -> list[models.Worker]:
-        self._backend.stack.ensure()
-        return [cast(models.Worker, one.model_dump()) for one in self._backend.store.workers()]
+        return [cast(models.Worker, one.model_dump()) for one in self._backend.started().workers()]
 
     def skills(self) -> list[models.Skill]:
         """Those that are loaded here, by name."""
@@ -181,7 +149,6 @@ class Client:
         self._backend.catalog.refresh(CATALOG_MAX_AGE_SECONDS)
         return [listed(skill) for _, skill in sorted(self._backend.catalog.skills.items())]
 
-    @_advising
     def skill(self, name: str) -> Json:
         """All that its SKILL.md says."""
         from skillrail.client.skills import details
@@ -189,7 +156,6 @@ class Client:
         self._backend.catalog.refresh()
         return details(self._backend.catalog.get(name))
 
-    @_advising
     def retry(
         self,
         run_id: str,
@@ -224,7 +190,6 @@ class Client:
         retry(backend.store, run, request)
         return self.get(run_id)
 
-    @_advising
     def resolve(self, run_id: str, output: Mapping[str, Any], *, step: str | None = None) -> Run:
         """Records that a dead-lettered step did take effect, with this output, and goes on."""
         from skillrail.client.submission import store_inputs
@@ -234,7 +199,6 @@ class Client:
         resolve(self._backend.store, run, store_inputs(self._backend, run_id, output)[0], step)
         return self.get(run_id)
 
-    @_advising
     def approve(self, run_id: str, *, step: str | None = None, inputs: Inputs = None) -> Run:
         """Lets a waiting step run; `inputs` corrects its input first."""
         from skillrail.client.submission import store_inputs
@@ -248,7 +212,6 @@ class Client:
         approve(self._backend.store, run, edits | coerce_inputs(typed, alone), waiting)
         return self.get(run_id)
 
-    @_advising
     def reject(self, run_id: str) -> Run:
         """Ends a run that waits for approval, as cancelled."""
         from skillrail.runs.control import reject
@@ -256,7 +219,6 @@ class Client:
         reject(self._backend.store, self._backend.read(run_id))
         return self.get(run_id)
 
-    @_advising
     def discard(self, run_id: str) -> Run:
         """Ends a dead-lettered run, as cancelled."""
         from skillrail.runs.control import await_subprocesses, discard
@@ -265,7 +227,6 @@ class Client:
         await_subprocesses(self._backend.store, run_id)  # of items that were still running
         return self.get(run_id)
 
-    @_advising
     def cancel(self, run_id: str) -> Run:
         """Ends a run, and stops its running step. Returns once that step has no subprocess."""
         from skillrail.runs.control import await_subprocesses, cancel
@@ -273,6 +234,24 @@ class Client:
         cancel(self._backend.store, self._backend.read(run_id))
         await_subprocesses(self._backend.store, run_id)
         return self.get(run_id)
+
+
+def _advising(method: Callable[..., Any]) -> Callable[..., Any]:
+    is_about_a_run = method.__code__.co_varnames[1:2] == ("run_id",)
+
+    @wraps(method)
+    def call(client: Client, /, *args: Any, **kwargs: Any) -> Any:
+        run_id = args[0] if is_about_a_run and args else kwargs.get("run_id")
+        with advising(client.surface, run_id):
+            return method(client, *args, **kwargs)
+
+    return call
+
+
+# For every public method, so that a new one cannot be forgotten.
+for _name, _member in list(vars(Client).items()):
+    if callable(_member) and not _name.startswith("_"):
+        setattr(Client, _name, _advising(_member))
 
 
 def _check_page(limit: int, offset: int) -> None:

@@ -1,7 +1,6 @@
 """The dead-letter queue: steps that need a person, with all that it takes to settle them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -24,12 +23,8 @@ EXPLANATIONS = {
 }
 _BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": True, "array": [], "object": {}}
 
-
-@dataclass(frozen=True)
-class DeadLetter:
-    run: RunRecord
-    step: StepRecord
-    since: float
+#: A run, its step, and since when.
+DeadLetter = tuple[RunRecord, StepRecord, float]
 
 
 def find_dead_letters(
@@ -38,8 +33,7 @@ def find_dead_letters(
     """Newest first. `skill` is the step's, or one that was chosen for the run."""
     if reason not in (None, *EXPLANATIONS):
         raise Refusal(f"{reason!r} is no reason.", suggestion=f"Use {' or '.join(EXPLANATIONS)}.")
-    backend.stack.ensure()
-    store = backend.store
+    store = backend.started()
 
     @lru_cache(maxsize=16)
     def find(run_id: str) -> RunRecord | None:
@@ -54,11 +48,11 @@ def find_dead_letters(
         skills = (step.skill, step.fallback_for, *run.skills)
         is_wanted = reason in (None, step.reason) and (not skill or canonical_name(skill) in skills)
         if is_wanted and step.state is StepState.DEAD_LETTERED:
-            yield DeadLetter(run, step, since)
+            yield run, step, since
 
 
 def dead_letter_view(backend: Backend, letter: DeadLetter) -> models.DeadLetter:
-    store, run, step = backend.store, letter.run, letter.step
+    store, (run, step, since) = backend.store, letter
     history = [e for e in store.log(run.id) if e["event"] == "attempt" and e["step"] == step.id]
     checkpoints = store.checkpoints(run.id, step.id)
     return {
@@ -67,7 +61,7 @@ def dead_letter_view(backend: Backend, letter: DeadLetter) -> models.DeadLetter:
         "skill": step.skill,
         "reason": step.reason,
         "explanation": EXPLANATIONS.get(str(step.reason), ""),
-        "since": timestamp(letter.since),
+        "since": timestamp(since),
         "request": run.without_secrets(if_readable(lambda: run.run_request.request)),
         "input": run.masked(
             if_readable(

@@ -40,7 +40,7 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
     "http": {
         "add": "Add `{}`.",
         "retry": "Retry with `POST /runs/{run}/retry {}`.",
-        "resolve": 'Resolve with `POST /runs/{run}/resolve {{"output": ...}}`.',
+        "resolve": "Resolve with `POST /runs/{run}/resolve {}`, adding `output`.",
         "status": "See `GET /runs/{run}`.",
         "logs": "See `/console/runs/{run}`.",
         "runs": "See `GET /runs`.",
@@ -50,7 +50,7 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
     "python": {
         "add": "Add `{}`.",
         "retry": "Retry with `client.retry({run!r}, {})`.",
-        "resolve": "Resolve with `client.resolve({run!r}, output)`.",
+        "resolve": "Resolve with `client.resolve({run!r}, output, {})`.",
         "status": "See `client.get({run!r})`.",
         "logs": "See `client.logs({run!r})`.",
         "runs": "See `client.runs()`.",

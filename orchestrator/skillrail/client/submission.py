@@ -37,10 +37,12 @@ def submit(
     is_alert: bool = False,
     confirmed: bool = False,
 ) -> Run:
-    run_request = _request(backend, request, skills, key)
+    check_request(request := (request or "").strip() or None, skills, key.text if key else None)
     run_id, store = runs.new_run_id(), backend.store
     start = cache(partial(backend.stack.ensure, with_these_settings=True))
-    run_request.inputs, run_request.typed = store_inputs(backend, run_id, inputs, start)
+    run_request = request_for(
+        backend, request, skills, store_inputs(backend, run_id, inputs, start)
+    )
     run_request.today, run_request.confirmed = today or run_request.today, confirmed
     if is_alert:
         run_request.is_alert, run_request.permissions = True, ["*"]
@@ -67,15 +69,28 @@ def preview(
     progress: Progress | None = None,
 ) -> tuple[Plan, Refusal | None]:
     """The plan with its secrets masked, and why it could not run. Stores nothing."""
-    run_request, error = _request(backend, request, skills), None
-    limit = backend.settings.max_file_mb
-    run_request.inputs, run_request.typed = split_raw(inputs, stand_in, limit)
+    check_request(request := (request or "").strip() or None, skills, None)
+    given = split_raw(inputs, stand_in, backend.settings.max_file_mb)
+    run_request, error = request_for(backend, request, skills, given), None
     try:
         with _previewing:
             plan = plan_at_once(backend, run_request) or backend.planner.plan(run_request, progress)
     except IncompletePlan as incomplete:
         plan, error = incomplete.plan, incomplete
     return plan.model_copy(update={"inputs": masked(plan.inputs)}), error
+
+
+def request_for(
+    backend: Backend, request: str | None, skills: Sequence[str], given: tuple[Json, dict[str, str]]
+) -> RunRequest:
+    return RunRequest(
+        request=request,
+        skills=[skills] if isinstance(skills, str) else list(skills),
+        inputs=given[0],
+        typed=given[1],
+        today=backend.settings.today(),
+        permissions=backend.permissions,
+    )
 
 
 def plan_at_once(backend: Backend, run_request: RunRequest) -> Plan | None:
@@ -105,16 +120,3 @@ def store_inputs(
         return file
 
     return split_raw(inputs, store, backend.settings.max_file_mb, keep)
-
-
-def _request(
-    backend: Backend, request: str | None, skills: Sequence[str], key: runs.Key | None = None
-) -> RunRequest:
-    request = (request or "").strip() or None
-    check_request(request, skills, key.text if key else None)
-    return RunRequest(
-        request=request,
-        skills=[skills] if isinstance(skills, str) else list(skills),
-        today=backend.settings.today(),
-        permissions=backend.permissions,
-    )

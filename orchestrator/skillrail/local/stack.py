@@ -53,7 +53,7 @@ class _State(BaseModel):
 
 class Stack:
     def __init__(self, settings: Settings, tell: Callable[[str], None] = lambda _: None) -> None:
-        self._settings = settings
+        self.settings = settings
         self._tell = tell
         self._home = settings.home
         self._file = self._home / "stack.json"
@@ -69,7 +69,7 @@ class Stack:
         )
 
     def store(self) -> Store:
-        return Store(self._settings, self.url)
+        return Store(self.settings, self.url)
 
     def ensure(self, *, with_worker: bool = True, with_these_settings: bool = False) -> None:
         """Starts what is not running. A worker with other settings is replaced only if asked."""
@@ -129,7 +129,7 @@ class Stack:
         """For the private worker: whether nothing has run or been asked for `idle_seconds`."""
         if not self._file.exists():
             return True  # its home was deleted
-        if self._settings.schedules or not store.load().is_idle:
+        if self.settings.schedules or not store.load().is_idle:
             self._file.touch()
             private_file(self._used).touch()
         if not self._is_stale(self._used):
@@ -185,7 +185,7 @@ class Stack:
         self._starts.append(now)
         self._await_withdrawal(self._drain_workers(state))
         state.workers = [worker for worker in state.workers if worker.is_running()]
-        with handing_over(self._settings) as handed:
+        with handing_over(self.settings) as handed:
             started = start_in_background(
                 python_module("skillrail_worker", "--private"), log, stdin=handed
             )
@@ -215,15 +215,15 @@ class Stack:
             time.sleep(0.05)
 
     def _fingerprint(self) -> str:
-        settings = self._settings.model_dump(exclude={"permissions"})
+        settings = self.settings.model_dump(exclude={"permissions"})
         # A folder that is not there is the same setting from any working directory.
-        settings["skills_path"] = [f for f in self._settings.skills_path if f.exists()]
+        settings["skills_path"] = [f for f in self.settings.skills_path if f.exists()]
         variables = {k: v for k, v in os.environ.items() if not _NOT_FOR_SKILLS.fullmatch(k)}
         written = to_json(_revealed(settings), fallback=str).decode()
         return digest(written, ascii(sorted(variables.items())), sys.prefix, str(BUNDLED))
 
     def _is_stale(self, file: Path) -> bool:
-        return time.time() - private_file(file).stat().st_mtime > self._settings.idle_seconds
+        return time.time() - private_file(file).stat().st_mtime > self.settings.idle_seconds
 
     @contextmanager
     def _state(self, *, is_use: bool = True) -> Iterator[_State]:

@@ -1,7 +1,7 @@
 """The metrics for Prometheus. They live in Redis, so any one server reports the whole cluster."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 
 from prometheus_client import generate_latest
 from prometheus_client.core import (
@@ -10,7 +10,6 @@ from prometheus_client.core import (
     HistogramMetricFamily,
     Metric,
 )
-from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from skillrail.client.client import Client
@@ -24,7 +23,9 @@ _UNUSED_QUEUE = QueueLoad(depth=0, blocked=0, oldest_ms=0)
 
 def exposition(client: Client) -> bytes:
     """The body of `/metrics`, of `CONTENT_TYPE`. Raises `Unavailable` without Redis."""
-    return generate_latest(_Snapshot(tallies(client.admin.counters()), *client.admin.load()))
+    counted, load = tallies(client.admin.counters()), client.admin.load()
+    metrics = [*_of_skills(counted), *_of_queues(*load), *_of_cluster(*load)]
+    return generate_latest(SimpleNamespace(collect=lambda: metrics))
 
 
 def known_queues(load: Load, workers: Sequence[WorkerInfo]) -> dict[str, QueueLoad]:
@@ -33,27 +34,14 @@ def known_queues(load: Load, workers: Sequence[WorkerInfo]) -> dict[str, QueueLo
     return {name: load.queues.get(name, _UNUSED_QUEUE) for name in sorted(names)}
 
 
-@dataclass
-class _Snapshot(Collector):
-    tallies: Mapping[str, Tally]
-    load: Load
-    workers: Sequence[WorkerInfo]
-
-    def collect(self) -> Iterator[Metric]:
-        yield from _of_skills(self.tallies)
-        yield from _of_queues(self.load, self.workers)
-        gauges = [
-            (
-                "dead_letters",
-                "Steps that wait for a person to settle them.",
-                self.load.dead_letters,
-            ),
-            ("steps_running", "Steps that a worker holds.", self.load.running),
-            ("steps_retrying", "Steps that wait for their next attempt.", self.load.retrying),
-            ("workers_live", "Workers that take steps.", len(self.workers)),
-        ]
-        for name, meaning, value in gauges:
-            yield GaugeMetricFamily(f"skillrail_{name}", meaning, value)
+def _of_cluster(load: Load, workers: Sequence[WorkerInfo]) -> list[Metric]:
+    gauges = [
+        ("dead_letters", "Steps that wait for a person to settle them.", load.dead_letters),
+        ("steps_running", "Steps that a worker holds.", load.running),
+        ("steps_retrying", "Steps that wait for their next attempt.", load.retrying),
+        ("workers_live", "Workers that take steps.", len(workers)),
+    ]
+    return [GaugeMetricFamily(f"skillrail_{name}", text, value) for name, text, value in gauges]
 
 
 def _of_skills(tallies: Mapping[str, Tally]) -> list[Metric]:

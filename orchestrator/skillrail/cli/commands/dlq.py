@@ -11,7 +11,7 @@ from skillrail.cli.commands.control import Force, Upgrade
 from skillrail.cli.commands.runs import local_time
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
-from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, say
+from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, report, say
 from skillrail.client.hints import shown
 from skillrail.sdk.errors import Refusal, Unreadable
 
@@ -39,12 +39,9 @@ def list_letters(
     """Show dead letters, each with the commands that settle it."""
     with connected(as_json) as client:
         letters = client.dead_letters(run_id=run_id, skill=skill, reason=reason, limit=limit)
-    if as_json:
-        print_json(letters)
-    elif letters:
-        say("\n\n".join(map(_in_words, letters)))
-    else:
-        note("No dead letters.")
+    report(
+        letters, as_json, lambda _: say("\n\n".join(map(_in_words, letters))), "No dead letters."
+    )
 
 
 @app.command()

@@ -8,8 +8,8 @@ import typer
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View, unused_words
 from skillrail.cli.options import AsJson, InputFile, Inputs, Key, Out, Request, Skills, Yes
-from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, print_table, say
-from skillrail.client.progress import as_lines
+from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_table, report, say
+from skillrail.client.text import as_lines
 
 CasesFile = Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")]
 Execute = Annotated[
@@ -33,10 +33,7 @@ def plan(
         shown = client.plan(
             request, skills=skills or (), inputs=given, confirmed=yes, progress=progress
         )
-    if as_json:
-        print_json(shown)
-    else:
-        _print_plan(shown)
+    report(shown, as_json, _print_plan)
     if "error" in shown:
         raise typer.Exit(EXIT_REFUSED)
 
@@ -44,11 +41,8 @@ def plan(
 def evaluate(cases_file: CasesFile, execute: Execute = False, as_json: AsJson = False) -> None:
     """Measure how well requests find their skills, over golden cases."""
     with connected(as_json) as client:
-        report = client.admin.evaluate(cases_file, execute=execute, progress=as_lines(note))
-    if as_json:
-        print_json(report)
-    else:
-        _print_report(report)
+        found = client.admin.evaluate(cases_file, execute=execute, progress=as_lines(note))
+    report(found, as_json, _print_report)
 
 
 def _print_plan(shown: View) -> None:
@@ -77,27 +71,24 @@ def _print_plan(shown: View) -> None:
         note(describe_error(shown["error"]))
 
 
-def _print_report(report: dict[str, Any]) -> None:
+def _print_report(found: View) -> None:
     def chain(skills: list[str]) -> str:
         return " -> ".join(skills) or "(decline)"
 
     _print_section(
         ["EXPECTED", "CHOSEN", "MISSED REQUEST"],
-        [(chain(m["expect"]), chain(m["chosen"]), m["request"][:80]) for m in report["misses"]],
+        [(chain(m["expect"]), chain(m["chosen"]), m["request"][:80]) for m in found["misses"]],
     )
     _print_section(
         ["EXPECTED", "CONFUSED WITH", "TIMES"],
-        [(chain(c["expect"]), chain(c["chosen"]), c["count"]) for c in report["confusions"]],
+        [(chain(c["expect"]), chain(c["chosen"]), c["count"]) for c in found["confusions"]],
     )
     _print_section(
         ["FAILED REQUEST", "WHY"],
-        [
-            (f["request"][:80], f["why"])
-            for f in (*report["mismatches"], *report.get("failures", []))
-        ],
+        [(f["request"][:80], f["why"]) for f in (*found["mismatches"], *found.get("failures", []))],
     )
-    figures = [(name, f"{share:.3f}") for name, share in report.items() if isinstance(share, float)]
-    _print_section(["MEASURE", f"{report['cases']} CASES"], figures)
+    figures = [(name, f"{share:.3f}") for name, share in found.items() if isinstance(share, float)]
+    _print_section(["MEASURE", f"{found['cases']} CASES"], figures)
 
 
 def _print_section(header: list[str], rows: list[Any]) -> None:

@@ -83,7 +83,9 @@ def submit(
         if each is not None:
             if file:
                 raise Refusal("--each sets the file of each run.", suggestion="Leave out -f.")
-            start = partial(client.admin.submit_in_batch, request, skill or (), confirmed=yes)
+            start = partial(
+                client.admin.submit_in_batch, request=request, skills=skill or (), confirmed=yes
+            )
             _submit_each(start, each, inputs, key, as_json)
             return
         given = inputs_from(file, inputs)

@@ -9,7 +9,7 @@ import typer
 from skillrail.cli import options
 from skillrail.cli.connect import connected
 from skillrail.cli.format import View
-from skillrail.cli.output import note, print_json, print_table, say
+from skillrail.cli.output import print_json, report, say, table
 
 MAX_REQUEST_COLUMNS = 50
 _NOT_SHOWN = ("time", "event", "run", "step", "message", "traceback", "error", "task", "level")
@@ -24,22 +24,7 @@ def runs(
     """List runs, newest first."""
     with connected(as_json) as client:
         found = client.runs(state=state, skill=skill, limit=limit)
-    if as_json:
-        print_json(found)
-    elif found:
-        rows = [
-            (
-                run["id"],
-                run["state"] + (" (blocked)" if run["blocked_reason"] else ""),
-                local_time(run["created_at"]),
-                ", ".join(run["skills"]),
-                (run["request"] or "")[:MAX_REQUEST_COLUMNS],
-            )
-            for run in found
-        ]
-        print_table(("RUN", "STATE", "SUBMITTED", "SKILLS", "REQUEST"), rows)
-    else:
-        note("No runs.")
+    report(found, as_json, table("RUN STATE SUBMITTED SKILLS REQUEST", _row), "No runs.")
 
 
 def logs(run_id: options.RunId, as_json: options.AsJson = False) -> None:
@@ -53,16 +38,19 @@ def workers(as_json: options.AsJson = False) -> None:
     """List the live workers."""
     with connected(as_json) as client:
         found = client.workers()
-    if as_json:
-        print_json(found)
-    elif found:
-        rows = [
-            (w["id"], f"{w['running']}/{w['concurrency']}", len(w["skills"]), ",".join(w["queues"]))
-            for w in found
-        ]
-        print_table(("WORKER", "BUSY", "SKILLS", "QUEUES"), rows)
-    else:
-        note("No worker is running. Start one with `skillrail worker`.")
+    rows = table("WORKER BUSY SKILLS QUEUES", _worker_row)
+    report(found, as_json, rows, "No worker is running. Start one with `skillrail worker`.")
+
+
+def _row(run: View) -> list[object]:
+    state = run["state"] + (" (blocked)" if run["blocked_reason"] else "")
+    request = (run["request"] or "")[:MAX_REQUEST_COLUMNS]
+    return [run["id"], state, local_time(run["created_at"]), ", ".join(run["skills"]), request]
+
+
+def _worker_row(worker: View) -> list[object]:
+    busy = f"{worker['running']}/{worker['concurrency']}"
+    return [worker["id"], busy, len(worker["skills"]), ",".join(worker["queues"])]
 
 
 def local_time(timestamp: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from skillrail.cli.output import note, reporting_errors
+from skillrail.local.ports import check_port, is_loopback
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
@@ -42,14 +43,11 @@ def serve(
     with reporting_errors():
         import uvicorn
 
-        from skillrail.local.ports import check_port
-        from skillrail.settings import load_settings
         from skillrail.web.app import create_app
 
-        settings = load_settings()
-        app = create_app(settings, host)
+        app = create_app((stack := _stack()).settings, host)
         check_port(host, port)
-        _stack().ensure()
+        stack.ensure()
     note(f"The console is at http://{f'[{host}]' if ':' in host else host}:{port}")
     uvicorn.run(
         app,
@@ -67,8 +65,6 @@ def flower(
 ) -> None:
     """Run Flower, which shows each attempt as a Celery task."""
     with reporting_errors():
-        from skillrail.local.ports import check_port, is_loopback
-
         if not is_loopback(host) and not os.environ.get("FLOWER_BASIC_AUTH"):
             raise Refusal(
                 f"Flower on {host} would be open to anyone.",
@@ -88,7 +84,6 @@ def up(
     """Run Redis, workers, the console and Flower in the foreground, until Ctrl-C."""
     with reporting_errors():
         from skillrail.local.foreground import run_in_foreground
-        from skillrail.local.ports import check_port
 
         check_port(LOOPBACK, port)
         check_port(LOOPBACK, flower_port)

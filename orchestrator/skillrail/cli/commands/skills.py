@@ -9,7 +9,8 @@ import typer
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
 from skillrail.cli.options import AsJson, InputFile, Inputs, Out
-from skillrail.cli.output import EXIT_FAILED, note, print_json, print_table, say
+from skillrail.cli.output import EXIT_FAILED, note, print_json, report, say, table
+from skillrail.client.text import duration
 
 app = typer.Typer(help="List, try, check and write skills.", no_args_is_help=True)
 
@@ -28,12 +29,7 @@ def list_skills(as_json: AsJson = False) -> None:
             | {"path": str(catalog.skills[skill["name"]].folder)}
             for skill in client.skills()
         ]
-    if as_json:
-        print_json(skills)
-    else:
-        columns = ("name", "version", "kind", "status")
-        rows = ([*(s[key] for key in columns), _shortened(s["description"])] for s in skills)
-        print_table([*map(str.upper, columns), "DESCRIPTION"], rows)
+    report(skills, as_json, table("NAME VERSION KIND STATUS DESCRIPTION", _row), "No skills.")
     for problem in catalog.problems:
         if problem.severity == "error":
             note(problem)
@@ -46,10 +42,7 @@ def show(name: Name, as_json: AsJson = False) -> None:
 
     with connected(as_json) as client:
         skill = client.admin.catalog.get(name)
-    if as_json:
-        print_json(details(skill))
-    else:
-        say(page(skill))
+    print_json(details(skill)) if as_json else say(page(skill))
     if skill.bad_edit:
         note(f"This is the last good version. {skill.bad_edit}")
 
@@ -86,9 +79,7 @@ def new(
     else:
         say(f"Created {folder}\nTry it:  skillrail skills call {folder.name} -i text='one two'")
         say(f"Test it: pytest {folder}")
-    if (
-        found := Catalog(catalog.settings).skills.get(folder.name)
-    ) is None or found.folder != folder:
+    if folder not in (skill.folder for skill in Catalog(client.settings).skills.values()):
         note(f"To load it, add {folder.parent} to SKILLRAIL_SKILLS_PATH.")
 
 
@@ -132,11 +123,8 @@ def health(
 
     with connected(as_json) as client:
         found = check_health(client.admin.catalog, names or [])
-    if as_json:
-        print_json([asdict(one) for one in found])
-    else:
-        rows = ((one.name, "ok" if one.healthy else "FAILED", one.message) for one in found)
-        print_table(("NAME", "HEALTH", "DETAIL"), rows)
+    rows = table("NAME HEALTH DETAIL", _health_row)
+    report([asdict(one) for one in found], as_json, rows, "No skills.")
     if not all(one.healthy for one in found):
         raise typer.Exit(EXIT_FAILED)
 
@@ -148,29 +136,21 @@ def stats(as_json: AsJson = False) -> None:
 
     with connected(as_json) as client:
         found = skill_stats(client)
-    if as_json:
-        print_json(found)
-    elif found:
-        rows = [
-            (
-                skill["name"],
-                skill["attempts"],
-                f"{skill['success_rate']:.1%}",
-                _duration(skill["mean_ms"]),
-                _duration(skill["p95_ms"]),
-                f"{skill['validation_failure_rate']:.1%}",
-            )
-            for skill in found
-        ]
-        print_table(("SKILL", "ATTEMPTS", "SUCCESS", "MEAN", "P95", "INVALID"), rows)
-    else:
-        note("No skill has run yet.")
+    rows = table("SKILL ATTEMPTS SUCCESS MEAN P95 INVALID", _stats_row)
+    report(found, as_json, rows, "No skill has run yet.")
 
 
-def _duration(milliseconds: int) -> str:
-    return f"{milliseconds} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
+def _row(skill: View) -> list[object]:
+    text, limit = skill["description"], MAX_LISTED_DESCRIPTION_CHARS
+    text = text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return [skill["name"], skill["version"], skill["kind"], skill["status"], text]
 
 
-def _shortened(text: str) -> str:
-    limit = MAX_LISTED_DESCRIPTION_CHARS
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+def _health_row(health: View) -> list[object]:
+    return [health["name"], "ok" if health["healthy"] else "FAILED", health["message"]]
+
+
+def _stats_row(skill: View) -> list[object]:
+    success, invalid = (f"{skill[key]:.1%}" for key in ("success_rate", "validation_failure_rate"))
+    times = map(duration, (skill["mean_ms"], skill["p95_ms"]))
+    return [skill["name"], skill["attempts"], success, *times, invalid]

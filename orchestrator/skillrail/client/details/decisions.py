@@ -6,9 +6,10 @@ from functools import cached_property
 from skillrail.catalog.catalog import Catalog
 from skillrail.client import models
 from skillrail.client.dead_letters import EXPLANATIONS, error_of, outline_of
-from skillrail.client.details.editor import Editor, pretty
+from skillrail.client.details.editor import Editor
 from skillrail.client.details.timeline import file_name_of, title_of
 from skillrail.client.hints import shown
+from skillrail.client.text import pretty
 from skillrail.client.views import confirmation_view, error_view, timestamp
 from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs.control import steps_in

@@ -1,6 +1,5 @@
 """A step's input as the fields of a form, and the corrections that a person made in them."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, Literal
 
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.client.inputs import RawInput
+from skillrail.client.text import pretty
 from skillrail.engine.state import PLANNING
 from skillrail.planning.slots.coerce import read_input
 from skillrail.runs.control import wrong_state
@@ -117,10 +117,6 @@ class Editor:
         if isinstance(field.value, str) and not properties(self.schema).get(field.label):
             return text  # with no type to go by, text stays text
         return read_input(field.label, text, [self.schema])
-
-
-def pretty(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def fields_of(values: Json, schema: Json, prefix: str) -> list[Field]:

@@ -6,7 +6,7 @@ from contextlib import closing
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.process import Died, TimedOut, run_command
 from skillrail.catalog.skill import Skill
-from skillrail.client.progress import as_lines
+from skillrail.client.text import as_lines
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.llm.client import Llm

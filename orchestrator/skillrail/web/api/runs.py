@@ -1,13 +1,15 @@
 """The API's routes for runs and dead letters."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
 from fastapi.responses import FileResponse, JSONResponse
 
 from skillrail.client import models
+from skillrail.client.client import Client
 from skillrail.client.run import Run
-from skillrail.web.api.requests import Approval, Resolution, Retry, Submission
+from skillrail.web.api.requests import Approval, Resolution, Retry, RouteBody, Submission
 from skillrail.web.auth import CallersClient
 from skillrail.web.forms import Body
 from skillrail.web.uploads import own_name
@@ -71,43 +73,30 @@ def get_file(client: CallersClient, run_id: str, file: str) -> FileResponse:
     return FileResponse(path, 200, sandbox, "application/octet-stream", filename=own_name(name))
 
 
-@router.post("/runs/{run_id}/retry", response_model=models.Run, openapi_extra=Retry.documented())
-def retry(client: CallersClient, run_id: str, body: Body) -> JSONResponse:
-    """Resumes a run. Finished steps are kept."""
-    client.admin.to_settle(run_id)
-    return JSONResponse(client.retry(run_id, **dict(Retry.read(body))).to_dict())
+def _offer(decide: Callable[..., Run], takes: type[RouteBody] | None = None) -> None:
+    """A method of the client as a route of the same name, with its keywords as the fields."""
+
+    def with_body(client: CallersClient, run_id: str, body: Body) -> JSONResponse:
+        assert takes
+        return JSONResponse(decide(client, run_id, **dict(takes.read(body))).to_dict())
+
+    def without(client: CallersClient, run_id: str) -> JSONResponse:
+        return JSONResponse(decide(client, run_id).to_dict())
+
+    router.post(
+        f"/runs/{{run_id}}/{decide.__name__}",
+        name=decide.__name__,
+        description=decide.__doc__,
+        response_model=models.Run,
+        openapi_extra=takes.documented() if takes else None,
+    )(with_body if takes else without)
 
 
-@router.post(
-    "/runs/{run_id}/resolve", response_model=models.Run, openapi_extra=Resolution.documented()
-)
-def resolve(client: CallersClient, run_id: str, body: Body) -> JSONResponse:
-    """Records that a dead-lettered step did take effect, and goes on."""
-    client.admin.to_settle(run_id)
-    return JSONResponse(client.resolve(run_id, **dict(Resolution.read(body))).to_dict())
-
-
-@router.post(
-    "/runs/{run_id}/approve", response_model=models.Run, openapi_extra=Approval.documented()
-)
-def approve(client: CallersClient, run_id: str, body: Body) -> JSONResponse:
-    """Lets the waiting step run."""
-    client.admin.to_settle(run_id)
-    return JSONResponse(client.approve(run_id, **dict(Approval.read(body))).to_dict())
-
-
-@router.post("/runs/{run_id}/reject", response_model=models.Run)
-def reject(client: CallersClient, run_id: str) -> JSONResponse:
-    """Ends a run that waits for approval, as cancelled."""
-    client.admin.to_settle(run_id)
-    return JSONResponse(client.reject(run_id).to_dict())
-
-
-@router.post("/runs/{run_id}/cancel", response_model=models.Run)
-def cancel(client: CallersClient, run_id: str) -> JSONResponse:
-    """Ends a run, a dead-lettered one too, and stops its running step."""
-    client.admin.to_settle(run_id)
-    return JSONResponse(client.cancel(run_id).to_dict())
+_offer(Client.retry, Retry)
+_offer(Client.resolve, Resolution)
+_offer(Client.approve, Approval)
+_offer(Client.reject)
+_offer(Client.cancel)
 
 
 @router.get("/dead-letters", response_model=list[models.DeadLetter])

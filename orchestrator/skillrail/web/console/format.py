@@ -6,7 +6,7 @@ from datetime import datetime
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from skillrail.client.details.editor import pretty
+from skillrail.client.text import duration, pretty
 
 MAX_SHOWN_CHARS = 200_000
 
@@ -30,17 +30,6 @@ def state_name(state: str) -> str:
 
 def shown(value: object) -> str:
     return _cut(pretty(value))
-
-
-def duration(milliseconds: float) -> str:
-    seconds = milliseconds / 1000
-    if seconds < 1:
-        return f"{milliseconds:.0f} ms"
-    if seconds < 60:
-        return f"{seconds:.1f} s"
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s"
 
 
 def took(run: dict[str, str]) -> str:

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillrail.client.client import Client
 from skillrail.client.hints import shown
+from skillrail.client.text import duration
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.files import files_in, is_file
 from skillrail.web.console import format
@@ -22,7 +23,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {
-    "duration": format.duration,
+    "duration": duration,
     "files": lambda value: list(dict.fromkeys(files_in(value))),
     "markdown": format.markdown,
     "shown": format.shown,
