@@ -50,6 +50,10 @@ class Admin:
         letters = find_dead_letters(self._backend, reason=reason)
         return (Case(run, step, self.catalog) for run, step, _ in letters)
 
+    def to_settle(self, run_id: str) -> RunDetails:
+        """Refuses a caller who may not decide about the run, before their form is looked at."""
+        return RunDetails(self._backend, self._backend.read(run_id))
+
     def preview(self, request: str, skills: list[str], inputs: Json) -> tuple[Plan, Refusal | None]:
         return submission.preview(self._backend, request, skills, inputs)
 

@@ -78,6 +78,7 @@ def _offer(decide: Callable[..., Run], takes: type[RouteBody] | None = None) -> 
 
     def with_body(client: CallersClient, run_id: str, body: Body) -> JSONResponse:
         assert takes
+        client.admin.to_settle(run_id)
         return JSONResponse(decide(client, run_id, **dict(takes.read(body))).to_dict())
 
     def without(client: CallersClient, run_id: str) -> JSONResponse:

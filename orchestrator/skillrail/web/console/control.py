@@ -16,14 +16,14 @@ router = APIRouter(prefix="/console")
 
 @router.post("/runs/{run_id}/approve")
 def approve(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    step, editor = client.get(run_id).details.to_approve(form.text("step") or None)
+    step, editor = client.admin.to_settle(run_id).to_approve(form.text("step") or None)
     client.approve(run_id, step=step, inputs=editor.edits(form))
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/retry")
 def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    case = client.get(run_id).details.to_retry(form.text("step"))
+    case = client.admin.to_settle(run_id).to_retry(form.text("step"))
     client.retry(
         run_id,
         step=case.step.id if case.step and case.step.parent else None,
@@ -42,7 +42,7 @@ def retry_all(client: CallersClient) -> RedirectResponse:
     for run_id in reversed(run_ids):
         try:
             # A run that someone has discarded meanwhile would be taken up again.
-            if client.get(run_id).details.has_dead_letters:
+            if client.admin.to_settle(run_id).has_dead_letters:
                 client.retry(run_id)
         except (Refusal, Unreadable) as refusal:
             kept.append(refusal)
@@ -57,6 +57,7 @@ def retry_all(client: CallersClient) -> RedirectResponse:
 
 @router.post("/runs/{run_id}/resolve")
 def resolve(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
+    client.admin.to_settle(run_id)
     output = read_json(form.text("output"), "The output")
     client.resolve(run_id, output, step=form.text("step") or None)
     return _back(run_id, form)
