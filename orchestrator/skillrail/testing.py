@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skillrail.catalog.catalog import Catalog, Skill, read_skill
+from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
+from skillrail.catalog.skill import Skill, read_skill
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.engine.failures import Failure, Kind
 from skillrail.engine.plan import Plan

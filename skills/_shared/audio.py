@@ -7,6 +7,7 @@ from itertools import chain, groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
@@ -63,8 +64,6 @@ class Recording:
 
     def _frames(self, container: Any, track: Any) -> Iterator[Any]:
         """Gaps and damage become silence, so that later times stay right."""
-        import av
-
         due: float | None = None
         lost_seconds = 0.0
         for packet in container.demux(track):
@@ -112,8 +111,6 @@ def open_recording(path: Path, name: str) -> Recording:
 
 @contextmanager
 def _opened(path: Path, name: str) -> Iterator[Any]:
-    import av
-
     nothing_else = {"format_whitelist": _FORMATS, "protocol_whitelist": "none"}
     try:
         with (
@@ -167,8 +164,6 @@ def _is_half_a_wav(path: Path) -> bool:
 
 
 def _resampled(frames: Iterable[Any]) -> Iterator[Samples]:
-    import av
-
     # Rate and channels can change in mid-file, and a resampler takes only one kind.
     kinds = groupby(frames, lambda f: (f.layout.nb_channels, f.layout.name, f.rate, f.format.name))
     for (channels, *_), alike in kinds:
@@ -191,8 +186,6 @@ def _mono(channels: Samples) -> Samples:
 
 
 def _silence(seconds: float) -> Iterator[Any]:
-    import av
-
     for left in range(round(seconds * SAMPLE_RATE), 0, -BLOCK_SAMPLES):
         zeros = np.zeros((1, min(left, BLOCK_SAMPLES)), np.float32)
         frame = av.AudioFrame.from_ndarray(zeros, format="flt", layout="mono")

@@ -1,6 +1,8 @@
-"""Turns a language as people write it (EN, zh-CN, Chinese, 中文) into Whisper's code for it."""
+"""Which language is spoken: from the words, or from its name as people write it."""
 
 import re
+
+from .segments import Segment
 
 # What the locale data lacks. Whisper has codes of its own for Javanese, Norwegian and Filipino.
 _OTHER_NAMES = {
@@ -14,8 +16,17 @@ _OTHER_NAMES = {
 }
 
 
+def is_chinese(text: str) -> bool:
+    """Whether Chinese characters outnumber Latin words."""
+    return len(re.findall(r"[\u4e00-\u9fff]", text)) > len(re.findall(r"[A-Za-z']+", text))
+
+
+def language_of(segments: list[Segment]) -> str:
+    return "zh" if is_chinese(" ".join(segment.text for segment in segments)) else "en"
+
+
 def language_code(written: str) -> str | None:
-    """Takes a code, or the language's name in English, in Chinese or in itself."""
+    """Whisper's code for a code such as zh-CN, or a name in English, Chinese or the language."""
     from babel import Locale, localedata
     from faster_whisper.tokenizer import _LANGUAGE_CODES
 

@@ -1,7 +1,7 @@
 """Transcribes a recording piece by piece, with a checkpoint for each."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import islice
 from typing import Any
@@ -13,8 +13,7 @@ from _shared.speech import detect_speech
 from _shared.spoken_language import language_code
 from skillrail import Context, DataError, File, SkillError
 
-from .device import choose_device
-from .model import Config, load_model, model_folder
+from .model import Config, choose_device, load_model, model_folder
 from .pieces import Piece, cut_into_pieces
 from .transcriber import BATCH, SpokenSegment, Transcriber
 from .whisper import Whisper
@@ -86,19 +85,14 @@ def _transcribe(
             saved: list[Any] = ctx.checkpoint(piece.name, partial(transcribe_from, index))
             segments.extend(map(SpokenSegment.model_validate, saved))
 
-    for batch in _batches(cut_into_pieces(detect_speech(recording.blocks()))):
+    pieces = cut_into_pieces(detect_speech(recording.blocks()))
+    while batch := list(islice(pieces, BATCH)):
         if ctx.cancelled:
             raise SkillError("The run was cancelled.", code="CANCELLED")
         transcribe_batch(batch)
         report(batch[-1].end_seconds)
     report(recording.seconds)
     return segments
-
-
-def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
-    rest = iter(pieces)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
 
 
 def _main_language(segments: Sequence[SpokenSegment]) -> str | None:

@@ -1,19 +1,20 @@
-"""Finds the Whisper model in CTranslate2's format, and keeps it loaded."""
+"""Finds the Whisper model in CTranslate2's format, and keeps it loaded on the best device."""
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field
 
 from skillrail import Context, SkillError, TransientError
-
-from .device import choose_device
 
 _SIZES = {
     *(
@@ -26,6 +27,9 @@ _SIZES = {
 #: Systran, who convert the others, have no copy of this one. faster-whisper names the same.
 _CONVERTED = {"large-v3-turbo": "mobiuslabsgmbh/faster-whisper-large-v3-turbo"}
 _FILES = ["*.json", "*.txt", "model.bin", "model.safetensors"]
+
+
+_INSTALL = "Install it with `pip install nvidia-cublas-cu12`; PyTorch's CUDA 13 does not serve."
 
 
 class Config(BaseModel):
@@ -93,8 +97,6 @@ def _conversion_of(name: str) -> Path:
 
 def _convert(name: str, source: Path, target: Path) -> None:
     """In another process, since the converter takes a gigabyte that Python would not give back."""
-    from filelock import FileLock
-
     with FileLock(target.with_suffix(".lock")):
         if target.exists():
             return
@@ -113,3 +115,41 @@ def _convert(name: str, source: Path, target: Path) -> None:
                 suggestion="Name a Whisper model in skills.asr_transcribe.config.model.",
             )
         partial.rename(target)
+
+
+def choose_device(wanted: str, ctx: Context) -> str:
+    """`cpu` or `cuda`. The log says why."""
+    import ctranslate2
+
+    if wanted == "cpu":
+        ctx.log.info("Speech is transcribed on the CPU, as the config says.")
+    elif not ctranslate2.get_cuda_device_count():
+        if wanted == "cuda":
+            raise _unusable("no NVIDIA GPU is visible", "Check the driver, or set `device: auto`.")
+        ctx.log.info("Speech is transcribed on the CPU: no NVIDIA GPU is visible.")
+    elif not _load_cublas():
+        if wanted == "cuda":
+            raise _unusable("CUDA 12's cuBLAS is missing", _INSTALL)
+        ctx.log.warning(
+            f"Speech is transcribed on the CPU: the GPU needs CUDA 12's cuBLAS. {_INSTALL}"
+        )
+    else:
+        ctx.log.info("Speech is transcribed on the GPU: one is visible, and cuBLAS loads.")
+        return "cuda"
+    return "cpu"
+
+
+def _load_cublas() -> bool:
+    """CTranslate2 asks for it by name, which finds pip's copy only once that is loaded."""
+    name = "libcublas.so.12"
+    copies = [copy for folder in sys.path for copy in Path(folder).glob(f"nvidia/cublas/*/{name}")]
+    for library in (*copies, name):
+        with suppress(OSError):
+            ctypes.CDLL(str(library))
+            return True
+    return False
+
+
+def _unusable(why: str, suggestion: str) -> SkillError:
+    message = f"The config asks for `device: cuda`, but {why}."
+    return SkillError(message, code="MODEL_UNUSABLE", suggestion=suggestion)

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from skillrail.sdk.tables.query.language import Language, language_of
+from skillrail.sdk.tables.query.phrases import Language, language_of
 
 _SENTENCES = {
     "en": {

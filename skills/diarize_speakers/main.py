@@ -1,20 +1,19 @@
 """Says who spoke each segment. The minutes can do without that, so no failure stops them."""
 
-import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from _shared.audio import open_recording
-from _shared.segments import Segment
-from _shared.speaker_names import rename_speakers
-from _shared.spoken_language import language_code
+from _shared.segments import Segment, rename_speakers
+from _shared.spoken_language import language_code, language_of
 from skillrail import Context, DataError, File
 
 from .clustering import group_voices
 from .encoder import load_encoder
-from .labels import number_speakers
-from .voices import sample_voices
+from .voices import Span, sample_voices
 from .weights import weights_file
 
 NOTE = "The voices could not be told apart, so speakers are not shown."
@@ -31,7 +30,7 @@ class Params(BaseModel):
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
-    language = _language(params)
+    language = language_code(params.language or "") or language_of(params.segments)
     chinese = language in ("zh", "yue")
     try:
         numbers = _speaker_numbers(params, ctx) if params.segments else []
@@ -74,9 +73,13 @@ def _speaker_numbers(params: Params, ctx: Context) -> list[int]:
     return number_speakers(spans, dict(zip(heard, groups, strict=True)))
 
 
-def _language(params: Params) -> str:
-    if code := language_code(params.language or ""):
-        return code
-    text = "".join(segment.text for segment in params.segments)
-    characters, words = re.findall(r"[\u4e00-\u9fff]", text), re.findall(r"[A-Za-z]+", text)
-    return "zh" if len(characters) > len(words) else "en"
+def number_speakers(spans: Sequence[Span], groups: Mapping[int, int]) -> list[int]:
+    """From 1, in order of first speech. A span with no group takes that of the nearest in time."""
+    known = sorted(groups, key=spans.__getitem__)
+    numbers = {group: n for n, group in enumerate(dict.fromkeys(groups[i] for i in known), 1)}
+    starts, ends = np.array([spans[index] for index in known]).T
+
+    def nearest(start: float, end: float) -> int:
+        return known[int(np.argmin(np.maximum(starts - end, start - ends)))]
+
+    return [numbers[groups[i if i in groups else nearest(*span)]] for i, span in enumerate(spans)]

@@ -10,6 +10,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from filelock import FileLock
+
 from skillrail import Context, TransientError
 
 FILE = "pretrained.pt"
@@ -24,7 +26,6 @@ def weights_file(ctx: Context) -> Path:
     if model := ctx.config.get("model"):
         return ctx.model(str(model), [FILE]) / FILE
 
-    from filelock import FileLock
     from huggingface_hub import cached_assets_path
 
     weights = Path(cached_assets_path("skillrail", "resemblyzer", "0.1.4")) / FILE

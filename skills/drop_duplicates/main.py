@@ -5,18 +5,12 @@ from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import Any
 
-from pydantic import BaseModel
-
 from skillrail import Context, File
 from skillrail.sdk.tables.formats.row_files import REPEAT_MARK, load_rows, save_rows
 
 
-class Params(BaseModel):
-    table: File
-
-
-def run(params: Params, ctx: Context) -> dict[str, Any]:
-    header, rows = load_rows(ctx, params.table)
+def run(params: dict[str, Any], ctx: Context) -> dict[str, Any]:
+    header, rows = load_rows(ctx, File(**params["table"]))
     seen: set[bytes] = set()  # digests, which stay small however wide the rows are
     removed = 0
 

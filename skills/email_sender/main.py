@@ -7,10 +7,9 @@ from pydantic import BaseModel
 from skillrail import Context, File, SkillError
 from skillrail.sdk.files import files_in
 
-from .account import Account
+from .account import Account, access_token
 from .addresses import read_addresses, read_mailbox
 from .mail import Mail
-from .oauth import access_token
 from .smtp import send
 
 MAX_MB = 50

@@ -10,38 +10,34 @@ from skillrail import Context
 from skillrail.sdk.tables import Worksheet, markdown_table, write_workbook
 from skillrail.sdk.tables.cells import Cell
 from skillrail.sdk.tables.formats.markdown import escape
-from skillrail.sdk.tables.query.language import language_of
 from skillrail.sdk.tables.query.measures import Measure, sums_of
+from skillrail.sdk.tables.query.phrases import language_of
 
 MAX_SHOWN = 1000
 
 
 class Words(NamedTuple):
-    grouped: str
-    comma: str
-    blank: str
-    all_rows: str
-    some_rows: str
-    removed: str
-    totals: str
-    notes: str
-    aggregates: dict[str, str]
+    grouped: str = "{measures} by {groups}"
+    comma: str = ", "
+    blank: str = "(blank)"
+    all_rows: str = "all rows"
+    some_rows: str = "{:,} of {:,} rows"
+    removed: str = "Duplicate rows removed: {:,}."
+    totals: str = "Totals"
+    notes: str = "Notes"
+    aggregates: Mapping[str, str] = {
+        "sum": "total {}",
+        "mean": "average {}",
+        "count": "count of rows",
+        "distinct": "count of different {} values",
+        "min": "minimum {}",
+        "max": "maximum {}",
+    }
     periods: Mapping[str, str] = {}
 
 
 _WORDS = {
-    "en": Words(
-        *("{measures} by {groups}", ", ", "(blank)", "all rows", "{:,} of {:,} rows"),
-        *("Duplicate rows removed: {:,}.", "Totals", "Notes"),
-        {
-            "sum": "total {}",
-            "mean": "average {}",
-            "count": "count of rows",
-            "distinct": "count of different {} values",
-            "min": "minimum {}",
-            "max": "maximum {}",
-        },
-    ),
+    "en": Words(),
     "zh": Words(
         *("按{groups}{measures}", "、", "（空白）", "全部行", "{1:,} 行中的 {0:,} 行"),
         *("已删除重复行：{:,}。", "汇总", "说明"),

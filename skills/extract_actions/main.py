@@ -6,13 +6,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from _shared.minutes import Minutes
 from _shared.segments import Segment
+from _shared.spoken_language import language_of
 from skillrail import Context, DataError, SkillError, TransientError
 
 from .draft import draft_minutes, guess_names
-from .minutes import Minutes
 from .prompted import prompted_minutes
-from .speech import is_chinese, without_markers
+from .speech import without_markers
 
 MAX_CHARACTERS = 2_000_000
 
@@ -70,4 +71,4 @@ def _language(given: str | None, segments: list[Segment]) -> str:
     """A code such as zh, from one such as zh-CN, else from the words."""
     if code := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", (given or "").strip().lower()):
         return code[1]
-    return "zh" if is_chinese(" ".join(segment.text for segment in segments)) else "en"
+    return language_of(segments)

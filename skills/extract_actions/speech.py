@@ -1,4 +1,4 @@
-"""Plain facts about spoken text: its markers, its fillers and its language."""
+"""Plain facts about spoken text: its markers and its fillers."""
 
 import re
 
@@ -27,8 +27,3 @@ def fluent(text: str) -> str:
     """Without markers, fillers and repeated words."""
     text = _FILLER.sub(lambda m: m[0] if m[0] in ("ER", "mm") else " ", without_markers(text))
     return _STUTTER.sub(r"\1", " ".join(text.replace("’", "'").split())).lstrip(",，. ")
-
-
-def is_chinese(text: str) -> bool:
-    """Whether Chinese characters outnumber Latin words."""
-    return len(re.findall(f"[{HAN}]", text)) > len(re.findall(r"[A-Za-z']+", text))

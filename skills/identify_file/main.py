@@ -2,10 +2,9 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel
-
-from skillrail import Context, DataError, File
+from skillrail import Context, DataError
 from skillrail.sdk.file_kinds import Kind, kind_of
 from skillrail.sdk.packages import missing_extra
 
@@ -17,12 +16,8 @@ _SPEAKER_OR_TIME = re.compile(rb": |\d:\d\d|\xef\xbc\x9a")
 _NO_PROTOCOLS = {"protocol_whitelist": "none"}
 
 
-class Params(BaseModel):
-    file: File
-
-
-def run(params: Params, ctx: Context) -> dict[str, bool]:
-    path, name = ctx.path(params.file), params.file.name
+def run(params: dict[str, Any], ctx: Context) -> dict[str, bool]:
+    path, name = ctx.path(params["file"]), params["file"]["name"]
     kind = kind_of(path, name)
     if kind is Kind.DOCX:
         return {"is_recording": False}

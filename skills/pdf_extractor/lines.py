@@ -7,6 +7,8 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
+from pdfplumber.utils.clustering import cluster_objects
+
 Word = dict[str, Any]
 Rows = list[list[str]]
 
@@ -31,8 +33,6 @@ class Line:
 
 
 def lines_of(words: list[Word]) -> list[Line]:
-    from pdfplumber.utils.clustering import cluster_objects
-
     return [
         Line(
             sorted(line, key=lambda word: word["x0"]),

@@ -4,16 +4,17 @@ import math
 from bisect import bisect
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pdfminer.pdftypes import dict_value, list_value, resolve1
+from pdfminer.psparser import PSLiteral
+from pdfminer.utils import decode_text
+from pdfplumber.page import Page as PdfPage
 
 from .aligned import aligned_tables
 from .characters import UNKNOWN, as_typed
-from .forms import filled_fields
 from .lines import Rows
 from .ruled import is_in, outside, ruled_tables
-
-if TYPE_CHECKING:
-    from pdfplumber.page import Page as PdfPage
 
 Char = dict[str, Any]
 
@@ -37,7 +38,7 @@ class Page:
         return self.text.count(UNKNOWN) * 4 > len(self.text)
 
 
-def read_page(page: "PdfPage") -> Page:
+def read_page(page: PdfPage) -> Page:
     page = _upright(page)
     shown = _shown(page)
     chars = _without_overprints(shown.chars)
@@ -54,7 +55,7 @@ def read_page(page: "PdfPage") -> Page:
     return Page(page.page_number, text, tables, is_scanned)
 
 
-def _tables(page: "PdfPage") -> list[Rows]:
+def _tables(page: PdfPage) -> list[Rows]:
     """From the top of the page down."""
     words = page.extract_words(x_tolerance_ratio=_WORD_GAP)
     grids = ruled_tables(page, words, _WORD_GAP)
@@ -62,7 +63,7 @@ def _tables(page: "PdfPage") -> list[Rows]:
     return [rows for _, rows in sorted(found)]
 
 
-def _shown(page: "PdfPage") -> "PdfPage":
+def _shown(page: PdfPage) -> PdfPage:
     """What viewers show of a cropped page. pdfplumber's own `cropbox` is wrong on a turned one."""
     whole, crop = page.page_obj.mediabox, page.page_obj.cropbox
     margins = deque(
@@ -82,7 +83,7 @@ def _shown(page: "PdfPage") -> "PdfPage":
     return page.filter(lambda part: part["object_type"] != "char" or is_in(part, box)).crop(box)
 
 
-def _upright(page: "PdfPage") -> "PdfPage":
+def _upright(page: PdfPage) -> PdfPage:
     """The page, turned so that most of its text reads from left to right."""
     angles = Counter(round(_angle(char)) % 360 for char in _shown(page).chars)
     turn = max(angles, key=angles.__getitem__, default=0)
@@ -130,9 +131,29 @@ def _without_covered_spaces(chars: list[Char]) -> list[Char]:
     return [char for char in chars if not (char["text"].isspace() and is_covered(char))]
 
 
-def _is_scanned(page: "PdfPage") -> bool:
+def _is_scanned(page: PdfPage) -> bool:
     """Whether pictures fill the page, with words only in its margins."""
     pictured = sum(image["width"] * image["height"] for image in page.images)
     top, foot = page.bbox[1] + page.height * _MARGIN, page.bbox[3] - page.height * _MARGIN
     has_body = any(top < char["top"] < foot and char["text"].strip() for char in page.chars)
     return bool(pictured > page.width * page.height / 2) and not has_body
+
+
+def filled_fields(page: PdfPage) -> list[str]:
+    """A line `name: value` for each filled field of a form. They are not in the page's text."""
+    lines = []
+    for annotation in map(dict_value, list_value(page.page_obj.annots or [])):
+        # The buttons of one choice keep its name and value in their parent.
+        field = dict_value(annotation.get("Parent", {})) | annotation
+        if value := _text(field.get("V")):
+            lines.append(f"{_text(field.get('TU') or field.get('T'))}: {value}")
+    return list(dict.fromkeys(lines))
+
+
+def _text(value: Any) -> str:
+    value = resolve1(value)
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    if isinstance(value, PSLiteral):
+        return "" if value.name == "Off" else str(value.name)
+    return decode_text(value).strip() if isinstance(value, bytes) else ""

@@ -14,6 +14,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import pdfplumber
+from pdfminer.pdfdocument import PDFEncryptionError
+
 from skillrail import DataError, SkillError
 
 from .page_ranges import select_pages
@@ -58,8 +61,6 @@ def read_pdf(
 
 
 def _read(path: str, page_range: str) -> Iterator[Selection | Page]:
-    import pdfplumber
-
     with pdfplumber.open(path) as pdf:
         if not pdf.pages:
             raise ValueError("it has no pages")
@@ -70,8 +71,6 @@ def _read(path: str, page_range: str) -> Iterator[Selection | Page]:
 
 
 def _explain(failure: Exception) -> DataError:
-    from pdfminer.pdfdocument import PDFEncryptionError
-
     cause = next((arg for arg in failure.args if isinstance(arg, Exception)), failure)
     if isinstance(cause, PDFEncryptionError):
         return DataError(

@@ -4,14 +4,14 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pdfplumber.page import Page as PdfPage
+from pdfplumber.table import Table
+from pdfplumber.utils.geometry import objects_to_bbox
 
 from .aligned import is_running_text
 from .lines import Line, Rows, Word, has_figure, joined_rows, lines_of, usual_gap
-
-if TYPE_CHECKING:
-    from pdfplumber.page import Page as PdfPage
-    from pdfplumber.table import Table
 
 Box = tuple[float, float, float, float]
 Edge = dict[str, Any]
@@ -56,7 +56,7 @@ class Grid:
         return [" ".join(column) for column in columns]
 
 
-def ruled_tables(page: "PdfPage", words: list[Word], word_gap: float) -> list[Grid]:
+def ruled_tables(page: PdfPage, words: list[Word], word_gap: float) -> list[Grid]:
     drawn = [_grid(page, table, words, word_gap) for table in _closed_tables(page)]
     grids = sorted(filter(None, drawn), key=lambda grid: grid.top)
     free = outside(words, grids)
@@ -80,7 +80,7 @@ def outside(words: list[Word], grids: list[Grid]) -> list[Word]:
     return [word for word in words if not any(is_in(word, box) for box in boxes)]
 
 
-def _closed_tables(page: "PdfPage") -> list["Table"]:
+def _closed_tables(page: PdfPage) -> list[Table]:
     """pdfplumber finds only closed cells, so each set of crossing rules is given a frame."""
     finder = page.debug_tablefinder()
     frames = _frames(finder.edges) if len(finder.edges) <= _MOST_EDGES else []
@@ -97,8 +97,6 @@ def _closed_tables(page: "PdfPage") -> list["Table"]:
 
 
 def _frames(edges: list[Edge]) -> list[Box]:
-    from pdfplumber.utils.geometry import objects_to_bbox
-
     across = [edge for edge in edges if edge["orientation"] == "h"]
     groups: list[tuple[set[int], list[Edge]]] = []
     for down in (edge for edge in edges if edge["orientation"] == "v"):
@@ -116,7 +114,7 @@ def _frames(edges: list[Edge]) -> list[Box]:
     return [objects_to_bbox([*downs, *(across[at] for at in crossed)]) for crossed, downs in groups]
 
 
-def _grid(page: "PdfPage", table: "Table", words: list[Word], word_gap: float) -> Grid | None:
+def _grid(page: PdfPage, table: Table, words: list[Word], word_gap: float) -> Grid | None:
     _, top, right, bottom = table.bbox
     borders = [*sorted({cell[0] for cell in table.cells}), right]
     drawn = [[cell or "" for cell in row] for row in table.extract(x_tolerance_ratio=word_gap)]
@@ -126,15 +124,8 @@ def _grid(page: "PdfPage", table: "Table", words: list[Word], word_gap: float) -
         r["fill"] and r["height"] > _TOUCH < r["width"] and is_in(r, table.bbox) for r in page.rects
     )
     is_small = len(drawn) <= _FEW_ROWS
-    grid = Grid(
-        borders,
-        top,
-        bottom,
-        [],
-        is_small,
-        is_shaded,
-        min(band.bbox[3] - band.bbox[1] for band in table.rows),
-    )
+    row_height = min(band.bbox[3] - band.bbox[1] for band in table.rows)
+    grid = Grid(borders, top, bottom, [], is_small, is_shaded, row_height)
     inside = [word for word in words if is_in(word, table.bbox)]
     for band, row in zip(table.rows, drawn, strict=True):
         if not any(row) and band.bbox[3] - band.bbox[1] < 2 * _TOUCH:

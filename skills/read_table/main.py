@@ -13,7 +13,7 @@ from skillrail.sdk.tables.cells import as_text, fold, is_blank
 from skillrail.sdk.tables.columns import Column, Mask
 from skillrail.sdk.tables.formats.row_files import REPEAT_MARK, save_rows
 from skillrail.sdk.tables.layout.duplicates import Speller, repeated_rows
-from skillrail.sdk.tables.query.language import language_of
+from skillrail.sdk.tables.query.phrases import language_of
 from skillrail.sdk.tables.values.labels import label_reader
 from skillrail.sdk.tables.values.numbers import note_empty_numbers, number_reader
 from skillrail.sdk.tables.values.signs import debit_rows, speaks_of_sides

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from datetime import date
+from functools import cache
 from typing import Annotated
 
 from pydantic import BeforeValidator
@@ -16,7 +18,7 @@ from skillrail.sdk.tables.query.phrases import Texts, readings
 from skillrail.sdk.tables.query.selection import Selection, span
 from skillrail.sdk.tables.values.dates import date_reader, day_numbers
 
-from .conditions import Conditions
+from .conditions import apply_condition
 from .names import (
     MONEY,
     column_called,
@@ -26,15 +28,26 @@ from .names import (
     not_found,
     note_taken,
     synonyms,
+    the_one,
     titles,
 )
-from .periods import date_column, is_period, period_column
+from .spelling import holds_days
 from .subjects import Subject, Subjects, agreed_filter, hinted_names
 
 _IDLE_IN_NAME = re.compile(
     r"(?i)^(?:sales|order|expense) |^(?:销售|订单)| (?:name|column)s?$|名称$|列$"
 )
 _PEOPLE = ("customer", "supplier", "salesperson", "person")
+
+
+_PERIODS: dict[str, Callable[[date], str]] = {
+    "date": str,
+    "day": str,
+    "week": lambda day: f"{day:%G-W%V}",
+    "month": lambda day: f"{day:%Y-%m}",
+    "quarter": lambda day: f"{day.year}-Q{(day.month + 2) // 3}",
+    "year": lambda day: str(day.year),
+}
 
 
 class Query(ReadOptions):
@@ -107,7 +120,7 @@ class Resolved:
         self.selection.keep_only([*agreed_filter(asked), *only])
         self.selection.exclude(m for text in query.exclude for m in values.require(text, "exclude"))
         for condition in query.where:
-            Conditions(table, subjects, values, asked[0]).apply(condition, self.selection)
+            apply_condition(condition, subjects, asked[0], self.selection)
         if not self.selection.rows.any():
             raise self._no_rows()
         groups = (
@@ -164,3 +177,27 @@ class Resolved:
             code="EMPTY_OUTPUT",
             suggestion="Check the period (`start` and `end`), `only`, `exclude` and `where`.",
         )
+
+
+def is_period(name: str) -> bool:
+    return in_english(name) in _PERIODS
+
+
+def date_column(table: Table, name: str | None) -> Column:
+    if name:
+        found = column_called(table, name, "date_column")
+        found = found or column_called(table, f"{name} date", "date_column")
+    elif not (found := column_called(table, "date", "date_column")):
+        dated = (c for c in table.columns if holds_days(c, with_times=True))
+        found = the_one(table, dated, "date", "date_column")
+    if not found:
+        raise not_found(table, name or "date", "date_column")
+    return found
+
+
+def period_column(table: Table, name: str, days: Column) -> Column:
+    spell, column = _PERIODS[in_english(name)], Column(name)
+    text_of = cache(lambda number: spell(date.fromordinal(number)) if number else "")
+    column.extend(map(text_of, map(int, day_numbers(days, date_reader(table, days)))))
+    table.notes.append(f"Took {name!r} from the column {days.name!r}.")
+    return column

@@ -68,13 +68,13 @@ class Subject:
 
 class Subjects:
     def __init__(self, table: Table, values: Values, groups: list[Column]) -> None:
-        self._table, self._values, self._groups = table, values, groups
+        self.table, self.values, self._groups = table, values, groups
 
     def read(self, asked: str, named_by: str) -> list[Subject]:
         """One subject, or a list such as "quantity and sales"."""
         *wholes, finest = readings(asked)
         for parts in wholes:
-            if all(column_called(self._table, part, named_by) for part in parts):
+            if all(column_called(self.table, part, named_by) for part in parts):
                 return [self._subject(part, named_by) for part in parts]
         return [self._subject(part, named_by) for part in finest]
 
@@ -87,24 +87,24 @@ class Subjects:
         if subject.things and subject.things not in self._groups:
             return "distinct", subject.things
         is_goods = subject.only and not subject.names_rows and not subject.numbers
-        quantity = column_called(self._table, "quantity", "sum") if is_goods else None
+        quantity = column_called(self.table, "quantity", "sum") if is_goods else None
         return ("sum", quantity) if quantity else ("count", None)
 
     def numbers(self, subject: Subject, named_by: str) -> Column:
         if subject.numbers:
             return subject.numbers
         if subject.lacking:
-            raise not_found(self._table, subject.lacking, named_by)
+            raise not_found(self.table, subject.lacking, named_by)
         if subject.things and not subject.names_rows:
             return subject.things
-        column = first_of(self._table, MONEY, "amount", named_by)
+        column = first_of(self.table, MONEY, "amount", named_by)
         if not column and subject.things and fold(subject.called) == fold(subject.things.name):
             return subject.things
         if not column:
-            figures = [c for c in self._table.columns if c not in self._groups and _is_figure(c)]
+            figures = [c for c in self.table.columns if c not in self._groups and _is_figure(c)]
             column = figures[0] if len(figures) == 1 else None
         if not column:
-            raise not_found(self._table, "amount", named_by)
+            raise not_found(self.table, "amount", named_by)
         return column
 
     def _subject(self, asked: str, named_by: str) -> Subject:
@@ -119,12 +119,12 @@ class Subjects:
                     start = end
                     break
             else:
-                raise not_found(self._table, asked, named_by)
+                raise not_found(self.table, asked, named_by)
         return subject
 
     def _take(self, subject: Subject, text: str, asked: str, named_by: str) -> bool:
         """Whether `text` means something, which then goes into `subject`."""
-        words, table = words_of(text), self._table
+        words, table = words_of(text), self.table
         if fold(text) == "numbers" or (
             words in _IDLE and (text != asked or words not in MONEY_WORDS)
         ):
@@ -133,7 +133,7 @@ class Subjects:
             subject.is_counted = True
             return self._take(subject, text[:2], asked, named_by)
         column = self._named(text, named_by)
-        match = None if column else self._values.find(text, named_by)
+        match = None if column else self.values.find(text, named_by)
         is_common = words in ROW_NOUNS | MONEY_WORDS
         # A department called Sales does not narrow "sales", but Expense under Type does.
         if match and (not is_common or _NAMED_AS_KIND.search(fold(match.column.name))):
@@ -165,10 +165,10 @@ class Subjects:
 
     def _named(self, text: str, named_by: str) -> Column | None:
         """The column of that name, unless "sales" only finds a column of words."""
-        column = column_called(self._table, text, named_by)
+        column = column_called(self.table, text, named_by)
         is_far = column and words_of(column.name) != words_of(text)
         if is_far and words_of(text) == ("item",):  # pieces, and not kinds of product
-            return column_called(self._table, "quantity", named_by)
+            return column_called(self.table, "quantity", named_by)
         is_unfit = column and is_far and words_of(text) in MONEY_WORDS and not _is_figure(column)
         return None if is_unfit else column
 
@@ -176,7 +176,7 @@ class Subjects:
         subject.names_rows |= words_of(text) in ROW_NOUNS
         if _is_figure(column) or is_money(column):
             subject.numbers = column
-            note_taken(self._table, column, text)
+            note_taken(self.table, column, text)
         else:
             subject.things, subject.called = column, text
 

@@ -5,8 +5,8 @@ import re
 from _shared.segments import Segment
 
 from .heading import with_day_of
+from .records import Transcript
 from .times import TIME, count_from_start, to_seconds
-from .transcript import Transcript
 
 _STAMP = rf"(?:[\[(]?(?:[A-Z][a-z]{{2}} +\d\d? )?(?P<time>{TIME})[\])]?[\s|:-]*)?"
 # The sign before a nickname is a rank in the channel.

@@ -6,8 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from .dates import find_date
-from .heading import is_field
+from .heading import find_date, is_field
 from .speakers import (
     BRACKETED,
     COLON,

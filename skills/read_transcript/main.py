@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.segments import Segment
-from _shared.speaker_names import rename_speakers
+from _shared.segments import Segment, rename_speakers
+from _shared.spoken_language import language_of
 from skillrail import Context, DataError, File
 from skillrail.sdk.file_kinds import Kind, kind_of
 from skillrail.sdk.text import decode
@@ -17,9 +17,9 @@ from .chat_log import read_chat_log
 from .cues import read_cues
 from .heading import date_in, title_in, with_year
 from .json_export import read_json
+from .records import Transcript
 from .rewrites import in_known_spellings
 from .tables import read_table
-from .transcript import Transcript
 from .turns import read_turns
 from .word import docx_text
 
@@ -53,7 +53,7 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
             code="NO_SPEECH",
             suggestion="Check that it is the meeting's transcript, and that the export finished.",
         )
-    language = _code_of(params.language or "") or _language_of(transcript.segments)
+    language = _code_of(params.language or "") or language_of(transcript.segments)
     heading = with_year(transcript.heading, ctx.today)
     written, days = date_in(heading)
     if len(days) > 1 and not params.date:
@@ -99,19 +99,13 @@ def _text_of(path: Path, name: str, encoding: str | None, notes: list[str]) -> s
         )
     if kind is Kind.DOCX:
         return docx_text(path, name)
-    return decode(path.read_bytes(), name, encoding, notes)
+    return decode(path.read_bytes(), name, encoding, notes.append)
 
 
 def _code_of(language: str) -> str:
     """`zh-CN` and `Chinese` are `zh`."""
     written = re.split("[-_]", language.strip().lower())[0]
     return _LANGUAGE_NAMES.get(written, written)
-
-
-def _language_of(segments: list[Segment]) -> str:
-    speech = " ".join(segment.text for segment in segments)
-    han, words = re.findall("[\u3400-\u9fff]", speech), re.findall("[A-Za-z]+", speech)
-    return "zh" if len(han) > len(words) else "en"
 
 
 def _notes_on_recording_inputs(params: Params, segments: list[Segment], language: str) -> list[str]:

@@ -1,7 +1,8 @@
-"""Segments from records with named fields: the rows of a table, or objects in JSON."""
+"""What every reader returns, and its segments from records: a table's rows or JSON objects."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from _shared.segments import Segment
@@ -31,6 +32,13 @@ _FIELDS = {
 _SPAN = re.compile(SPAN)
 #: Speech takes well under a second a character, so more than this means milliseconds.
 _SLOWEST_SPEECH = 10
+
+
+@dataclass
+class Transcript:
+    segments: list[Segment]
+    #: The lines above the speech, where the title and date are looked for.
+    heading: list[str] = field(default_factory=list)
 
 
 @lru_cache(maxsize=256)

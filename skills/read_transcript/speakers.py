@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .dates import find_date
-from .heading import is_sentence
+from .heading import find_date, is_sentence
 
 #: A label ends at its first colon, unless that is part of a time or an address.
 LABEL = r"(?P<name>\[[^\[\]]{1,80}\]|【[^【】]{1,80}】|[^\s:：][^:：]{0,79}?)"

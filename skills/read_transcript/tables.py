@@ -8,12 +8,10 @@ from itertools import islice
 
 from skillrail import DataError
 
-from .dates import find_date
-from .heading import is_sentence, with_day_of
-from .records import fields_named, segments_of
+from .heading import find_date, is_sentence, with_day_of
+from .records import Transcript, fields_named, segments_of
 from .speakers import could_be_name
 from .times import SPAN, to_seconds
-from .transcript import Transcript
 
 _SEPARATORS = ",;\t|"
 _MOST_HEADING_LINES = 30

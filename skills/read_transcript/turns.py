@@ -7,12 +7,11 @@ from itertools import groupby, takewhile
 from _shared.segments import Segment
 
 from .cues import decode_entities
-from .dates import find_date
-from .heading import is_field, is_notice, is_sentence, with_day_of
+from .heading import find_date, is_field, is_notice, is_sentence, with_day_of
 from .layouts import CAPTIONS, TIME_ALONE, Opening, find_openings, join_stacked
+from .records import Transcript
 from .speakers import is_note, looks_like_name
 from .times import SPAN, count_from_start
-from .transcript import Transcript
 
 _MARKDOWN_HEADING = re.compile(r"#{1,6}\s+")
 _BULLET = re.compile(r"^[-*+•>]\s+")

@@ -6,8 +6,7 @@ from typing import Any
 from _shared.segments import Segment
 from skillrail import Context
 
-from .minutes import Minutes
-from .page import one_line, page_of
+from .page import Minutes, one_line, page_of
 from .plain import as_markdown, as_message, as_transcript
 from .wording import wording_for
 

@@ -1,15 +1,31 @@
 """What the minutes say, in order. Markdown, Word and the chat message each lay this out."""
 
+import datetime
 import re
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from .minutes import ActionItem, Decision, Minutes
+from pydantic import BaseModel
+
+from _shared.minutes import ActionItem, Decision
+
 from .wording import Wording
 
 Item = TypeVar("Item", ActionItem, Decision)
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0e-\x1b\ud800-\udfff\ufffe\uffff]")
+
+
+class Minutes(BaseModel):
+    title: str | None = None
+    date: datetime.date
+    language: str | None = None
+    method: Literal["llm", "extractive"]
+    speakers: list[str] = []
+    guessed_names: dict[str, str] = {}
+    summary: str | None = None
+    decisions: list[Decision]
+    action_items: list[ActionItem]
 
 
 @dataclass(frozen=True)
@@ -79,7 +95,7 @@ def _named(item: Item, names: dict[str, str]) -> Item:
 
 def _deadline(item: ActionItem, words: Wording) -> str:
     if item.deadline:
-        return item.deadline
+        return str(item.deadline)
     # Vague words give no date, but still tell the reader something.
     return words.quoted.format(item.deadline_text) if item.deadline_text else words.no_deadline
 

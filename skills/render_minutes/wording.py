@@ -5,56 +5,36 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Wording:
-    title: str
-    date: str
-    attendees: str
-    summary: str
-    decisions: str
-    actions: str
-    task: str
-    owner: str
-    deadline: str
-    quote: str
-    time: str
-    no_decisions: str
-    no_actions: str
-    no_owner: str
-    no_deadline: str
-    draft: str
-    llm_failed: str
-    date_assumed: str
+    """English, unless other words are given."""
+
+    title: str = "Meeting minutes"
+    date: str = "Date"
+    attendees: str = "Attendees"
+    summary: str = "Summary"
+    decisions: str = "Decisions"
+    actions: str = "Action items"
+    task: str = "Task"
+    owner: str = "Owner"
+    deadline: str = "Deadline"
+    quote: str = "Quote"
+    time: str = "Time"
+    no_decisions: str = "No decisions were found in this meeting."
+    no_actions: str = "No action items were found in this meeting."
+    no_owner: str = "Unassigned"
+    no_deadline: str = "Not set"
+    draft: str = (
+        "Extractive draft: picked automatically from what was said, so check it before use."
+    )
+    llm_failed: str = "The language model could not be used."
+    date_assumed: str = "No meeting date was given, so deadlines count from the day of submission."
     #: Patterns for `str.format`.
-    field: str
-    aside: str
-    quoted: str
-    comma: str
+    field: str = "{}: {}"
+    aside: str = "{} ({})"
+    quoted: str = "“{}”"
+    comma: str = ", "
 
 
-ENGLISH = Wording(
-    title="Meeting minutes",
-    date="Date",
-    attendees="Attendees",
-    summary="Summary",
-    decisions="Decisions",
-    actions="Action items",
-    task="Task",
-    owner="Owner",
-    deadline="Deadline",
-    quote="Quote",
-    time="Time",
-    no_decisions="No decisions were found in this meeting.",
-    no_actions="No action items were found in this meeting.",
-    no_owner="Unassigned",
-    no_deadline="Not set",
-    draft="Extractive draft: picked automatically from what was said, so check it before use.",
-    llm_failed="The language model could not be used.",
-    date_assumed="No meeting date was given, so deadlines count from the day of submission.",
-    field="{}: {}",
-    aside="{} ({})",
-    quoted="“{}”",
-    comma=", ",
-)
-
+ENGLISH = Wording()
 CHINESE = Wording(
     title="会议纪要",
     date="日期",
@@ -76,7 +56,6 @@ CHINESE = Wording(
     date_assumed="未提供会议日期，截止日期从提交当天算起。",
     field="{}：{}",
     aside="{}（{}）",
-    quoted="“{}”",
     comma="、",
 )
 

@@ -2,36 +2,31 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
-from skillrail.sdk.tables.query.language import Language, language_of
-from skillrail.sdk.tables.query.phrases import Texts
+from skillrail.sdk.tables.query.phrases import Language, Texts, language_of
 
 
 class Words(NamedTuple):
-    title: str
-    total: str
-    by_person: str
-    by_project: str
-    work: str
-    date: str
-    person: str
-    team: str
-    project: str
-    hours: str
-    detail: str
-    people: str
-    projects: str
-    unnamed: str
-    teams: str
+    title: str = "Weekly report"
+    total: str = "Total hours"
+    by_person: str = "Hours by person"
+    by_project: str = "Hours by project"
+    work: str = "Work done"
+    date: str = "Date"
+    person: str = "Person"
+    team: str = "Team"
+    project: str = "Project"
+    hours: str = "Hours"
+    detail: str = "Detail"
+    people: str = "People"
+    projects: str = "Projects"
+    unnamed: str = "(blank)"
+    teams: str = "Teams"
 
 
 _WORDS = {
-    "en": Words(
-        *("Weekly report", "Total hours", "Hours by person", "Hours by project", "Work done"),
-        *("Date", "Person", "Team", "Project", "Hours", "Detail", "People", "Projects", "(blank)"),
-        "Teams",
-    ),
+    "en": Words(),
     "zh": Words(
         *("周报", "总工时", "按人员", "按项目", "工作内容"),
         *("日期", "人员", "团队", "项目", "工时", "内容", "人员", "项目", "（空白）"),
@@ -40,16 +35,12 @@ _WORDS = {
 }
 
 
-class PersonTotal(BaseModel):
-    person: str
-    hours: float
-    projects: dict[str, float] = {}
+class Total(BaseModel):
+    """A person's hours with their parts by project, or a project's by person."""
 
-
-class ProjectTotal(BaseModel):
-    project: str
+    name: str = Field(validation_alias=AliasChoices("person", "project"))
     hours: float
-    people: dict[str, float] = {}
+    parts: dict[str, float] = Field({}, validation_alias=AliasChoices("projects", "people"))
 
 
 class Entry(BaseModel):
@@ -63,8 +54,8 @@ class Entry(BaseModel):
 
 class Report(BaseModel):
     total_hours: float
-    by_person: list[PersonTotal]
-    by_project: list[ProjectTotal]
+    by_person: list[Total]
+    by_project: list[Total]
     log_items: list[Entry] = []
     start: str | None = None
     end: str | None = None
@@ -77,7 +68,7 @@ class Report(BaseModel):
 
     @property
     def words(self) -> Words:
-        return _WORDS[self.language or language_of(total.person for total in self.by_person)]
+        return _WORDS[self.language or language_of(total.name for total in self.by_person)]
 
     @property
     def coverage(self) -> list[str]:

@@ -64,7 +64,7 @@ def _code_in(body: dict[str, Any], service: Service) -> int | None:
     return code if isinstance(code, int) else None
 
 
-def busy(message: str, retry_after: float | None) -> TransientError:
+def busy(message: str, retry_after: float | None = None) -> TransientError:
     return TransientError(message, code="CHANNEL_BUSY", applied=False, retry_after=retry_after)
 
 

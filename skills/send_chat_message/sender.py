@@ -12,7 +12,7 @@ import httpx
 from skillrail import Context, SkillError, SkillrailError, TransientError
 from skillrail.sdk.http import ANY_STATUS, json_object
 
-from .replies import KeywordMissing, check_reply, outcome_unknown
+from .replies import KeywordMissing, busy, check_reply, outcome_unknown
 from .services import SERVICES, Post, to_bytes
 
 _RESENDS = 2
@@ -58,8 +58,7 @@ class Sender:
                 reply = self._request(url, {"type": "file"}, files={"media": (name, file)})
         except TransientError as error:
             if error.applied is None:
-                message = f"The upload failed. {error.message}"
-                raise TransientError(message, code="CHANNEL_BUSY", applied=False) from None
+                raise busy(f"The upload failed. {error.message}") from None
             raise
         return str(json_object(reply).get("media_id"))
 

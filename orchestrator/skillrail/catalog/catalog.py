@@ -9,13 +9,11 @@ from pathlib import Path
 from skillrail.catalog import folders
 from skillrail.catalog.folders import Files, Stamp
 from skillrail.catalog.last_good import LastGood
-from skillrail.catalog.skill import Shared, Skill, make_skill, read_skill
+from skillrail.catalog.skill import Shared, Skill, make_skill
 from skillrail.catalog.workflow.problems import BrokenSkill, Problem
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import digest
 from skillrail.settings import BUNDLED, Settings, canonical_name
-
-__all__ = ["BUILT_IN", "Catalog", "Skill", "read_skill"]
 
 BUILT_IN = BUNDLED / "skills"
 _OVERRIDES = ("timeout", "max_retries", "queue")
@@ -130,10 +128,9 @@ class Catalog:
     def _load(self, root: Path, folder: Path, stamp: Stamp, shared: Shared | None) -> _Entry:
         def make(files: Files) -> tuple[Skill, Files]:
             skill = make_skill(folder, files)
-            is_archived = skill.manifest.status == "archived"  # and its code may rot in peace
-            return skill, {
-                folders.MANIFEST: files[folders.MANIFEST]
-            } if is_archived else skill.files
+            if skill.manifest.status == "archived":  # its code no longer has to compile
+                return skill, {folders.MANIFEST: files[folders.MANIFEST]}
+            return skill, skill.files
 
         trusted = stamp if folders.is_settled(stamp) else None
         skill, error = self._last_good.load(folder, stamp, make)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -83,9 +83,7 @@ def parse_frontmatter(text: str, file: Path, sentence_keys: re.Pattern[str]) -> 
             raise _invalid_yaml(error, file, at) from error
         except (yaml.YAMLError, ValueError, TypeError, LookupError, RecursionError) as error:
             raise BrokenSkill(file, "INVALID_YAML", " ".join(str(error).split()), 1) from error
-        return Frontmatter(
-            front.fields, text[closing.end() :].strip(), front.lines, slips + front.slips
-        )
+        return replace(front, body=text[closing.end() :].strip(), slips=slips + front.slips)
 
 
 def _load(source: str, file: Path) -> Frontmatter:

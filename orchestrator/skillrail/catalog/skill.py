@@ -1,11 +1,14 @@
 """A skill, made from the files in its folder."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import ValidationError
 
 from skillrail.catalog import folders
@@ -13,7 +16,6 @@ from skillrail.catalog.compat import SENTENCE_KEYS, has_our_keys, our_fields, sp
 from skillrail.catalog.folders import MANIFEST, Files
 from skillrail.catalog.frontmatter import Frontmatter, parse_frontmatter
 from skillrail.catalog.manifest import Manifest
-from skillrail.catalog.requirements import pinned
 from skillrail.catalog.workflow.problems import BrokenSkill, Problem
 from skillrail.sdk.packages import unmet
 from skillrail.sdk.schemas import describe
@@ -75,10 +77,8 @@ class Skill:
     def sharing(self, shared: Shared | None) -> "Skill":
         if shared is None or self.kind != "python":
             return self
-        revision, bad_edit = (
-            digest(self.revision, shared.revision),
-            self.bad_edit or shared.bad_edit,
-        )
+        revision = digest(self.revision, shared.revision)
+        bad_edit = self.bad_edit or shared.bad_edit
         return replace(self, shared=shared, revision=revision, bad_edit=bad_edit)
 
     def with_packages_checked(self) -> "Skill":
@@ -122,6 +122,13 @@ def make_skill(folder: Path, files: Files) -> Skill:
     manifest = _manifest(fields, front, file)
     if fields["name"].replace("-", "_") != manifest.name or not manifest.name.isascii():
         warn("name", f"is read as {manifest.name}; prefer a-z, digits, `_` and `-`", "BAD_NAME")
+    try:
+        requirements, unreadable = pinned(files)
+    except ValueError as error:
+        raise BrokenSkill(folder / "pyproject.toml", "INVALID_REQUIREMENT", str(error)) from error
+    for line in unreadable:
+        message = f"The requirement {line!r:.80} cannot be checked; write NAME==VERSION."
+        warnings.append(Problem(str(folder), "warning", "INVALID_REQUIREMENT", message))
     return Skill(
         manifest,
         folder,
@@ -129,7 +136,7 @@ def make_skill(folder: Path, files: Files) -> Skill:
         digest(files),
         files,
         schema_files=schema_files,
-        requirements=_requirements(folder, files, warnings.append),
+        requirements=tuple(requirements),
         warnings=tuple(warnings),
         is_ours=is_ours,
     ).with_packages_checked()
@@ -167,12 +174,31 @@ def _manifest(fields: Json, front: Frontmatter, file: Path) -> Manifest:
         raise BrokenSkill(file, code, cause, lines.get(key, 1)) from error
 
 
-def _requirements(folder: Path, files: Files, warn: Callable[[Problem], None]) -> tuple[str, ...]:
-    try:
-        requirements, unreadable = pinned(files)
-    except ValueError as error:
-        raise BrokenSkill(folder / "pyproject.toml", "INVALID_REQUIREMENT", str(error)) from error
-    for line in unreadable:
-        message = f"The requirement {line!r:.80} cannot be checked; write NAME==VERSION."
-        warn(Problem(str(folder), "warning", "INVALID_REQUIREMENT", message))
-    return tuple(requirements)
+def pinned(files: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """The requirements, and the lines that cannot be checked. Raises ValueError for bad TOML."""
+    lines = files.get("requirements.txt", "").replace("\\\n", " ").splitlines()
+    pyproject = tomllib.loads(files.get("pyproject.toml", ""))
+    project = pyproject.get("project", {})
+    listed = project.get("dependencies", []) if isinstance(project, dict) else None
+    if not isinstance(listed, list):
+        raise ValueError("project.dependencies must be a list")
+    requirements, unreadable = [], []
+    for line in (*lines, *map(str, listed), *_of_poetry(pyproject)):
+        text = re.split(r"(?:^|\s)(?:#|--|-i\s|-f\s)", line)[0].strip()
+        try:
+            requirements += [str(Requirement(text))] if text else []
+        except InvalidRequirement:
+            unreadable.append(text)
+    return requirements, unreadable
+
+
+def _of_poetry(pyproject: Mapping[str, Any]) -> list[str]:
+    """Poetry's ranges are not pip's, so only an exact version is held to."""
+    match pyproject:
+        case {"tool": {"poetry": {"dependencies": dict(listed)}}}:
+            return [
+                f"{name}=={pin}" if re.fullmatch(r"\d[\d.]*", str(pin)) else name
+                for name, pin in listed.items()
+                if name != "python" and isinstance(pin, str)
+            ]
+    return []

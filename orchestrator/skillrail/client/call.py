@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from skillrail.catalog.catalog import read_skill
 from skillrail.catalog.process import Died, TimedOut, run_command
+from skillrail.catalog.skill import read_skill
 from skillrail.client.backend import Backend
 from skillrail.client.files import save_files
 from skillrail.client.hints import shown

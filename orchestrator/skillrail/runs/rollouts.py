@@ -2,7 +2,7 @@
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.catalog.typecheck.fallbacks import fallback_misfits
+from skillrail.catalog.typecheck.bindings import fallback_misfits
 from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.engine.plan import Plan

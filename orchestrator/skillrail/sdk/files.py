@@ -7,7 +7,7 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -198,10 +198,7 @@ def _with_plain_uploads(options: dict[str, Any]) -> dict[str, Any]:
     return options | {"config_kwargs": plain | options.get("config_kwargs", {})}
 
 
-@contextmanager
-def _reading(content: bytes | Path | IO[bytes]) -> Iterator[IO[bytes]]:
+def _reading(content: bytes | Path | IO[bytes]) -> AbstractContextManager[IO[bytes]]:
     if isinstance(content, Path):
-        with content.open("rb") as source:
-            yield source
-    else:
-        yield io.BytesIO(content) if isinstance(content, bytes) else content
+        return content.open("rb")
+    return nullcontext(io.BytesIO(content) if isinstance(content, bytes) else content)

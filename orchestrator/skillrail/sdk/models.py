@@ -8,6 +8,8 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from skillrail.sdk.errors import SkillError, SkillrailError, TransientError
 from skillrail.sdk.packages import require
 
@@ -26,7 +28,6 @@ def fetch_model(name: str, files: Sequence[str] | None, progress: Progress) -> P
         return folder
 
     require("models")
-    from filelock import FileLock
     from huggingface_hub import constants
 
     patterns = list(files) if files else None

@@ -32,19 +32,13 @@ def read_text(path: Path, name: str, encoding: str | None, log: Callable[[str], 
             code="UNREADABLE_TEXT",
             suggestion="Save it as plain text.",
         )
-    notes: list[str] = []
-    text = decode(path.read_bytes(), name, encoding, notes)
-    for note in notes:
-        log(note)
-    return text
+    return decode(path.read_bytes(), name, encoding, log)
 
 
-def decode(
-    data: bytes, name: str, encoding: str | None = None, notes: list[str] | None = None
-) -> str:
+def decode(data: bytes, name: str, encoding: str | None, log: Callable[[str], None]) -> str:
     """The text of the file `name`, without a byte order mark. `encoding` overrules detection.
 
-    `notes` is told of a detected encoding that is not Unicode, since that is a guess.
+    `log` is told of a detected encoding that is not Unicode, since that is a guess.
     """
     import chardet
 
@@ -67,8 +61,8 @@ def decode(
             code="UNREADABLE_TEXT",
             suggestion="Save it as UTF-8, or name its encoding with the input `encoding`.",
         ) from None
-    if notes is not None and not encoding and not codecs.lookup(taken).name.startswith("utf"):
-        notes.append(f"Read the file as {taken}. If letters look wrong, set the input encoding.")
+    if not encoding and not codecs.lookup(taken).name.startswith("utf"):
+        log(f"Read the file as {taken}. If letters look wrong, set the input encoding.")
     return text.removeprefix("\ufeff")
 
 

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+from skillrail.sdk.dates.numerals import HAN_NUMBER, ONES, TENS, read_number
 from skillrail.sdk.tables.cells import Cell, fold
 from skillrail.sdk.tables.values.number_text import PLAIN
 
@@ -19,31 +20,6 @@ _TERM = re.compile(
     rf"(?P<number>\d{{1,9}}(?::[0-5]\d){{1,2}}(?:\.\d+)?|\d{{1,9}}(?:[.,]\d{{1,2}}|\.\d{{4,}})?|\.\d+)"
     rf" ?(?:(?P<unit>{_UNIT})(?![a-z])\.?)?(?P<joint>\s*(?:\+|(?:[,&:]|and|plus|und|又|零)?)\s*)"
 )
-_COUNTS = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
-_TENS = {
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "sixty": 60,
-    "ninety": 90,
-}
-_NUMBER_WORDS = {word: at for at, word in enumerate(_COUNTS, 1)} | _TENS
-_DIGITS = {digit: at for at, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2, "": 0}
 _FRACTIONS = {"½": "1/2", "¼": "1/4", "¾": "3/4"}
 # Applied in turn, these leave only digits and units.
 _REWRITES = [
@@ -52,13 +28,8 @@ _REWRITES = [
         (r"^(?:~|≈|approx\.?|about|ca\.?|大?约) ?(?=.*[a-z时分])", ""),
         # A day may be 8 hours or 24, but no days are no time.
         (r"^(?:0 ?(?:w|weeks?|d|days?|天),? ?)+(?=\d)|^p(?:0d)?t(?=\d)", ""),
-        (rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b", lambda m: str(_NUMBER_WORDS[m[0]])),
+        (rf"\b(?:{ONES}|{TENS})\b|(?!\d){HAN_NUMBER}", lambda m: str(read_number(m[0]))),
         (r"\b([2-9])0[ -](\d)\b(?= ?m)", r"\1\2"),
-        (
-            r"([一二三四五六七八九]?)十([一二三四五六七八九]?)",
-            lambda m: f"{_DIGITS[m[1]] or 1}{_DIGITS[m[2]]}",
-        ),
-        (r"[一二两三四五六七八九]", lambda m: str(_DIGITS[m[0]])),
         (r"(\d) and a half h(?:ou)?rs?", r"\1.5h"),
         (r"(?:an? )?half(?: an |[ -])h(?:ou)?r|(?<![\d个])半个?(?:小时|钟头)", "30m"),
         (r"(\d)个?半个?(?:小时|钟头)", r"\1.5h"),

@@ -5,7 +5,7 @@ from unittest import mock
 import ctranslate2
 import pytest
 
-from asr_transcribe import device
+from asr_transcribe import model
 from skillrail import SkillError
 
 
@@ -22,13 +22,13 @@ def test_the_log_says_which_device_and_why(
     monkeypatch, wanted, gpus, has_cublas, chosen, level, why
 ):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: gpus)
-    monkeypatch.setattr(device, "_load_cublas", lambda: has_cublas)
+    monkeypatch.setattr(model, "_load_cublas", lambda: has_cublas)
     ctx = mock.Mock()
-    assert device.choose_device(wanted, ctx) == chosen
+    assert model.choose_device(wanted, ctx) == chosen
     assert why in getattr(ctx.log, level).call_args.args[0]
 
 
 def test_a_gpu_that_was_asked_for_is_never_replaced_by_the_cpu(monkeypatch):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 0)
     with pytest.raises(SkillError, match="no NVIDIA GPU"):
-        device.choose_device("cuda", mock.Mock())
+        model.choose_device("cuda", mock.Mock())

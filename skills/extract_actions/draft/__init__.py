@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
+from _shared.minutes import ActionItem, Minutes
 from _shared.segments import Segment
 
-from ..minutes import ActionItem, Minutes
 from ..people import is_numbered
 from .decisions import decisions_in
 from .links import Thread

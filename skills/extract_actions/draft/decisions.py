@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..minutes import Decision
+from _shared.minutes import Decision
+
 from .acts import Act
 from .phrasing import statement_of
 from .sentences import Sentence

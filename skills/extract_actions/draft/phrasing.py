@@ -60,11 +60,9 @@ def _worded(clause: Clause) -> tuple[str, float]:
     """The wording, and how well that went: 1 for a true imperative."""
     chinese = any(_CHINESE.match(w.text) and w.kind != "NAME" for w in clause.words)
     task, quality = chinese_task(clause) if chinese else english_task(clause)
-    return (
-        (task, quality)
-        if task and not _DANGLING.fullmatch(task)
-        else (statement_of(clause.sentence), 0.1)
-    )
+    if not task or _DANGLING.fullmatch(task):
+        return statement_of(clause.sentence), 0.1
+    return task, quality
 
 
 def _leans(task: str) -> bool:

@@ -122,7 +122,7 @@ def _runs_on(group: list[Piece], piece: Piece) -> bool:
         and bool(_OPEN_END.search(last.text))
         and not _NEW_CLAUSE.match(piece.text)
         and (last.text[-1] != "," or min(last.text.count(" "), piece.text.count(" ")) < 3)
-        and sum(map(_length, (p.text for p in (*group, piece)))) < LONGEST * 0.6
+        and sum(_length(p.text) for p in (*group, piece)) < LONGEST * 0.6
     )
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from _shared.minutes import Minutes
 from _shared.segments import Segment
 from skillrail import Context, DataError
 
-from ..minutes import Minutes
 from .evidence import Evidence
 from .ledger import Ledger
 from .prompts import Findings, Summary, findings_prompt, summary_prompt, tagged

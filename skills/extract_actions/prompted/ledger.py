@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Generic, TypeVar
 
+from _shared.minutes import ActionItem, Decision
+
 from ..deadlines import find_times, resolve
-from ..minutes import ActionItem, Decision
 from ..speech import HAN
 from .evidence import Evidence, Quote
 from .prompts import Findings, FoundAction

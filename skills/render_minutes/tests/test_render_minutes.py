@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from render_minutes.minutes import Minutes
-from render_minutes.page import page_of
+from render_minutes.page import Minutes, page_of
 from render_minutes.plain import as_markdown
 from render_minutes.wording import ENGLISH
 from skillrail import SkillError

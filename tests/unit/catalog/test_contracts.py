@@ -3,7 +3,8 @@ import random
 import pytest
 
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.catalog.typecheck.bindings import check_bindings, supplies
+from skillrail.catalog.typecheck.bindings import check_bindings
+from skillrail.catalog.typecheck.shapes import supplies
 from skillrail.catalog.workflow.contract import Contract, Node, Workflow
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.engine.flow import Finished, advance

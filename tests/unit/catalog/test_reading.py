@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from skillrail.catalog.catalog import read_skill
+from skillrail.catalog.skill import read_skill
 from skillrail.catalog.workflow.problems import BrokenSkill
 from skillrail.catalog.workflow.versions import satisfies
 

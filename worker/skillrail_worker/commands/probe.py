@@ -27,12 +27,8 @@ def probe_each(settings: Settings, job: tuple[Sequence[Skill], bool, float], emi
         try:
             schemas = _schemas_of(skill) if skill.kind == "python" else {}
             is_due = with_health_check and "health_check.py" in skill.files
-            emit(
-                probe={
-                    "schemas": schemas,
-                    "fault": _health_fault(skill, settings) if is_due else None,
-                }
-            )
+            fault = _health_fault(skill, settings) if is_due else None
+            emit(probe={"schemas": schemas, "fault": fault})
         except SkillrailError as error:
             emit(probe={"fault": f"{error.message} {error.suggestion}"})
         except (Exception, SystemExit) as error:

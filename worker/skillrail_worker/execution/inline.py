@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from skillrail.catalog.catalog import Catalog, Skill
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.skill import Skill
 from skillrail.engine.failures import Failure, FallBack, decide, rejected
 from skillrail.engine.flow import Finished, Ready, advance
 from skillrail.engine.permissions import sure_denial

@@ -5,7 +5,8 @@ import logging
 import traceback
 from typing import TYPE_CHECKING, Literal
 
-from skillrail.catalog.catalog import Catalog, Skill
+from skillrail.catalog.catalog import Catalog
+from skillrail.catalog.skill import Skill
 from skillrail.engine.failures import Failure, Kind, lease_lost, rejected
 from skillrail.engine.permissions import refuse_if_denied
 from skillrail.engine.plan import Plan

@@ -65,8 +65,8 @@ def write_schemas(catalog: Catalog) -> list[str]:
             if schema != getattr(skill.manifest, key):
                 file = skill.folder / skill.schema_files[key]
                 try:
-                    file.write_bytes(
-                        json.dumps(schema, ensure_ascii=False, indent=2).encode() + b"\n"
+                    file.write_text(
+                        json.dumps(schema, ensure_ascii=False, indent=2) + "\n", "utf-8"
                     )
                 except OSError as error:
                     raise Refusal(

@@ -50,7 +50,11 @@ def check_lock(
         elif name in before or skill.manifest.input_schema or skill.manifest.output_schema:
             after[name] = now
     if write and (after != before or (afresh and file.exists())):
-        yield from _write(file, after)
+        try:
+            _write(file, after)
+        except OSError as error:
+            message = f"The lock file cannot be written: {error.strerror}."
+            yield Problem(str(file), "warning", "LOCK_NOT_WRITTEN", message)
 
 
 def _locked(skill: Skill) -> _Locked:
@@ -59,14 +63,10 @@ def _locked(skill: Skill) -> _Locked:
     return _Locked(version=manifest.version, **digests)
 
 
-def _write(file: Path, lock: dict[str, _Locked]) -> Iterator[Problem]:
+def _write(file: Path, lock: dict[str, _Locked]) -> None:
     # A line for each skill, so that two branches seldom conflict.
     lines = (
         f"  {json.dumps(name)}: {json.dumps(lock[name].model_dump())}" for name in sorted(lock)
     )
-    try:
-        with replacing(file) as partial:
-            partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    except OSError as error:
-        message = f"The lock file cannot be written: {error.strerror}."
-        yield Problem(str(file), "warning", "LOCK_NOT_WRITTEN", message)
+    with replacing(file) as partial:
+        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")

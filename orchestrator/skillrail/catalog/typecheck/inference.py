@@ -106,9 +106,9 @@ class InferredType:
 
 
 def known(origin: str, value: Any) -> InferredType:
-    return (
-        InferredType() if value is MISSING else InferredType((Source(origin, value=value),), True)
-    )
+    if value is MISSING:
+        return InferredType()
+    return InferredType((Source(origin, value=value),), sure=True)
 
 
 def record(

@@ -52,11 +52,8 @@ def _faults(skill: Skill, catalog: Catalog) -> Iterator[tuple[Severity, str, str
     for message in unmet_ranges(manifest, catalog):
         yield "error", "UNMET_VERSION", message
     if manifest.replacement and manifest.replacement not in catalog.skills:
-        yield (
-            "warning",
-            "MISSING_DEPENDENCY",
-            f"Its replacement {manifest.replacement} is not here.",
-        )
+        message = f"Its replacement {manifest.replacement} is not here."
+        yield "warning", "MISSING_DEPENDENCY", message
 
 
 def _cycles(catalog: Catalog) -> Iterator[Problem]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeGuard
 
+from skillrail.sdk.values import leaves
+
 _REFERENCE = re.compile(r"\$(input|steps|last_output|item)(\.[^.\s]+)*")
 _LOOKALIKE = re.compile(r"(\$\{?|\{\{\s*)(inputs?|steps?|last_output|items?)\b|^\$[a-z_]+\.\w")
 
@@ -21,17 +23,10 @@ def alternatives(binding: object) -> list[Any] | None:
 
 
 def references_in(binding: object) -> Iterator[str]:
-    return filter(is_reference, _texts_in(binding))
+    return filter(is_reference, leaves(binding))
 
 
 def lookalikes_in(binding: object) -> Iterator[str]:
     """Texts that were probably meant as references, such as `$inputs.n` or `Hi $input.name`."""
-    return (t for t in _texts_in(binding) if _LOOKALIKE.search(t) and not _REFERENCE.fullmatch(t))
-
-
-def _texts_in(binding: object) -> Iterator[str]:
-    if isinstance(binding, str):
-        yield binding
-    elif isinstance(binding, dict | list):
-        for part in binding.values() if isinstance(binding, dict) else binding:
-            yield from _texts_in(part)
+    texts = (leaf for leaf in leaves(binding) if isinstance(leaf, str))
+    return (text for text in texts if _LOOKALIKE.search(text) and not _REFERENCE.fullmatch(text))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from skillrail.catalog.catalog import Skill
 from skillrail.catalog.manifest import Manifest
+from skillrail.catalog.skill import Skill
 from skillrail.engine.plan import Candidate
 from skillrail.planning.draft import Declined
 from skillrail.planning.retrieval.clauses import Clause

@@ -23,8 +23,8 @@ def _any_of(words: str) -> str:
     return f"(?:{'|'.join(sorted(words.split(), key=len, reverse=True))})"
 
 
-ONES = _any_of(_ONES)
-CARDINAL = rf"(?:\d{{1,3}}|{_any_of(_TENS)}(?:[ -]{ONES})?|{ONES}|an?)"
+ONES, TENS = _any_of(_ONES), _any_of(_TENS)
+CARDINAL = rf"(?:\d{{1,3}}|{TENS}(?:[ -]{ONES})?|{ONES}|an?)"
 ORDINAL_WORD = rf"(?:(?:(?:twenty|thirty)[ -])?{_any_of(_ORDINALS)}|thirtieth)"
 ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|{ORDINAL_WORD})"
 HAN_NUMBER = (

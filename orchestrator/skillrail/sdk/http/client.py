@@ -11,9 +11,8 @@ from typing import Any, Self
 import httpx
 
 from skillrail.sdk.errors import DataError, SkillrailError
-from skillrail.sdk.http.deadline import Deadline
 from skillrail.sdk.http.errors import error_for_failure, error_for_status, json_object
-from skillrail.sdk.http.transport import GuardedTransport
+from skillrail.sdk.http.transport import Deadline, GuardedTransport
 from skillrail.sdk.http.writes import Writes
 
 MAX_REDIRECTS = 5

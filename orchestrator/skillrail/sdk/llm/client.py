@@ -3,17 +3,23 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
-from pydantic import BaseModel
+import json_repair
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+from pydantic import BaseModel, ValidationError
+from referencing import Registry
 
 from skillrail.sdk.errors import DataError
-from skillrail.sdk.llm.server import Messages, Server
-from skillrail.sdk.llm.shapes import Shape, parse, schema_of
-from skillrail.sdk.llm.tokens import estimate_tokens
+from skillrail.sdk.llm.server import Messages, Server, estimate_tokens
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import LlmSettings
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
+
+
+Shape = type[BaseModel] | Json
 
 
 class Llm:
@@ -98,3 +104,30 @@ class Llm:
 
 def _message(role: str, content: str) -> dict[str, str]:
     return {"role": role, "content": content}
+
+
+def schema_of(shape: Shape) -> Json:
+    return shape if isinstance(shape, dict) else shape.model_json_schema()
+
+
+def parse(reply: str, shape: Shape) -> Any:
+    """Raises ValueError, worded for the model to act on."""
+    try:
+        value = json_repair.loads(reply)
+    except RecursionError:
+        raise ValueError("The JSON is nested too deeply.") from None
+    if value == "" and reply != '""':
+        raise ValueError("The reply holds no JSON.")
+    if isinstance(value, list) and schema_of(shape).get("type") == "object":
+        # Brackets in the prose around the answer come back as values beside it.
+        objects = [part for part in value if isinstance(part, dict)]
+        value = objects[0] if len(objects) == 1 else value
+    if isinstance(shape, dict):
+        validator = Draft202012Validator(shape, registry=Registry())  # fetches no `$ref`
+        if problem := best_match(validator.iter_errors(value)):
+            raise ValueError(f"{problem.json_path}: {problem.message[:300]}")
+        return value
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        raise ValueError(describe(error)) from None

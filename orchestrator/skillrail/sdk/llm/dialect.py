@@ -8,15 +8,11 @@ from skillrail.sdk.values import Json
 
 TEMPERATURE = 0.1
 
-_OVERSIZED = re.compile(
+OVERSIZED = re.compile(
     r"context[ _-]?(length|size|window)|maximum context|too many tokens|input length"
     r"|(prompt|input|request) (is )?too (long|large)|maximum model length",
     re.IGNORECASE,
 )
-
-
-def says_oversized(complaint: str) -> bool:
-    return bool(_OVERSIZED.search(complaint))
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ class Dialect:
 
     def after_refusal(self, sent: Json, complaint: str) -> "Dialect | None":
         """The next thing to try, or None when no parameter can be to blame."""
-        if says_oversized(complaint):
+        if OVERSIZED.search(complaint):
             # vLLM counts the output that was asked for, so the prompt alone may still fit.
             return replace(self, limit_names=()) if self.limit_names else None
         if "temperature" in sent and "temperature" in complaint:

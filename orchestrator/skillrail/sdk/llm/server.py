@@ -1,5 +1,6 @@
 """One completion from the server: backoff, refused parameters, and cuts at either end."""
 
+import re
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -10,8 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from skillrail.sdk.errors import DataError, SkillError, TransientError
 from skillrail.sdk.http.errors import error_for_status, retry_after
-from skillrail.sdk.llm.dialect import Dialect, says_oversized
-from skillrail.sdk.llm.tokens import estimate_tokens, fewest_tokens
+from skillrail.sdk.llm.dialect import OVERSIZED, Dialect
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json
 from skillrail.settings import LlmSettings
@@ -34,6 +34,10 @@ SMALLEST_WINDOW = 128
 _WHOLE = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "normal", "complete", "null"}
 _OUT_OF_ROOM = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 _INTERRUPTED = {"insufficient_system_resource", "network_error", "abort", "error"}
+
+
+_WORD = re.compile(r"[A-Za-z]+|[0-9]+")
+_HAN = re.compile(r"[\u4e00-\u9fff]")
 
 
 class _Part(BaseModel):
@@ -106,7 +110,10 @@ class Server:
             status, body = self._post_with_backoff({"messages": messages, **sent})
             if status == 200:
                 self._dialect = dialect
-                return _read_completion(body)
+                try:
+                    return _Completion.model_validate_json(body)
+                except ValidationError:
+                    raise _down("sent something that is not a chat completion") from None
             complaint = self._complaint(body)
             blamable = status in (400, 422, 500, 501)
             if not (blamable and (plainer := dialect.after_refusal(sent, complaint))):
@@ -175,15 +182,8 @@ class Server:
 
 def _is_transient(status: int, body: str) -> bool:
     if status in (500, 501):  # llama.cpp reports some refusals as its own failure
-        return not (says_oversized(body) or "response_format" in body or "grammar" in body)
+        return not (OVERSIZED.search(body) or "response_format" in body or "grammar" in body)
     return status == 409 or isinstance(error_for_status(status, {}, ""), TransientError)
-
-
-def _read_completion(body: str) -> _Completion:
-    try:
-        return _Completion.model_validate_json(body)
-    except ValidationError:
-        raise _down("sent something that is not a chat completion") from None
 
 
 def _down(cause: str, wait: float | None = None) -> TransientError:
@@ -222,8 +222,18 @@ def _misconfigured(message: str) -> SkillError:
 
 
 def _refused(status: int, complaint: str) -> DataError | SkillError:
-    if status == 413 or says_oversized(complaint):
+    if status == 413 or OVERSIZED.search(complaint):
         return _too_long(f"The prompt is too long for the language model: {complaint}")
     if "content_filter" in complaint:  # Azure's, for a prompt
         return _filtered(complaint)
     return _misconfigured(f"The language model's server answered {status}: {complaint}")
+
+
+def estimate_tokens(text: str) -> int:
+    """A count on the high side: three bytes a token, which is one for a Chinese character."""
+    return len(text.encode(errors="replace")) // 3 + 1
+
+
+def fewest_tokens(text: str) -> int:
+    """A count that no tokenizer goes under. A server that reports less has cut the prompt."""
+    return int(0.9 * len(_WORD.findall(text)) + 0.45 * len(_HAN.findall(text)))

@@ -12,16 +12,15 @@ from skillrail.sdk.tables.cells import Row, fold
 from skillrail.sdk.tables.formats.delimited import delimited_sheets
 from skillrail.sdk.tables.formats.json_rows import is_json, json_sheets
 from skillrail.sdk.tables.formats.markup import markup_sheets
-from skillrail.sdk.tables.formats.sheet import Sheet
 from skillrail.sdk.tables.formats.workbooks import workbook_sheets
 from skillrail.sdk.tables.layout.body import read_body
 from skillrail.sdk.tables.layout.footers import leave_out_footers
-from skillrail.sdk.tables.layout.headers import Header, Wanted, find_header, locate, require
+from skillrail.sdk.tables.layout.headers import Header, Wanted, find_header, locate, no_column
 from skillrail.sdk.tables.layout.side_tables import leave_out_side_tables
 from skillrail.sdk.tables.layout.subtotals import leave_out_subtotals
 from skillrail.sdk.tables.layout.summaries import leave_out_summaries
 from skillrail.sdk.tables.layout.totals import leave_out_totals
-from skillrail.sdk.tables.table import MAX_COLUMNS, ReadOptions, Table, too_large, unreadable
+from skillrail.sdk.tables.table import MAX_COLUMNS, ReadOptions, Sheet, Table, too_large, unreadable
 from skillrail.sdk.tables.values.signs import read_sign_marks
 from skillrail.sdk.text import decode
 
@@ -43,12 +42,12 @@ def read_table(
     notes: list[str] = []
     sheets = _sheets(path, name, options, notes)
     sheet, header, others = _choose(sheets, name, wanted, options.sheet)
-    require(header, wanted, name)
+    if lacking := [key for key in header.lacks(wanted) if not wanted[key].is_hint]:
+        raise no_column(name, lacking, header.names, wanted[lacking[0]].named_by)
     table = Table(name, options, [], prefers_point=sheet.prefers_point, notes=notes)
     if others:
         table.notes.append(f"Read the sheet {sheet.name!r}, and not {', '.join(others)}.")
     read_body(table, header.names, sheet)
-    table.notes += sheet.notes
     header = leave_out_side_tables(table, header, wanted)
     table.found = {key: table.columns[at] for key, at in locate(header, wanted, name).items()}
     for key, column in table.found.items():
@@ -74,7 +73,7 @@ def _sheets(path: Path, name: str, options: ReadOptions, notes: list[str]) -> It
         return workbook_sheets(path, name)
     if kind not in (Kind.TEXT, Kind.MARKUP):
         raise unreadable(name, f"it is {kind.value}")
-    text = decode(path.read_bytes(), name, options.encoding, notes)
+    text = decode(path.read_bytes(), name, options.encoding, notes.append)
     if _MARKUP.match(text):
         return markup_sheets(text, name)
     if text.startswith("```"):  # as copied from a chat; the fence's line stays, and is counted

@@ -1,6 +1,6 @@
-"""A table that was read, and the options that say how to read it."""
+"""A table as a file holds it and as it was read, and the options that say how to read it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,13 +9,26 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from skillrail.sdk.errors import DataError
-from skillrail.sdk.tables.cells import Cell, as_text
+from skillrail.sdk.tables.cells import Cell, Row, as_text
 from skillrail.sdk.tables.columns import Column, Mask
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 1000
 MAX_CELLS = 50_000_000
 _ROWS_NAMED = 5
+
+
+@dataclass
+class Sheet:
+    rows: Iterator[Row]
+    #: Only a workbook's sheets have names. Others are rival ways to read one file, best first.
+    name: str | None = None
+    is_hidden: bool = False
+    #: Only delimited text has one.
+    separator: str | None = None
+    prefers_point: bool = False
+    #: A service's reply that points to a further page.
+    is_partial: bool = False
 
 
 class ReadOptions(BaseModel):

@@ -10,7 +10,7 @@ from itertools import islice
 
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.tables.cells import Row
-from skillrail.sdk.tables.formats.sheet import Sheet
+from skillrail.sdk.tables.table import Sheet
 
 # A tie goes to the earlier, since commas also stand inside numbers and sentences.
 _SEPARATORS = "\t;|,，；"
@@ -31,18 +31,12 @@ def delimited_sheets(text: str, name: str) -> list[Sheet]:
         separators = [separator for separator in _SEPARATORS if separator in head] or [","]
         separators.sort(key=lambda separator: -_evenness(_rows(data, separator, name)))
     is_plain = not _has_padding(text.rstrip("\x1a\x00"), separators[0])
-    return [
-        Sheet(
-            islice(
-                _rows(data, separator, name, has_padding=at > 0 or not is_plain),
-                1 if declared else 0,
-                None,
-            ),
-            separator=separator,
-            prefers_point=separator == ",",
-        )
-        for at, separator in enumerate(separators)
-    ]
+    sheets = []
+    for at, separator in enumerate(separators):
+        rows = _rows(data, separator, name, has_padding=at > 0 or not is_plain)
+        below_sep_line = islice(rows, 1 if declared else 0, None)
+        sheets.append(Sheet(below_sep_line, separator=separator, prefers_point=separator == ","))
+    return sheets
 
 
 def _evenness(rows: Iterator[Row]) -> int:

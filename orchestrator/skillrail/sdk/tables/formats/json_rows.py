@@ -9,8 +9,7 @@ from typing import Any
 
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.tables.cells import Cell, Row
-from skillrail.sdk.tables.formats.sheet import Sheet
-from skillrail.sdk.tables.table import MAX_COLUMNS, too_large, unreadable
+from skillrail.sdk.tables.table import MAX_COLUMNS, Sheet, too_large, unreadable
 
 _SPACE = re.compile(r"(?:\s+|//.*)*")
 _OPENING = re.compile(r'(?:\s|//.*\n)*+(?:\{\s*["}/]|\[\s*[\[\]{/])')

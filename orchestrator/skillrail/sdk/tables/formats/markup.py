@@ -4,8 +4,7 @@ import re
 from html.parser import HTMLParser
 
 from skillrail.sdk.tables.cells import Cell, Spanned, as_text
-from skillrail.sdk.tables.formats.sheet import Sheet
-from skillrail.sdk.tables.table import MAX_COLUMNS, too_large, unreadable
+from skillrail.sdk.tables.table import MAX_COLUMNS, Sheet, too_large, unreadable
 
 MAX_MARKUP_MB = 64
 _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d+)?(?:[eE][-+]?\d\d?)?")

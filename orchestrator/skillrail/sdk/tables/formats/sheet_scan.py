@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 
 from skillrail.sdk.file_kinds import Kind, kind_of
 from skillrail.sdk.tables.cells import UNCALCULATED
-from skillrail.sdk.tables.formats.cell_formats import currency_in, xlsx_currencies
+from skillrail.sdk.tables.values.units import PERCENT, meanings
 
 #: A row and a column, counted from 0.
 Place = tuple[int, int]
@@ -35,6 +35,13 @@ _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CURRENCY = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}currency"
 _CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
+
+
+# [$€-407], "kr", \€ or a bare sign. After _ and *, a character only pads, and [Red] is no text.
+_LITERAL = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|((?:\\.)+)|[_*].|\[[^\]]*\]|([$€£¥￥₹₩₽])')
+#: These built-in formats show the currency of whoever opens the file.
+_LOCAL = dict.fromkeys(map(str, [5, 6, 7, 8, 42, 44]), "¤")
+SIDES = ("Dr", "Cr")
 
 
 @dataclass
@@ -161,3 +168,27 @@ def _scan_ods(xml: IO[bytes], title: str) -> SheetScan:
             row += int(element.get(f"{_TABLE}number-rows-repeated", 1))
             element.clear()
     return seen
+
+
+def currency_in(number_format: str) -> str:
+    """With Dr or Cr after it, where the format and not the number's sign picks between them."""
+    texts = [
+        "".join(literal).replace("\\", "").replace("￥", "¥").strip(" ()-")
+        for literal in _LITERAL.findall(number_format)
+    ]
+    shown = [text for text in texts if text != PERCENT and meanings(text)][:1]
+    sides = {text.title().rstrip(".") for text in texts} & set(SIDES)
+    return " ".join([*shown, *sides] if len(sides) == 1 and ";" not in number_format else shown)
+
+
+def xlsx_currencies(archive: zipfile.ZipFile) -> dict[bytes, str]:
+    """By the number of the cell style."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    by_format = _LOCAL | {
+        each.get("numFmtId", ""): currency_in(each.get("formatCode", ""))
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    shown = (by_format.get(xf.get("numFmtId", "")) for xf in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at).encode(): currency for at, currency in enumerate(shown) if currency}

@@ -13,10 +13,8 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from skillrail.sdk.errors import DataError
 from skillrail.sdk.tables.cells import Cell, Row, Spanned, as_text
-from skillrail.sdk.tables.formats.cell_formats import SIDES
-from skillrail.sdk.tables.formats.sheet import Sheet
-from skillrail.sdk.tables.formats.sheet_scan import SheetScan, is_xls, scan_sheet
-from skillrail.sdk.tables.table import MAX_CELLS, MAX_COLUMNS, too_large, unreadable
+from skillrail.sdk.tables.formats.sheet_scan import SIDES, SheetScan, is_xls, scan_sheet
+from skillrail.sdk.tables.table import MAX_CELLS, MAX_COLUMNS, Sheet, too_large, unreadable
 
 MAX_UNPACKED_MB = 2048
 # calamine is ten times as fast as openpyxl, but holds a sheet whole, at some 100 bytes a cell.

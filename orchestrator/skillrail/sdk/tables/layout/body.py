@@ -11,9 +11,8 @@ import numpy as np
 
 from skillrail.sdk.tables.cells import Cell, Row, as_text, fold, is_blank
 from skillrail.sdk.tables.columns import BLOCK_ROWS, BlockBuilder, Column
-from skillrail.sdk.tables.formats.sheet import Sheet
 from skillrail.sdk.tables.layout.ragged_rows import Aligner
-from skillrail.sdk.tables.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Table, too_large
+from skillrail.sdk.tables.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Sheet, Table, too_large
 from skillrail.sdk.tables.values.dates import read_date
 from skillrail.sdk.tables.values.number_text import guess_number, is_unit
 

@@ -82,11 +82,6 @@ def _score(header: Header, wanted: Mapping[str, Wanted], widest: int) -> tuple[i
     return lacking - is_odd, not is_odd, *fits, filled
 
 
-def require(header: Header, wanted: Mapping[str, Wanted], name: str) -> None:
-    if lacking := [key for key in header.lacks(wanted) if not wanted[key].is_hint]:
-        raise no_column(name, lacking, header.names, wanted[lacking[0]].named_by)
-
-
 def locate(header: Header, wanted: Mapping[str, Wanted], name: str) -> dict[str, int]:
     """The position of each wanted column that is there."""
     # A guess at a column that can be done without is not worth stopping for.

@@ -1,8 +1,8 @@
-"""A user's words, cut up so that they can be compared with a table's."""
+"""A user's words: their language, and their parts, to be compared with a table's."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Annotated
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
@@ -20,6 +20,11 @@ _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+[+#]*")
 _POSSESSIVE = re.compile(r"'s\b")
 _COMPASS = re.compile(r"(north|south|east|west)ern\b")
 _BETWEEN_ITEMS = (re.compile("[,，、]"), re.compile(r"(?i)[,，、;；+&和及与或]|\b(?:and|or)\b"))
+
+
+Language = Literal["en", "zh"]
+
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
 def words_of(text: str) -> Words:
@@ -66,3 +71,9 @@ def readings(text: str) -> list[list[str]]:
 
 def holds(whole: Sequence[str], part: Sequence[str]) -> bool:
     return any(whole[at : at + len(part)] == part for at in range(len(whole)))
+
+
+def language_of(texts: Iterable[str | None]) -> Language:
+    """Chinese, if at least half of the texts that are not empty hold some."""
+    votes = [bool(_CHINESE.search(text)) for text in texts if text]
+    return "zh" if votes and 2 * sum(votes) >= len(votes) else "en"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.tables.columns import Column, Mask
-from skillrail.sdk.tables.query.language import Language
 from skillrail.sdk.tables.query.lookup import Match
+from skillrail.sdk.tables.query.phrases import Language
 from skillrail.sdk.tables.table import Table
 
 _WORDS = {

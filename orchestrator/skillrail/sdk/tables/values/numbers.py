@@ -34,11 +34,9 @@ _SAMPLE_CELLS = 1000
 Special = Callable[[Cell], Decimal | None]
 
 
-def numbers(
-    table: Table, column: Column, special: Special | None = None
-) -> Iterator[Decimal | None]:
-    """Each cell's number, or None for an empty one. `special` reads other forms first."""
-    read = number_reader(table, column, special)
+def numbers(table: Table, column: Column) -> Iterator[Decimal | None]:
+    """Each cell's number, or None for an empty one."""
+    read = number_reader(table, column)
     note_empty_numbers(table, column)
     return column.map(read)
 
@@ -51,7 +49,7 @@ def note_empty_numbers(table: Table, column: Column) -> None:
 def number_reader(
     table: Table, column: Column, special: Special | None = None, groups: Sequence[Column] = ()
 ) -> Special:
-    """How to read the column's cells. Each of the `groups` may have a unit of its own."""
+    """How to read the column's cells, by `special` first. Each group may have its own unit."""
     if not column.number_format:
         units: dict[str, Cell] = {}
         style = _settle(table, column, _evidence(column, special), units)

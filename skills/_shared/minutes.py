@@ -1,7 +1,6 @@
-"""The minutes of one meeting, as data."""
+"""What is found in a meeting."""
 
-import datetime
-from typing import Literal
+from datetime import date
 
 from pydantic import BaseModel
 
@@ -16,7 +15,8 @@ class Decision(BaseModel):
 class ActionItem(BaseModel):
     owner: str | None = None
     task: str
-    deadline: str | None = None
+    #: Only a caller of render_minutes may give one in words.
+    deadline: date | str | None = None
     deadline_text: str | None = None
     quote: str | None = None
     speaker: str | None = None
@@ -24,12 +24,6 @@ class ActionItem(BaseModel):
 
 
 class Minutes(BaseModel):
-    title: str | None = None
-    date: datetime.date
-    language: str | None = None
-    method: Literal["llm", "extractive"]
-    speakers: list[str] = []
-    guessed_names: dict[str, str] = {}
-    summary: str | None = None
+    summary: str
     decisions: list[Decision]
     action_items: list[ActionItem]
