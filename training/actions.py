@@ -14,7 +14,6 @@ from sklearn.linear_model import LogisticRegression
 
 from _shared.segments import Segment
 from benchmarks.reference import reference_set
-from extract_actions.draft.acts import Act
 from extract_actions.draft.features import (
     Matrix,
     context,
@@ -26,7 +25,7 @@ from extract_actions.draft.features import (
 )
 from extract_actions.draft.model import Linear, Model, softmax
 from extract_actions.draft.names import Names
-from extract_actions.draft.sentences import Piece, Sentence, read_sentence, read_sentences
+from extract_actions.draft.sentences import Act, Piece, Sentence, read_sentence, read_sentences
 from extract_actions.speech import fluent
 
 from .corpus import Meeting, read_examples, read_meetings

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from extract_actions.draft.acts import Act
+from extract_actions.draft.sentences import Act
 
 Meeting = dict[str, Any]
 

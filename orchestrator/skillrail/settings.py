@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from functools import reduce
@@ -202,6 +203,10 @@ class Settings(BaseModel):
 
     def for_skill(self, name: str) -> SkillSettings:
         return self.skills.get(name, _NO_OVERRIDES)
+
+    def layered_config(self, names: Iterable[str | None]) -> dict[str, Any]:
+        """Each one's over those before it: the workflows from the outermost, then the skill."""
+        return {k: v for name in names if name for k, v in self.for_skill(name).config.items()}
 
     def file_store(self) -> FileStore:
         url = self.storage_url or str(self.home / "files")

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,14 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from skillrail import Context, SkillError, TransientError
 
-_SIZES = {
-    *(
-        f"{size}{english}"
-        for size in ("tiny", "base", "small", "medium")
-        for english in ("", ".en")
-    ),
-    *("large-v2", "large-v3", "large-v3-turbo"),
-}
+_SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large-(v2|v3|v3-turbo)")
 #: Systran, who convert the others, have no copy of this one. faster-whisper names the same.
 _CONVERTED = {"large-v3-turbo": "mobiuslabsgmbh/faster-whisper-large-v3-turbo"}
 _FILES = ["*.json", "*.txt", "model.bin", "model.safetensors"]
@@ -42,7 +36,7 @@ class Config(BaseModel):
 
 def model_folder(name: str, ctx: Context) -> Path:
     """`name` is a size, a repository or a folder, in CTranslate2's format or Transformers'."""
-    if name in _SIZES:
+    if _SIZE.fullmatch(name):
         original = f"openai/whisper-{name}"
         if not _conversion_of(original).exists():
             try:

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from skillrail import Context
-from skillrail.sdk.tables import Worksheet, markdown_table, write_workbook
-from skillrail.sdk.tables.cells import Cell
+from skillrail.sdk.tables import Cell, Worksheet, markdown_table, write_workbook
 from skillrail.sdk.tables.formats.markdown import escape
 from skillrail.sdk.tables.query.measures import Measure, sums_of
 from skillrail.sdk.tables.query.phrases import language_of

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from skillrail import Context, File, SkillError
-from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables import as_text
 from skillrail.sdk.tables.formats.row_files import load_rows
 from skillrail.sdk.tables.query.measures import Aggregate, Measure, sums_of
 

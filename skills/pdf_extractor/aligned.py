@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from statistics import median
 
 from .lines import Line, Rows, Word, joined_rows, lines_of, usual_gap
@@ -16,47 +15,35 @@ _PROSE_LETTERS = 24
 _LIST_MARK = re.compile(r"\W|\d\d?|\(cid:\d+\)|[(\[（]?\w{1,2}[.)\]）、]")
 
 
-@dataclass
-class _Phrase:
-    left: float
-    right: float
-    text: str
-
-
-@dataclass
-class _Line(Line):
-    phrases: list[_Phrase]
-
-
 def aligned_tables(words: list[Word]) -> Iterator[tuple[float, Rows]]:
     """The top and the rows of each table among pdfplumber's `words`."""
-    for lines in _blocks(map(_with_phrases, lines_of(words))):
+    for lines in _blocks(map(_in_phrases, lines_of(words))):
         columns = _columns(lines)
         cells = [[_cell(line, column) for column in columns] for line in lines]
         if len(cells) >= _FEWEST_ROWS and not is_running_text(cells):
             yield lines[0].top, joined_rows(lines, cells, usual_gap(lines, cells))
 
 
-def _with_phrases(line: Line) -> _Line:
-    phrases: list[_Phrase] = []
+def _in_phrases(line: Line) -> Line:
+    """The line with each run of close words as one word."""
+    phrases: list[Word] = []
     for word in line.words:
-        if phrases and word["x0"] - phrases[-1].right < _CELL_GAP * word["height"]:
-            phrases[-1].right = word["x1"]
-            phrases[-1].text += f" {word['text']}"
+        if phrases and word["x0"] - phrases[-1]["x1"] < _CELL_GAP * word["height"]:
+            phrases[-1] |= {"x1": word["x1"], "text": f"{phrases[-1]['text']} {word['text']}"}
         else:
-            phrases.append(_Phrase(word["x0"], word["x1"], word["text"]))
-    return _Line(line.words, line.top, line.bottom, phrases)
+            phrases.append(dict(word))
+    return Line(phrases, line.top, line.bottom)
 
 
-def _blocks(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
+def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:
     """Runs of neighbouring lines that keep the gaps between their columns open."""
-    block: list[_Line] = []
-    wrapped: list[_Line] = []  # lone phrases, which belong only if the table goes on below
+    block: list[Line] = []
+    wrapped: list[Line] = []  # lone phrases, which belong only if the table goes on below
     for line in lines:
         if block and (len(wrapped) > _MOST_WRAPPED or not _continues([*block, *wrapped], line)):
             yield block
             block, wrapped = [], []
-        if len(line.phrases) > 1:
+        if len(line.words) > 1:
             block, wrapped = [*block, *wrapped, line], []
         elif block:
             wrapped.append(line)
@@ -64,18 +51,18 @@ def _blocks(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
         yield block
 
 
-def _continues(block: list[_Line], line: _Line) -> bool:
+def _continues(block: list[Line], line: Line) -> bool:
     if not line.is_near(block[-1].top, block[-1].bottom):
         return False
     before, columns = len(_columns(block)), _columns([*block, line])
-    is_apart = sum(bool(_cell(line, column)) for column in columns) == len(line.phrases)
+    is_apart = sum(bool(_cell(line, column)) for column in columns) == len(line.words)
     # Fewer columns means a gap was closed. Many more means scattered words, as in a chart.
-    return is_apart and before <= len(columns) <= before + len(line.phrases) // 2
+    return is_apart and before <= len(columns) <= before + len(line.words) // 2
 
 
-def _columns(lines: list[_Line]) -> list[tuple[float, float]]:
+def _columns(lines: list[Line]) -> list[tuple[float, float]]:
     columns: list[tuple[float, float]] = []
-    for left, right in sorted((p.left, p.right) for line in lines for p in line.phrases):
+    for left, right in sorted((p["x0"], p["x1"]) for line in lines for p in line.words):
         if columns and left <= columns[-1][1]:
             columns[-1] = columns[-1][0], max(right, columns[-1][1])
         else:
@@ -83,8 +70,8 @@ def _columns(lines: list[_Line]) -> list[tuple[float, float]]:
     return columns
 
 
-def _cell(line: _Line, column: tuple[float, float]) -> str:
-    return " ".join(p.text for p in line.phrases if column[0] <= p.left <= column[1])
+def _cell(line: Line, column: tuple[float, float]) -> str:
+    return " ".join(p["text"] for p in line.words if column[0] <= p["x0"] <= column[1])
 
 
 def is_running_text(rows: Rows) -> bool:

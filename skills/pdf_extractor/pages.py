@@ -1,6 +1,8 @@
 """What one page holds."""
 
 import math
+import re
+import unicodedata
 from bisect import bisect
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
@@ -12,7 +14,6 @@ from pdfminer.utils import decode_text
 from pdfplumber.page import Page as PdfPage
 
 from .aligned import aligned_tables
-from .characters import UNKNOWN, as_typed
 from .lines import Rows
 from .ruled import is_in, outside, ruled_tables
 
@@ -24,6 +25,18 @@ _MARGIN = 0.12
 _WORD_GAP = 0.15
 #: Text on a crooked scan counts as level up to this angle.
 _MAX_TILT_DEGREES = 10
+
+
+UNKNOWN = "\ufffd"
+_UNMAPPED = re.compile(r"\(cid:\d+\)|[\x00\ud800-\udfff]")
+# A Chinese font draws a character and its radical with one glyph, and browsers report the radical.
+# It looks the same, but no search finds it.
+_LOOKALIKES = re.compile("[\u2e80-\u2fdf\uf900-\ufaff]+")
+_RADICALS_THAT_NFKC_KEEPS = str.maketrans(
+    "⺐⺒⺓⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲",
+    "尢巳幺民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀",
+)
+_DOOR_RADICAL = "\u2f3e"
 
 
 @dataclass(frozen=True)
@@ -157,3 +170,15 @@ def _text(value: Any) -> str:
     if isinstance(value, PSLiteral):
         return "" if value.name == "Off" else str(value.name)
     return decode_text(value).strip() if isinstance(value, bytes) else ""
+
+
+def as_typed(text: str) -> str:
+    """The characters that a PDF's fonts report, as those that were typed."""
+    text = _UNMAPPED.sub(UNKNOWN, text).strip().translate(_RADICALS_THAT_NFKC_KEEPS)
+    if _DOOR_RADICAL in text and not _is_traditional(text):  # NFKC gives the traditional 戶
+        text = text.replace(_DOOR_RADICAL, "户")
+    return _LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+
+
+def _is_traditional(text: str) -> bool:
+    return len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore"))

@@ -3,9 +3,7 @@
 from itertools import islice
 
 from skillrail import DataError
-from skillrail.sdk.tables import Table, dates
-from skillrail.sdk.tables.cells import as_text, is_blank
-from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables import Column, Table, as_text, dates, is_blank
 from skillrail.sdk.tables.values.dates import read_date
 from skillrail.sdk.tables.values.number_text import guess_number
 

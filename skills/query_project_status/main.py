@@ -9,8 +9,7 @@ from typing import Any
 
 from _shared.table_source import TableInput, open_table
 from skillrail import Context, SkillError
-from skillrail.sdk.tables import Table, dates
-from skillrail.sdk.tables.cells import as_text, fold
+from skillrail.sdk.tables import Table, as_text, dates, fold
 from skillrail.sdk.tables.layout.total_labels import TOTAL
 from skillrail.sdk.tables.query.phrases import (
     FILLERS,

@@ -8,8 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from skillrail import SkillError
-from skillrail.sdk.tables import Table
-from skillrail.sdk.tables.cells import Cell, as_text
+from skillrail.sdk.tables import Cell, Table, as_text
 from skillrail.sdk.tables.query.selection import Selection
 from skillrail.sdk.tables.values.dates import date_reader, read_date
 from skillrail.sdk.tables.values.number_text import POINT, read_number

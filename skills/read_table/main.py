@@ -8,9 +8,8 @@ from functools import cache
 from typing import Any
 
 from skillrail import Context, DataError
-from skillrail.sdk.tables import Table, read_table
-from skillrail.sdk.tables.cells import as_text, fold, is_blank
-from skillrail.sdk.tables.columns import Column, Mask
+from skillrail.sdk.tables import Column, ReadOptions, Table, as_text, fold, is_blank
+from skillrail.sdk.tables.columns import Mask
 from skillrail.sdk.tables.formats.row_files import REPEAT_MARK, save_rows
 from skillrail.sdk.tables.layout.duplicates import Speller, repeated_rows
 from skillrail.sdk.tables.query.phrases import language_of
@@ -30,7 +29,8 @@ _CONVERTED = re.compile(
 
 
 def run(params: Query, ctx: Context) -> dict[str, Any]:
-    table = read_table(ctx.path(params.file), params.file.name, params.hints(), params)
+    options = params.model_dump(include=set(ReadOptions.model_fields))
+    table = ctx.read_table(params.file, params.hints(), **options)
     if not len(table):
         return {"table": None}  # which `empty_output_policy` makes a failure
     asked = Resolved(params, table)

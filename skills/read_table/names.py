@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from skillrail import DataError
-from skillrail.sdk.tables import Table, Wanted
-from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables import Column, Table, Wanted
 from skillrail.sdk.tables.layout.column_names import has_keyword
 from skillrail.sdk.tables.layout.headers import fitting, no_column, several_columns
 from skillrail.sdk.tables.query.phrases import FILLERS, Words, cores, vocabulary, words_of

@@ -10,8 +10,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from skillrail import DataError, File, SkillError
-from skillrail.sdk.tables import ReadOptions, Table, Wanted
-from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables import Column, ReadOptions, Table, Wanted
 from skillrail.sdk.tables.query.lookup import Values
 from skillrail.sdk.tables.query.measures import Aggregate, Measure
 from skillrail.sdk.tables.query.phrases import Texts, readings

@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from skillrail import DataError
-from skillrail.sdk.tables import Table
-from skillrail.sdk.tables.cells import Cell, as_text, is_blank, lines
-from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables import Cell, Column, Table, as_text, is_blank
+from skillrail.sdk.tables.cells import lines
 from skillrail.sdk.tables.layout.duplicates import Speller
 from skillrail.sdk.tables.values.dates import date_reader, has_time, read_date
 from skillrail.sdk.tables.values.numbers import number_reader

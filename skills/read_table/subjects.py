@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from skillrail import DataError
-from skillrail.sdk.tables import Table
-from skillrail.sdk.tables.cells import Cell, as_text, fold, is_blank
-from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables import Cell, Column, Table, as_text, fold, is_blank
 from skillrail.sdk.tables.query.lookup import Match, Values
 from skillrail.sdk.tables.query.measures import Aggregate
 from skillrail.sdk.tables.query.phrases import (

@@ -4,8 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from skillrail import Context
-from skillrail.sdk.tables import Worksheet, markdown_table, write_workbook
-from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables import Worksheet, as_text, markdown_table, write_workbook
 from skillrail.sdk.tables.formats.markdown import escape
 
 from .report import Report

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skillrail.catalog.config import layered_config
 from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract, Node, Workflow
 from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs, Scope, Withheld, undeclared_inputs
@@ -32,7 +31,7 @@ class Ready:
 
     def config(self, skill: str, settings: Settings) -> Json:
         """The skill's config, on top of its workflows' and, for a fallback, the failed skill's."""
-        return layered_config(settings, [*(w.name for w in self.within), self.contract.name, skill])
+        return settings.layered_config([*(w.name for w in self.within), self.contract.name, skill])
 
     def inherited(self, skill: str, settings: Settings) -> set[str]:
         """The keys of that config which are not written under the skill's own name."""

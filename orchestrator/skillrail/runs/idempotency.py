@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from skillrail.catalog.catalog import Catalog
-from skillrail.catalog.config import layered_config
 from skillrail.catalog.manifest import Manifest
 from skillrail.engine.failures import Failure, Kind, lease_lost
 from skillrail.runs.attempt import Attempt
@@ -44,6 +43,6 @@ def with_current_idempotency(run: RunRecord, catalog: Callable[[], Catalog]) -> 
         plan = if_readable(lambda: run.plan)
         around = plan.workflows_around(step.parent or step.id) if plan else ()
         names = [*(workflow.name for workflow in around), step.fallback_for, step.skill]
-        if skill.manifest.idempotency_under(layered_config(catalog().settings, names)) is False:
+        if skill.manifest.idempotency_under(catalog().settings.layered_config(names)) is False:
             step.needs_force, step.reason = True, step.reason and "outcome_unknown"
     return run

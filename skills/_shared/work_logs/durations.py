@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from skillrail.sdk.dates.numerals import HAN_NUMBER, ONES, TENS, read_number
-from skillrail.sdk.tables.cells import Cell, fold
+from skillrail.sdk.tables import Cell, fold
 from skillrail.sdk.tables.values.number_text import PLAIN
 
 HOUR, MINUTE, SECOND = 3600, 60, 1

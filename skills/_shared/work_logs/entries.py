@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from _shared.table_source import Opened, TableInput
 from skillrail import DataError
-from skillrail.sdk.tables import Table, labels
-from skillrail.sdk.tables.cells import as_text
+from skillrail.sdk.tables import Table, as_text, labels
 from skillrail.sdk.tables.layout.duplicates import repeated_rows
 from skillrail.sdk.tables.query.lookup import Values
 from skillrail.sdk.tables.query.phrases import Language, Texts, language_of, vocabulary, words_of

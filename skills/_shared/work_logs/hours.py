@@ -6,9 +6,7 @@ from functools import lru_cache, partial
 from statistics import median
 
 from skillrail import DataError
-from skillrail.sdk.tables import Table
-from skillrail.sdk.tables.cells import Cell, as_text, fold
-from skillrail.sdk.tables.columns import Column
+from skillrail.sdk.tables import Cell, Column, Table, as_text, fold
 from skillrail.sdk.tables.layout.column_names import CAMEL_HUMP
 from skillrail.sdk.tables.values.number_text import PLAIN, read_number
 from skillrail.sdk.tables.values.numbers import Special, number_reader

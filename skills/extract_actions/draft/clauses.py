@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..deadlines import Time
-from .acts import Act
 from .due import deadline_in
 from .owners import Doer, Role, doer, spelt
-from .sentences import Sentence
+from .sentences import Act, Sentence
 from .words import STOP, Word, topic_words
 
 _POINTS_BACK = re.compile(

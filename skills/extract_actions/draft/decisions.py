@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from _shared.minutes import Decision
 
-from .acts import Act
 from .phrasing import statement_of
-from .sentences import Sentence
+from .sentences import Act, Sentence
 
 #: How many of the latest decisions a new one is checked against for a repeat.
 _MEMORY = 30

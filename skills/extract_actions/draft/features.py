@@ -6,10 +6,9 @@ from itertools import combinations, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from .acts import Act
 from .due import deadline_in
 from .owners import Role, doer
-from .sentences import Sentence
+from .sentences import Act, Sentence
 from .words import NOUN, NUMBER, OTHER, STOP
 
 Matrix = NDArray[np.float64]

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..deadlines import Time
-from .acts import Act
 from .clauses import Clause
-from .sentences import Sentence
+from .sentences import Act, Sentence
 
 
 @dataclass

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .acts import Act, Reading
 from .features import Matrix, context, far_words, near_words, own_words, places, wording
-from .sentences import Sentence
+from .sentences import Act, Reading, Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 

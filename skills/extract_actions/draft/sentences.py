@@ -1,9 +1,10 @@
-"""From segments, however they were cut, to sentences."""
+"""From segments, however they were cut, to sentences, and the acts that those perform."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from enum import IntEnum
 from functools import cached_property
 
 from _shared.segments import Segment
@@ -25,6 +26,29 @@ _END = re.compile(
 _QUOTED = re.compile(r"[\"“「](?:I\b|[Ww]e\b|[Yy]ou\b|[我你])[^\"“”」]{4,}[\"”」]")
 _OPEN_END = re.compile(r"[^.!?。！？…\"”]$")
 _NEW_CLAUSE = re.compile(r"(?:and|but|so|because|then|okay|yeah|u[hm])\b", re.IGNORECASE)
+
+
+class Act(IntEnum):
+    """What a sentence does to the list of actions and decisions."""
+
+    NOTHING = 0
+    #: Asks for work, or promises it.
+    TASK = 1
+    ACCEPT = 2
+    DECLINE = 3
+    REASSIGN = 4
+    #: Gives a task its deadline, or changes it.
+    REDATE = 5
+    CANCEL = 6
+    RECAP = 7
+    DECISION = 8
+
+
+@dataclass(frozen=True)
+class Reading:
+    act: Act
+    #: A doubtful reading may add to a task, but is too weak to raise one by itself.
+    is_sure: bool = True
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ from itertools import pairwise
 
 from _shared.spoken_language import is_chinese
 
-from .acts import Act
 from .phrasing import statement_of
-from .sentences import Sentence
+from .sentences import Act, Sentence
 from .words import NOUN, NUMBER, STOP
 
 _SENTENCES_A_POINT, _FEWEST_POINTS, _MOST_POINTS = 9, 4, 7

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from ..deadlines import Kind
-from .acts import Act, Reading
 from .clauses import Clause, assignments
 from .links import Links, Thread
 from .owners import Role
-from .sentences import Sentence
+from .sentences import Act, Reading, Sentence
 from .voices import Voices
 
 #: Only so many of the latest tasks can be taken up again, which bounds the work.

@@ -11,8 +11,8 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfbase import cidfonts, pdfmetrics
 from reportlab.pdfgen.canvas import Canvas
 
-from pdf_extractor.characters import as_typed
 from pdf_extractor.main import MAX_MB
+from pdf_extractor.pages import as_typed
 from pdf_extractor.reader import MAX_MEMORY_MB
 from skillrail import DataError, SkillError
 from skillrail.testing import Sandbox, run_skill

@@ -85,8 +85,7 @@ def _of_selection(manifest: Manifest) -> Iterator[tuple[str, str]]:
 def _of_contract(skill: Skill, skill_names: Set[str]) -> Iterator[tuple[str, str]]:
     manifest = skill.manifest
     # A prompt with no schema takes anything, and its prose is full of other tools' names.
-    is_free_form = skill.kind == "prompt" and not (manifest.input_schema or manifest.output_schema)
-    if is_free_form:
+    if skill.kind == "prompt" and not (manifest.input_schema or manifest.output_schema):
         return
     schemas = to_json([manifest.input_schema, manifest.output_schema, manifest.output_aliases])
     matches = _NAMED_PARAMETER.finditer(f"{manifest.description} {manifest.when_to_use}")
@@ -105,14 +104,11 @@ def _of_contract(skill: Skill, skill_names: Set[str]) -> Iterator[tuple[str, str
         if astray := [name for name in schema if name not in _KEYWORDS and name[:2] != "x-"]:
             yield "INVALID_SCHEMA", f"{key} ignores {astray[0]}: fields go under `properties`."
     if (fields := properties(manifest.output_schema)) and skill.kind != "workflow":
-        named = {
-            "empty_output_policy": manifest.empty_output_policy,
-            "output_aliases": manifest.output_aliases.values(),
-        }
-        for key, names in named.items():
-            for name in names:
-                if name.partition(".")[0] not in fields:
-                    yield "UNKNOWN_FIELD", f"{key} names {name}, which output_schema lacks."
+        named = [("empty_output_policy", name) for name in manifest.empty_output_policy]
+        named += [("output_aliases", name) for name in manifest.output_aliases.values()]
+        for key, name in named:
+            if name.partition(".")[0] not in fields:
+                yield "UNKNOWN_FIELD", f"{key} names {name}, which output_schema lacks."
 
 
 def _alike(skills: Sequence[Skill]) -> Iterator[Problem]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from skillrail.catalog.catalog import Catalog
-from skillrail.catalog.config import layered_config
 from skillrail.catalog.manifest import Manifest, WorkflowStep
 from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
 from skillrail.catalog.workflow.dependencies import deprecation, unmet_ranges
@@ -75,7 +74,7 @@ class _Freezer:
     ) -> Contract:
         contract = Contract(**manifest.model_dump(include=set(Contract.model_fields)))
         path = (*inside, manifest.name)
-        config = layered_config(self._catalog.settings, path)
+        config = self._catalog.settings.layered_config(path)
         contract.idempotent = manifest.idempotency_under(config)
         for rule in manifest.fallback if with_fallbacks else []:
             other = self._catalog.get(rule.then).manifest
