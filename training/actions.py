@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -23,7 +24,7 @@ from extract_actions.draft.features import (
     places,
     wording,
 )
-from extract_actions.draft.model import Linear, Model, softmax
+from extract_actions.draft.model import WEIGHTS, Linear, Model, softmax
 from extract_actions.draft.names import Names
 from extract_actions.draft.sentences import Act, Piece, Sentence, read_sentence, read_sentences
 from extract_actions.speech import fluent
@@ -167,7 +168,22 @@ def main() -> None:
     in_context = fit_in_context(meetings, lone)
     alone, bias = fit_alone(meetings, lone)
     own, near, far, place = fit_unscripted(ami)
-    Model(alone, bias, in_context, own, near, far, place, common).save()
+    save(Model(alone, bias, in_context, own, near, far, place, common))
+
+
+def save(model: Model) -> None:
+    """In the form that `load_model` reads."""
+    arrays: dict[str, Any] = {}
+    for name, part in vars(model).items():
+        if isinstance(part, Linear):
+            arrays[f"{name}.features"], part = _packed(part.features), part.table
+        is_words = isinstance(part, frozenset)
+        arrays[name] = _packed(sorted(part)) if is_words else part.astype(np.float16)
+    np.savez_compressed(WEIGHTS, **arrays)
+
+
+def _packed(lines: Sequence[str]) -> Any:
+    return np.frombuffer("\n".join(lines).encode(), np.uint8)
 
 
 if __name__ == "__main__":

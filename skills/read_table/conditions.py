@@ -48,7 +48,7 @@ def apply_condition(
         column, read = subject.things, date_reader(table, subject.things)
         limit: date | Decimal = days.pop()
     elif subject.things and compare in (operator.eq, operator.ne):
-        matches = subjects.values.within(subject.things).require(value, "where")
+        matches = subjects.values.within(subject.things).require([value], "where")
         return (selection.keep_only if compare is operator.eq else selection.exclude)(matches)
     else:
         is_unnamed = not (subject.numbers or subject.things or subject.names_rows)

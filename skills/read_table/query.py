@@ -115,9 +115,9 @@ class Resolved:
         self._days: tuple[date, date] | None = None
         if query.start or query.end:
             self._keep_period()
-        only = [match for text in query.only for match in values.require(text, "only")]
+        only = values.require(query.only, "only")
         self.selection.keep_only([*agreed_filter(asked), *only])
-        self.selection.exclude(m for text in query.exclude for m in values.require(text, "exclude"))
+        self.selection.exclude(values.require(query.exclude, "exclude"))
         for condition in query.where:
             apply_condition(condition, subjects, asked[0], self.selection)
         if not self.selection.rows.any():

@@ -145,13 +145,8 @@ def _selection(table: Table, query: LogQuery, days: NDArray[np.int32]) -> Select
     }
     values = Values(table, titles, named=[table.found["person"], table.found["project"]])
     teams = values.within(table.found["team"]) if query.team else values
-    selection.keep_only(
-        [
-            *(match for asked in query.team for match in teams.require(asked, "team")),
-            *(match for asked in query.only for match in values.require(asked, "only")),
-        ]
-    )
-    selection.exclude(m for asked in query.exclude for m in values.require(asked, "exclude"))
+    selection.keep_only(teams.require(query.team, "team") + values.require(query.only, "only"))
+    selection.exclude(values.require(query.exclude, "exclude"))
     return selection
 
 

@@ -91,15 +91,6 @@ class Model:
         found: NDArray[np.bool_] = scores - _OWN_SCALE * scores.max(axis=0) > _BARS_UNSCRIPTED
         return found
 
-    def save(self) -> None:
-        arrays: dict[str, Any] = {}
-        for name, part in vars(self).items():
-            if isinstance(part, Linear):
-                arrays[f"{name}.features"], part = _packed(part.features), part.table
-            is_words = isinstance(part, frozenset)
-            arrays[name] = _packed(sorted(part)) if is_words else part.astype(np.float16)
-        np.savez_compressed(WEIGHTS, **arrays)
-
 
 @cache
 def load_model() -> Model:
@@ -131,7 +122,3 @@ def _likeliest(chances: Matrix, bar: float) -> Reading:
     if chance < (bar if act in (Act.TASK, Act.RECAP) else _BAR_BRISK):
         return Reading(Act.NOTHING)
     return Reading(act, is_sure=bool(chance >= max(bar, _SURE)))
-
-
-def _packed(lines: Sequence[str]) -> Any:
-    return np.frombuffer("\n".join(lines).encode(), np.uint8)

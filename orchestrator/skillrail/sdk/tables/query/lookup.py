@@ -56,7 +56,10 @@ class Values:
     def within(self, column: Column) -> "Values":
         return Values(self._table, {column: self._titles.get(column, frozenset())}, self._named)
 
-    def require(self, asked: str, named_by: str) -> list[Match]:
+    def require(self, texts: Sequence[str], named_by: str) -> list[Match]:
+        return [match for asked in texts for match in self._require(asked, named_by)]
+
+    def _require(self, asked: str, named_by: str) -> list[Match]:
         """One value, or a list such as "desks and lamps"."""
         unknown = asked
         for parts in readings(asked[:_LONGEST]):
