@@ -5,9 +5,10 @@ BIN := .venv/bin
 demo: setup
 	@scripts/demo
 
+# More processes than cores, since many tests wait for leases and timers.
 test: lint
 	@scripts/setup --browser
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+	$(BIN)/pytest -q --numprocesses 4 --dist loadfile
 
 # Tests that take minutes, or need Prometheus, an S3 server or a language model.
 test-slow: setup

@@ -6,6 +6,9 @@ import pytest
 
 from benchmarks.reference import REFERENCE_DATA
 
+# Tests run side by side, and a numeric library's idle threads would spin on the others' cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 
 @pytest.fixture(scope="session")
 def reference_data():
@@ -25,5 +28,11 @@ def no_settings_from_outside(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("SKILLRAIL_")]:
             patch.delenv(name)
-        patch.setenv("SKILLRAIL_HOME", str(tmp_path_factory.mktemp("home")))
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("SKILLRAIL_HOME", str(home))
+        # Encoding the built-in examples takes 20 s, so all of a run's test processes share them.
+        base = tmp_path_factory.getbasetemp()
+        vectors = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "embeddings"
+        vectors.mkdir(exist_ok=True)
+        (home / "embeddings").symlink_to(vectors)
         yield

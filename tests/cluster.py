@@ -37,6 +37,12 @@ def until(condition: Callable[[], T | None], timeout: float = PATIENCE_SECONDS) 
     return value
 
 
+def share_vectors(home: Path) -> None:
+    """Spares a new home the encoding of the built-in skills' examples."""
+    home.mkdir(exist_ok=True)
+    (home / "embeddings").symlink_to(Path(os.environ["SKILLRAIL_HOME"], "embeddings"))
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])

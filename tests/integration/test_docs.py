@@ -19,6 +19,7 @@ import yaml
 
 from skillrail import Settings
 from skillrail.cli.app import make_app
+from tests.cluster import share_vectors
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]}
@@ -38,6 +39,7 @@ def blocks_of(page, *languages):
 @pytest.fixture(scope="module")
 def home():
     with tempfile.TemporaryDirectory() as home:  # a short path, for the private Redis's socket
+        share_vectors(Path(home))
         yield home
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from skillrail.settings import BUNDLED
 from tests.chat_server import ChatServer
-from tests.cluster import Cluster
+from tests.cluster import Cluster, share_vectors
 
 EXAMPLE = BUNDLED / "examples" / "meeting"
 REQUEST = "Write the minutes of this meeting"
@@ -23,6 +23,7 @@ def chat():
 def cluster(tmp_path_factory, chat):
     settings = {"builtin_skills": True, "lease_seconds": 15, "channels": {"team": chat.channel}}
     with Cluster(tmp_path_factory.mktemp("minutes"), **settings) as started:
+        share_vectors(started.folder / "home")
         started.start_worker()
         yield started
 

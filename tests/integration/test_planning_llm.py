@@ -1,14 +1,13 @@
 """The language model's layer, against a scripted server."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
 
 from skillrail.engine.flow import advance
 from skillrail.planning.draft import Declined, IncompletePlan
 from skillrail.planning.planner import Planner
+from tests.cluster import share_vectors
 from tests.planning_kit import ask, built_in_catalog, own_catalog, takes, write_skill
 from tests.scripted_llm import ScriptedLlm, refusal
 
@@ -161,10 +160,7 @@ def test_a_replan_repeats_neither_a_finished_step_nor_the_failure(travel, again)
 
 def test_a_worker_plans_again_once_and_repeats_no_finished_step(cluster):
     # The other tests' vectors spare this worker its first, slow, reading of the examples.
-    vectors = Path(os.environ["SKILLRAIL_HOME"], "embeddings")
-    vectors.mkdir(exist_ok=True)
-    (cluster.folder / "home").mkdir(exist_ok=True)
-    (cluster.folder / "home" / "embeddings").symlink_to(vectors)
+    share_vectors(cluster.folder / "home")
     cluster.add_skill("find_city", "def run(): return {'city': 'Oslo'}")
     cluster.add_skill("book_seat", BOOK_SEAT, input_schema=takes(city="string", day="integer"))
     cluster.configure(lease_seconds=15)
