@@ -1,19 +1,21 @@
 """What one page holds."""
 
 import math
+import re
+import unicodedata
 from bisect import bisect
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pdfminer.pdftypes import dict_value, list_value, resolve1
+from pdfminer.psparser import PSLiteral
+from pdfminer.utils import decode_text
+from pdfplumber.page import Page as PdfPage
 
 from .aligned import aligned_tables
-from .characters import UNKNOWN, as_typed
-from .forms import filled_fields
 from .lines import Rows
 from .ruled import is_in, outside, ruled_tables
-
-if TYPE_CHECKING:
-    from pdfplumber.page import Page as PdfPage
 
 Char = dict[str, Any]
 
@@ -23,6 +25,18 @@ _MARGIN = 0.12
 _WORD_GAP = 0.15
 #: Text on a crooked scan counts as level up to this angle.
 _MAX_TILT_DEGREES = 10
+
+
+UNKNOWN = "\ufffd"
+_UNMAPPED = re.compile(r"\(cid:\d+\)|[\x00\ud800-\udfff]")
+# A Chinese font draws a character and its radical with one glyph, and browsers report the radical.
+# It looks the same, but no search finds it.
+_LOOKALIKES = re.compile("[\u2e80-\u2fdf\uf900-\ufaff]+")
+_RADICALS_THAT_NFKC_KEEPS = str.maketrans(
+    "⺐⺒⺓⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲",
+    "尢巳幺民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀",
+)
+_DOOR_RADICAL = "\u2f3e"
 
 
 @dataclass(frozen=True)
@@ -37,7 +51,7 @@ class Page:
         return self.text.count(UNKNOWN) * 4 > len(self.text)
 
 
-def read_page(page: "PdfPage") -> Page:
+def read_page(page: PdfPage) -> Page:
     page = _upright(page)
     shown = _shown(page)
     chars = _without_overprints(shown.chars)
@@ -54,7 +68,7 @@ def read_page(page: "PdfPage") -> Page:
     return Page(page.page_number, text, tables, is_scanned)
 
 
-def _tables(page: "PdfPage") -> list[Rows]:
+def _tables(page: PdfPage) -> list[Rows]:
     """From the top of the page down."""
     words = page.extract_words(x_tolerance_ratio=_WORD_GAP)
     grids = ruled_tables(page, words, _WORD_GAP)
@@ -62,7 +76,7 @@ def _tables(page: "PdfPage") -> list[Rows]:
     return [rows for _, rows in sorted(found)]
 
 
-def _shown(page: "PdfPage") -> "PdfPage":
+def _shown(page: PdfPage) -> PdfPage:
     """What viewers show of a cropped page. pdfplumber's own `cropbox` is wrong on a turned one."""
     whole, crop = page.page_obj.mediabox, page.page_obj.cropbox
     margins = deque(
@@ -82,7 +96,7 @@ def _shown(page: "PdfPage") -> "PdfPage":
     return page.filter(lambda part: part["object_type"] != "char" or is_in(part, box)).crop(box)
 
 
-def _upright(page: "PdfPage") -> "PdfPage":
+def _upright(page: PdfPage) -> PdfPage:
     """The page, turned so that most of its text reads from left to right."""
     angles = Counter(round(_angle(char)) % 360 for char in _shown(page).chars)
     turn = max(angles, key=angles.__getitem__, default=0)
@@ -130,9 +144,41 @@ def _without_covered_spaces(chars: list[Char]) -> list[Char]:
     return [char for char in chars if not (char["text"].isspace() and is_covered(char))]
 
 
-def _is_scanned(page: "PdfPage") -> bool:
+def _is_scanned(page: PdfPage) -> bool:
     """Whether pictures fill the page, with words only in its margins."""
     pictured = sum(image["width"] * image["height"] for image in page.images)
     top, foot = page.bbox[1] + page.height * _MARGIN, page.bbox[3] - page.height * _MARGIN
     has_body = any(top < char["top"] < foot and char["text"].strip() for char in page.chars)
     return bool(pictured > page.width * page.height / 2) and not has_body
+
+
+def filled_fields(page: PdfPage) -> list[str]:
+    """A line `name: value` for each filled field of a form. They are not in the page's text."""
+    lines = []
+    for annotation in map(dict_value, list_value(page.page_obj.annots or [])):
+        # The buttons of one choice keep its name and value in their parent.
+        field = dict_value(annotation.get("Parent", {})) | annotation
+        if value := _text(field.get("V")):
+            lines.append(f"{_text(field.get('TU') or field.get('T'))}: {value}")
+    return list(dict.fromkeys(lines))
+
+
+def _text(value: Any) -> str:
+    value = resolve1(value)
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    if isinstance(value, PSLiteral):
+        return "" if value.name == "Off" else str(value.name)
+    return decode_text(value).strip() if isinstance(value, bytes) else ""
+
+
+def as_typed(text: str) -> str:
+    """The characters that a PDF's fonts report, as those that were typed."""
+    text = _UNMAPPED.sub(UNKNOWN, text).strip().translate(_RADICALS_THAT_NFKC_KEEPS)
+    if _DOOR_RADICAL in text and not _is_traditional(text):  # NFKC gives the traditional 戶
+        text = text.replace(_DOOR_RADICAL, "户")
+    return _LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+
+
+def _is_traditional(text: str) -> bool:
+    return len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore"))

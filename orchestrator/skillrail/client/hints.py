@@ -40,7 +40,7 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
     "http": {
         "add": "Add `{}`.",
         "retry": "Retry with `POST /runs/{run}/retry {}`.",
-        "resolve": 'Resolve with `POST /runs/{run}/resolve {{"output": ...}}`.',
+        "resolve": "Resolve with `POST /runs/{run}/resolve {}`, adding `output`.",
         "status": "See `GET /runs/{run}`.",
         "logs": "See `/console/runs/{run}`.",
         "runs": "See `GET /runs`.",
@@ -50,7 +50,7 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
     "python": {
         "add": "Add `{}`.",
         "retry": "Retry with `client.retry({run!r}, {})`.",
-        "resolve": "Resolve with `client.resolve({run!r}, output)`.",
+        "resolve": "Resolve with `client.resolve({run!r}, output, {})`.",
         "status": "See `client.get({run!r})`.",
         "logs": "See `client.logs({run!r})`.",
         "runs": "See `client.runs()`.",
@@ -91,6 +91,9 @@ def shown(
     fields = error.as_dict() if isinstance(error, SkillrailError) else dict(error)
     if hints := fields.pop("hints", None):
         fields["suggestion"] = advice(fields["suggestion"], hints, surface, run_id)
+        if surface == "terminal" and {"inputs", "files"} & set(hints.get("add", ())):
+            # The message of a missing input is documented to name its flag.
+            fields["message"] = advice(fields["message"], {"add": hints["add"]}, surface)
     return cast("Error", fields)
 
 

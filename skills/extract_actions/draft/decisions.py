@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from ..minutes import Decision
-from .acts import Act
+from _shared.minutes import Decision
+
 from .phrasing import statement_of
-from .sentences import Sentence
+from .sentences import Act, Sentence
 
 #: How many of the latest decisions a new one is checked against for a repeat.
 _MEMORY = 30

@@ -1,5 +1,7 @@
 """The console's buttons: approve, reject, retry, resolve, discard and cancel."""
 
+from typing import Literal
+
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 
@@ -61,21 +63,11 @@ def resolve(client: CallersClient, run_id: str, form: FormBody) -> RedirectRespo
     return _back(run_id, form)
 
 
-@router.post("/runs/{run_id}/reject")
-def reject(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    client.reject(client.admin.to_settle(run_id).id)
-    return _back(run_id, form)
-
-
-@router.post("/runs/{run_id}/discard")
-def discard(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    client.discard(client.admin.to_settle(run_id).id)
-    return _back(run_id, form)
-
-
-@router.post("/runs/{run_id}/cancel")
-def cancel(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    client.cancel(client.admin.to_settle(run_id).id)
+@router.post("/runs/{run_id}/{how}")
+def end(
+    client: CallersClient, run_id: str, how: Literal["reject", "discard", "cancel"], form: FormBody
+) -> RedirectResponse:
+    getattr(client, how)(run_id)
     return _back(run_id, form)
 
 
