@@ -69,14 +69,16 @@ class Sender:
         """Only success settles the matter: a refusal says nothing of the try before it."""
         for _ in range(_RESENDS):
             with suppress(TransientError, SkillError):
-                self._send(make_post)
+                self._send(make_post, is_first_try=False)
                 return True
         return False
 
-    def _send(self, make_post: Callable[[], Post]) -> None:
+    def _send(self, make_post: Callable[[], Post], *, is_first_try: bool = True) -> None:
         robot = hashlib.sha256(str(self._url).encode()).hexdigest()[:16]
         for limit, seconds in self.service.rates:
-            self._ctx.throttle(f"chat:{robot}:{limit}", limit, seconds)
+            self._ctx.throttle(
+                f"chat:{robot}:{limit}", limit, seconds, nothing_applied=is_first_try
+            )
         post = make_post()
         headers = {"Content-Type": "application/json; charset=utf-8", **post.headers}
         self._request(self._url, post.query, content=to_bytes(post.body), headers=headers)

@@ -170,6 +170,7 @@ class AsyncClient:
     reject = _awaited_run(Client.reject)
     discard = _awaited_run(Client.discard)
     cancel = _awaited_run(Client.cancel)
+    signal = _awaited_run(Client.signal)
 
     async def aclose(self) -> None:
         """Lets the calls under way finish, and ends the client's threads. Runs go on."""

@@ -4,6 +4,7 @@ Planning and deciding are imported by the methods that need them: reading a run 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import wraps
 from itertools import islice
 from pathlib import Path
@@ -16,7 +17,6 @@ from skillrail.client.hints import Surface, advising, shown
 from skillrail.client.inputs import Inputs
 from skillrail.client.run import Run
 from skillrail.client.views import log_view, plan_view, summary_view
-from skillrail.engine.state import StepState
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json
@@ -61,17 +61,21 @@ class Client:
         inputs: Inputs = None,
         key: str | None = None,
         confirmed: bool = False,
+        at: datetime | str | None = None,
+        delay: timedelta | float | str | None = None,
     ) -> Run:
         """Creates a run and returns at once. A `Path` among the inputs is stored as a file.
 
         If its plan leaves part of the request unused, the run waits before its first effect,
-        unless it is `confirmed`.
+        unless it is `confirmed`. It sleeps until the time `at`, or for a `delay`, before it starts.
         """
         from skillrail.client.submission import submit
         from skillrail.runs.submit import Key
 
         own_key = None if key is None else Key(key, self._backend.caller)
-        return submit(self._backend, request, skills, inputs, own_key, confirmed=confirmed)
+        return submit(
+            self._backend, request, skills, inputs, own_key, confirmed=confirmed, at=at, delay=delay
+        )
 
     def plan(
         self,
@@ -203,36 +207,43 @@ class Client:
         """Lets a waiting step run; `inputs` corrects its input first."""
         from skillrail.client.submission import store_inputs
         from skillrail.planning.slots.coerce import coerce_inputs
-        from skillrail.runs.control import approve, pick_step
+        from skillrail.runs.control import approve, pick_waiting
 
         run = self._backend.read(run_id, to_resume=True)
-        waiting = pick_step(run, StepState.WAITING, step)
+        waiting = pick_waiting(run, step)
         edits, typed = store_inputs(self._backend, run_id, inputs)
         alone = Workflow(nodes=[Node(id=waiting.id, choices=[run.ready(waiting.id).contract])])
         approve(self._backend.store, run, edits | coerce_inputs(typed, alone), waiting)
         return self.get(run_id)
 
-    def reject(self, run_id: str) -> Run:
+    def reject(self, run_id: str, *, undo: bool = True) -> Run:
         """Ends a run that waits for approval, as cancelled."""
         from skillrail.runs.control import reject
 
-        reject(self._backend.store, self._backend.read(run_id))
+        reject(self._backend.store, self._backend.read(run_id), undo)
         return self.get(run_id)
 
-    def discard(self, run_id: str) -> Run:
+    def discard(self, run_id: str, *, undo: bool = True) -> Run:
         """Ends a dead-lettered run, as cancelled."""
         from skillrail.runs.control import await_subprocesses, discard
 
-        discard(self._backend.store, self._backend.read(run_id))
+        discard(self._backend.store, self._backend.read(run_id), undo)
         await_subprocesses(self._backend.store, run_id)  # of items that were still running
         return self.get(run_id)
 
-    def cancel(self, run_id: str) -> Run:
+    def cancel(self, run_id: str, *, undo: bool = True) -> Run:
         """Ends a run, and stops its running step. Returns once that step has no subprocess."""
         from skillrail.runs.control import await_subprocesses, cancel
 
-        cancel(self._backend.store, self._backend.read(run_id))
+        cancel(self._backend.store, self._backend.read(run_id), undo)
         await_subprocesses(self._backend.store, run_id)
+        return self.get(run_id)
+
+    def signal(self, run_id: str, name: str, data: Any = None, *, key: str | None = None) -> Run:
+        """For the step that waits for `name`, now or later. A repeat under one key counts once."""
+        from skillrail.runs.signals import send_signal
+
+        send_signal(self._backend.store, self._backend.read(run_id), name, data, key)
         return self.get(run_id)
 
 

@@ -20,6 +20,7 @@ from skillrail.store.records import RunRecord, StepRecord
 EXPLANATIONS = {
     "outcome_unknown": "The step may or may not have taken effect, and is not safe to repeat.",
     "retries_exhausted": "The step kept failing, and has used up its retries.",
+    "undo_failed": "The step that takes another back has failed, so the undo has stopped.",
 }
 _BLANKS: dict[str, Any] = {"integer": 0, "number": 0, "boolean": True, "array": [], "object": {}}
 

@@ -26,6 +26,7 @@ class Meta(TypedDict):
     degraded_reason: NotRequired[str]
     cached: NotRequired[bool]
     resolved: NotRequired[bool]
+    reconciled: NotRequired[bool]
     fallback: NotRequired[str]
     rollout: NotRequired[dict[str, str]]
     warning: NotRequired[str]

@@ -30,11 +30,11 @@ def _needers(run: RunRecord) -> Iterator[Contract | Workflow]:
         yield _anything("A run with no plan", granted)
         return
     stand_ins = {step.skill for step in run.steps.values() if step.fallback_for}
-    has_applied = {step.parent or step.id for step in run.steps.values() if step.applied}
+    has_applied = {step.id.partition("[")[0] for step in run.steps.values() if step.applied}
     to_come = {step.node.id for step in run.plan.upcoming(run.outputs)}
     for step in run.plan.root.steps():
         fallbacks = (rule.then for choice in step.choices for rule in choice.fallbacks)
-        needers: list[Contract | Workflow] = [*run.plan.workflows_around(step.id), *step.choices]
+        needers: list[Contract | Workflow] = [*run.plan.workflows_around(step.id), *step.skills()]
         needers += [skill for skill in fallbacks if skill.name in stand_ins]
         if step.id in to_come or step.id in has_applied:
             # What the run was not granted it cannot do, whoever lets it go on.

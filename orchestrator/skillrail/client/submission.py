@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from skillrail.planning.draft import IncompletePlan
 from skillrail.planning.placeholders import stand_in
 from skillrail.runs import submit as runs
 from skillrail.runs.rollouts import with_rollouts
+from skillrail.sdk.durations import seconds_in, time_in
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.files import File
 from skillrail.sdk.inputs import check_request
@@ -36,14 +37,18 @@ def submit(
     today: date | None = None,
     is_alert: bool = False,
     confirmed: bool = False,
+    at: object = None,
+    delay: object = None,
 ) -> Run:
     check_request(request := (request or "").strip() or None, skills, key.text if key else None)
+    starts = _start(backend, at, delay)
     run_id, store = runs.new_run_id(), backend.store
     start = cache(partial(backend.stack.ensure, with_these_settings=True))
     run_request = request_for(
         backend, request, skills, store_inputs(backend, run_id, inputs, start)
     )
     run_request.today, run_request.confirmed = today or run_request.today, confirmed
+    run_request.at, run_request.delay = starts
     if is_alert:
         run_request.is_alert, run_request.permissions = True, ["*"]
     try:
@@ -120,3 +125,13 @@ def store_inputs(
         return file
 
     return split_raw(inputs, store, backend.settings.max_file_mb, keep)
+
+
+def _start(backend: Backend, at: object, delay: object) -> tuple[datetime | None, float | None]:
+    if at is not None and delay is not None:
+        raise Refusal("A run starts at a time or after a delay.", suggestion="Give only one.")
+    try:
+        time = None if at is None else time_in(at, backend.settings.timezone)
+        return time, None if delay is None else seconds_in(delay)
+    except ValueError as error:
+        raise Refusal(f"{error}.") from None

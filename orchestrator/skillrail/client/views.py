@@ -132,11 +132,10 @@ def _steps_in_order(run: RunRecord, plan: Plan | None) -> list[tuple[StepRecord,
     if not plan:  # there are steps only if it cannot be read
         begun = sorted(run.steps.values(), key=lambda step: step.started_at or inf)
         return [(step, None) for step in begun if step.id != PLANNING]
-    ordered: list[tuple[StepRecord, str | None]] = []
-    for node in plan.root.steps():
-        step = _as_planned(run.steps.get(node.id) or StepRecord(id=node.id), node)
-        ordered.append((step, node.title))
-        ordered += [(_as_planned(item, node), None) for item in run.items_of(step)]
+    ordered = [
+        (_as_planned(step, node), None if step.parent else node.title) if node else (step, None)
+        for step, node in run.listed_steps()
+    ]
     replaced = run.steps.get(run.replanned or "")
     if replaced and all(step.id != replaced.id for step, _ in ordered):
         began = replaced.started_at or 0

@@ -26,6 +26,8 @@ class Kind(StrEnum):
     REJECTED = "rejected"
     #: Any other exception, a returned error object, or invalid output.
     DEFECT = "defect"
+    #: The skill's `reconcile` says that the attempt before surely took no effect.
+    DID_NOT_APPLY = "did_not_apply"
 
 
 @dataclass(eq=False)
@@ -55,7 +57,7 @@ class FallBack:
 
 @dataclass(frozen=True)
 class DeadLetter:
-    reason: Literal["retries_exhausted", "outcome_unknown"]
+    reason: Literal["retries_exhausted", "outcome_unknown", "undo_failed"]
 
     def __str__(self) -> str:
         return f"dead letter: {self.reason}"
@@ -65,9 +67,11 @@ class DeadLetter:
 class FailRun:
     #: The model that planned the run is first asked for another way.
     replan: bool = False
+    #: The steps whose ids start with this are undone.
+    undo: str | None = None
 
     def __str__(self) -> str:
-        return "fail"
+        return "fail" if self.undo is None else "fail and undo"
 
 
 Decision = Retry | FallBack | DeadLetter | FailRun
@@ -88,7 +92,7 @@ def decide(
         return DeadLetter("outcome_unknown")
     if failure.kind in (Kind.BUSINESS, Kind.REJECTED, Kind.DEFECT):
         return FailRun(replan=may_replan and failure.kind is Kind.BUSINESS)
-    transient = failure.kind is Kind.TRANSIENT
+    transient = failure.kind in (Kind.TRANSIENT, Kind.DID_NOT_APPLY)
     if transient and tries <= contract.max_retries:
         return Retry(_backoff(contract, failure.error, tries))
     # A fallback goes to another receiver, which cannot drop a repeat.

@@ -1,11 +1,14 @@
 """Where a run stands: a pure function of its plan and the outputs so far."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 from typing import Any
 
-from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract, Node, Workflow
+from skillrail.catalog.workflow.contract import BUILT_IN, MAX_ITEMS, Contract, Node, Workflow
+from skillrail.engine.ids import node_id_of
 from skillrail.engine.plan import Plan
-from skillrail.engine.scope import Outputs, Scope, Withheld, undeclared_inputs
+from skillrail.engine.scope import Outputs, Scope, undeclared_inputs
+from skillrail.engine.walk import NoOutput, Path, Result, Walk
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import MISSING, Json
@@ -19,15 +22,23 @@ class Ready:
     node: Node
     contract: Contract
     scope: Scope
-    needs_approval: bool
+    #: The entry whose approval it needs first: its own, or that of a workflow which it begins.
+    approval: Node | None = None
     #: What a `for_each` step runs over.
-    items: list[Any] | None
+    items: list[Any] | None = None
     #: The workflows that it lies in, outermost first.
     within: tuple[Workflow, ...] = ()
 
     @property
+    def needs_approval(self) -> bool:
+        return self.approval is not None
+
+    @property
     def is_effect(self) -> bool:
-        return self.items != [] and self.contract.is_effect_in(self.within)
+        is_built_in = self.contract.version == BUILT_IN
+        return self.items != [] and (self.node if is_built_in else self.contract).is_effect_in(
+            self.within
+        )
 
     def config(self, skill: str, settings: Settings) -> Json:
         """The skill's config, on top of its workflows' and, for a fallback, the failed skill's."""
@@ -38,8 +49,12 @@ class Ready:
         return self.config(skill, settings).keys() - settings.for_skill(skill).config.keys()
 
     def params(self, item: int | None = None) -> Json:
-        value = MISSING if item is None or self.items is None else self.items[item]
-        return self.scope.input_for(self.node.bindings, self.contract.input_schema, value)
+        return self.scope.input_for(self.node.bindings, self.contract.input_schema, self.item(item))
+
+    def item(self, index: int | None) -> Any:
+        """What `$item` stands for. A list that was rewritten at approval may be longer."""
+        items = self.items or []
+        return MISSING if index is None or index >= len(items) else items[index]
 
 
 @dataclass(frozen=True)
@@ -49,70 +64,86 @@ class Finished:
 
 @dataclass(frozen=True)
 class Position:
-    #: The steps that can run now, started or not. A chain has at most one.
+    #: The steps whose ancestors have all settled, started or not. A chain has at most one.
     ready: list[Ready]
-    #: Set when no step is left. An error here is the workflow's own, found between two steps.
+    #: The output, once no step is left; or the workflow's own error, found between two steps.
+    #: Other branches may be ready in spite of an error.
     end: Finished | SkillError | None
     #: The steps skipped on the way that `outputs` did not know of.
     skipped: list[str]
+    #: What that error undoes; see `undo_scope`.
+    undo: str | None = None
 
     def find(self, step_id: str) -> Ready | None:
         """The ready step of that id. An item, such as `post[3]`, has its `for_each` step's."""
-        node_id = step_id.partition("[")[0]
+        node_id = node_id_of(step_id)
         return next((ready for ready in self.ready if ready.node.id == node_id), None)
 
 
 def advance(plan: Plan, outputs: Outputs) -> Position:
-    walk = _Walk(plan, outputs)
-    try:
-        at = walk.through(plan.root, plan.inputs, False)
-    except SkillError as error:
-        return Position([], error, walk.skipped)
-    if isinstance(at, Ready):
-        return Position([at], None, walk.skipped)
-    return Position([], at, walk.skipped)
+    walk = _Advance(outputs, undeclared_inputs(plan.root, plan.inputs))
+    return walk.position(plan.inputs, (plan.root,))
 
 
-class _Walk:
-    def __init__(self, plan: Plan, outputs: Outputs) -> None:
-        self.skipped: list[str] = []
-        self._outputs = outputs
-        self._undeclared = undeclared_inputs(plan.root, plan.inputs)
+def advance_item(ready: Ready, index: int, params: Json, outputs: Outputs) -> Position:
+    """Where one item of a `for_each` step stands in its workflow, which it began with `params`."""
+    assert ready.node.each
+    workflow = ready.node.each.prefixed(f"{ready.node.id}[{index}]/")
+    return _Advance(outputs, ready.scope.undeclared).position(params, (*ready.within, workflow))
 
-    def through(self, workflow: Workflow, inputs: Json, needs_approval: bool) -> Ready | Finished:
-        """`needs_approval` says that the workflow needs approval before its first step."""
-        scope = Scope(inputs, self._undeclared)
-        for node in workflow.nodes:
-            try:
-                at = self._enter(node, scope, needs_approval)
-            except Withheld:
-                scope.withhold(node)
-                at = None
-            if isinstance(at, Ready):
-                return replace(at, within=(workflow, *at.within))
-            if at:
-                scope.add(node, at.output)
-                needs_approval = False
-            else:
-                self.skipped += [s.id for s in node.steps() if s.id not in self._outputs]
-        return Finished(_output_of(workflow, scope))
 
-    def _enter(self, node: Node, scope: Scope, needs_approval: bool) -> Ready | Finished | None:
-        if not node.workflow and (output := self._outputs.get(node.id)) is not None:
-            return Finished(output)
-        has_run = any(self._outputs.get(step.id) is not None for step in node.steps())
-        if not has_run and not _is_wanted(node, scope):
-            return None
-        needs_approval = needs_approval or scope.holds(node.approval)
-        if node.workflow:
-            inputs = scope.input_for(node.bindings, node.workflow.open_input_schema)
-            if problem := violation(inputs, node.workflow.input_schema):
-                raise invalid_input(str(node.workflow.name), problem)
-            return self.through(node.workflow, inputs, needs_approval)
-        ready = _ready(
-            node, scope, needs_approval
-        )  # also for a skipped step: it may raise `Withheld`
-        return None if node.id in self._outputs else ready
+def undo_scope(within: Sequence[Workflow]) -> str | None:
+    """A failure in these workflows undoes the steps whose ids start with this. None for none."""
+    first = next((w.nodes[0] for w in within if w.on_failure == "undo"), None)
+    return first.id.removesuffix(first.name) if first else None
+
+
+class _Advance(Walk):
+    def __init__(self, outputs: Outputs, undeclared: Set[str]) -> None:
+        super().__init__(outputs, undeclared)
+        self._ready: list[Ready] = []
+        self._skipped: list[str] = []
+        self._errors: list[tuple[SkillError, str | None]] = []
+
+    def position(self, inputs: Json, within: tuple[Workflow, ...]) -> Position:
+        output = self.through(inputs, Path(within))
+        if self._errors:
+            error, undo = self._errors[0]
+            return Position(self._ready, error, self._skipped, undo)
+        end = None if isinstance(output, NoOutput) else Finished(dict(output))
+        return Position(self._ready, end, self._skipped)
+
+    def through(self, inputs: Json, path: Path) -> Result:
+        workflow = path.within[-1]
+        if workflow.name and (problem := violation(inputs, workflow.input_schema)):
+            return self._fail(invalid_input(workflow.name, problem), path)
+        return super().through(inputs, path)
+
+    def enter(self, node: Node, scope: Scope, path: Path) -> Result:
+        result = super().enter(node, scope, path)
+        if result is NoOutput.SKIPPED or result is NoOutput.WITHHELD:
+            self._skipped += [step.id for step in node.steps() if step.id not in self.outputs]
+        return result
+
+    def step(self, node: Node, scope: Scope, path: Path) -> Result:
+        try:
+            ready = _ready(node, scope.copy(), path)  # also if it was skipped: it may be withheld
+        except SkillError as error:
+            return self._fail(error, path)
+        if node.id in self.outputs:
+            return NoOutput.SKIPPED
+        self._ready.append(ready)
+        return NoOutput.UNFINISHED
+
+    def output_of(self, scope: Scope, path: Path) -> Result:
+        try:
+            return _output_of(path.within[-1], scope)
+        except SkillError as error:
+            return self._fail(error, path)
+
+    def _fail(self, error: SkillError, path: Path) -> Result:
+        self._errors.append((error, undo_scope(path.within)))
+        return NoOutput.UNFINISHED
 
 
 def invalid_input(skill: str, problem: str) -> SkillError:
@@ -124,11 +155,7 @@ def invalid_input(skill: str, problem: str) -> SkillError:
     )
 
 
-def _is_wanted(node: Node, scope: Scope) -> bool:
-    return (node.when is None or scope.holds(node.when)) and not scope.holds(node.unless)
-
-
-def _ready(node: Node, scope: Scope, needs_approval: bool) -> Ready:
+def _ready(node: Node, scope: Scope, path: Path) -> Ready:
     items = None if node.for_each is None else _items(node, scope)
     sample = items[0] if items else MISSING
     problems = []
@@ -137,7 +164,7 @@ def _ready(node: Node, scope: Scope, needs_approval: bool) -> Ready:
         # A single skill's bad input fails later, in its step, where a retry can edit it.
         has_no_choice = len(node.choices) == 1 or items == []
         if has_no_choice or not (problem := violation(params, contract.input_schema)):
-            return Ready(node, contract, scope, needs_approval, items)
+            return Ready(node, contract, scope, path.approval, items, path.within)
         problems.append(f"{problem} (for {contract.name})")
     raise invalid_input(node.choices[0].name, "; ".join(problems))
 

@@ -22,10 +22,13 @@ def refuse_if_denied(plan: Plan, granted: Sequence[str], outputs: Outputs | None
 def sure_denial(
     plan: Plan, granted: Sequence[str], outputs: Outputs | None = None
 ) -> SkillError | None:
-    for step in plan.upcoming(outputs) if denial(plan.root.skills(), granted) else []:
-        ways = [denial([*step.within, choice], granted) for choice in step.node.choices]
-        if step.is_sure and all(ways):
-            return ways[0]
+    for outer in plan.upcoming(outputs) if denial(plan.root.skills(), granted) else []:
+        for step in (outer, *outer.inner_steps()):
+            # An effect must not take place if its undo would be denied.
+            undo = step.node.undo.choices if step.node.undo else []
+            ways = [denial([*step.within, choice, *undo], granted) for choice in step.node.choices]
+            if step.is_sure and all(ways):
+                return ways[0]
     return None
 
 

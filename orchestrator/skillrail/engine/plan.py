@@ -1,16 +1,17 @@
 """What was asked, and the plan made of it. Both are stored with the run."""
 
 import json
-from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
 
-from skillrail.catalog.workflow.contract import Node, Workflow
+from skillrail.catalog.workflow.contract import Contract, Node, Workflow
 from skillrail.engine.forecast import Upcoming, forecast
+from skillrail.engine.ids import path_of, undone_by
 from skillrail.engine.scope import Outputs
+from skillrail.sdk.errors import Unreadable
 from skillrail.sdk.values import Json, digest
 
 
@@ -26,6 +27,9 @@ class RunRequest(BaseModel):
     is_alert: bool = False
     #: Effects may go ahead though the plan leaves part of the request unused.
     confirmed: bool = False
+    #: The run sleeps until this time, or for this many seconds, before its first step.
+    at: datetime | None = None
+    delay: float | None = None
 
 
 class Candidate(BaseModel):
@@ -63,13 +67,18 @@ class Plan(BaseModel):
     @property
     def effects_digest(self) -> str:
         """What a person confirms. A new plan or an upgrade with other effects has another."""
-        effects = [
-            (step.id, step.bindings, step.for_each, [skill.name for skill in choice.callables()])
-            for step in self.root.steps()
-            for choice in step.choices
-            if choice.is_effect_in(self.workflows_around(step.id))
-        ]
-        return digest(self.unused, effects)
+        return digest(self.unused, _effects(self.root, ()))
+
+    @property
+    def is_chain(self) -> bool:
+        """Its steps, items apart, run one after another, and none has an undo."""
+        nodes = (node for workflow in self.root.workflows() for node in workflow.nodes)
+        return all(node.needs is None and not node.each and not node.undo for node in nodes)
+
+    @property
+    def may_be_replanned(self) -> bool:
+        """A new plan replaces the failed step and all that are listed after it."""
+        return self.layer == "llm" and self.is_chain
 
     def written(self) -> str:
         """Two lines. Many runs share the second, the workflow, so a worker caches its parse."""
@@ -83,20 +92,46 @@ class Plan(BaseModel):
 
     def rollout_at(self, step_id: str) -> dict[str, str] | None:
         """The rollout, if any, that put this step's skill or workflow in the plan."""
-        step = self.step(step_id)
-        around = (workflow for workflow in self.workflows_around(step_id) if workflow.rollout_of)
-        used = next((choice for choice in step.choices if choice.rollout_of), None)
-        if replacement := used or next(around, None):
+        step, within = self.locate(step_id) or (None, ())
+        used: list[Contract | Workflow] = [*(step.choices if step else ()), *within]
+        if replacement := next((skill for skill in used if skill.rollout_of), None):
             return {"from": str(replacement.rollout_of), "to": str(replacement.name)}
         return None
 
-    def workflows_around(self, step_id: str) -> Iterator[Workflow]:
+    def workflows_around(self, step_id: str) -> list[Workflow]:
         """Outermost first."""
-        named = (workflow for workflow in self.root.workflows() if workflow.name)
-        return (w for w in named if any(step.id == step_id for step in w.steps()))
+        _, within = self.locate(step_id) or (None, ())
+        return [workflow for workflow in within if workflow.name]
 
     def step(self, step_id: str) -> Node:
-        return next(node for node in self.root.steps() if node.id == step_id)
+        if not (found := self.locate(step_id)):
+            raise Unreadable(f"The run's plan has no step {step_id}.")
+        return found[0]
+
+    def locate(self, step_id: str) -> tuple[Node, tuple[Workflow, ...]] | None:
+        """The entry for a step, an item or an undo, and the workflows that it lies in."""
+        node: Node | None = None
+        workflow: Workflow | None = self.root
+        within: tuple[Workflow, ...] = ()
+        for id in path_of(step_id):
+            steps = workflow.steps_within(*within) if workflow else ()
+            node, within = next((one for one in steps if one[0].id == id), (None, ()))
+            workflow = node.each if node else None
+        if node and undone_by(step_id):
+            node = node.undo
+        return (node, within) if node else None
+
+
+def _effects(workflow: Workflow, outer: tuple[Workflow, ...]) -> list[object]:
+    effects: list[object] = []
+    for step, within in workflow.steps_within(*outer):
+        work = step.id, step.bindings, step.for_each
+        if step.each:
+            effects += [(*work, inner) for inner in _effects(step.each, within)]
+        elif not step.is_wait:
+            unsafe = (choice for choice in step.choices if choice.is_effect_in(within))
+            effects += [(*work, [skill.name for skill in one.callables()]) for one in unsafe]
+    return effects
 
 
 _read_root = lru_cache(maxsize=64)(Workflow.model_validate_json)

@@ -29,20 +29,30 @@ class Withheld(Exception):
 class Scope:
     def __init__(self, inputs: Json, undeclared: Set[str]) -> None:
         self.visible: Json = {"$input": inputs, "$steps": {}}
-        self._undeclared = undeclared
+        self.undeclared = undeclared
         self._fields = dict(inputs)
         self._withheld_fields: set[str] = set()
         self._withheld: set[str] = set()
 
     def copy(self) -> "Scope":
         """As it is now, whatever is added later."""
-        other = Scope(self._fields, self._undeclared)
+        other = Scope(self._fields, self.undeclared)
         other.visible = self.visible | {"$steps": dict(self.visible["$steps"])}
         other._withheld_fields, other._withheld = set(self._withheld_fields), set(self._withheld)
         return other
 
+    def for_undo(self, node: Node, params: Json, output: Json) -> "Scope":
+        """References also see the step's output. Names come from that, then from its input."""
+        other = Scope(params | output, self.undeclared)
+        steps = self.visible["$steps"] | {node.name: output}
+        other.visible = self.visible | {"$steps": steps, "$last_output": output}
+        return other
+
     def add(self, node: Node, output: Json) -> None:
-        self.visible["$steps"][node.name] = self.visible["$last_output"] = output
+        self.visible["$steps"][node.name] = output
+        if node.sleep is not None:  # it gives nothing, so the last output is still the one before
+            return
+        self.visible["$last_output"] = output
         self._fields.update(output)
         empty = {
             field
@@ -80,7 +90,7 @@ class Scope:
         elif others or not declared:
             wanted = set(self._fields)
         else:
-            wanted = declared.keys() | self._undeclared
+            wanted = declared.keys() | self.undeclared
         params = {name: value for name, value in self._fields.items() if name in wanted}
         params |= {name: self.resolve(binding, item) for name, binding in bindings.items()}
         defaults = {name: part["default"] for name, part in declared.items() if "default" in part}

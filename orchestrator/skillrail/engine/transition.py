@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from skillrail.catalog.workflow.contract import Contract, Idempotency
-from skillrail.engine.flow import Finished, Position, advance
+from skillrail.engine.flow import Finished, Position, Ready, advance
 from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs
 from skillrail.engine.state import PLANNING
@@ -30,34 +30,41 @@ class StepTarget:
     version: str
     queue: str
     idempotent: Idempotency
+    has_undo: bool | None = None
 
     @classmethod
-    def of(cls, step_id: str, skill: Contract, *, fans_out: bool = False) -> "StepTarget":
-        """A step that fans out calls no skill itself, so it is always safe to repeat."""
-        return cls(step_id, skill.name, skill.version, skill.queue, fans_out or skill.idempotent)
+    def of(cls, step_id: str, skill: Contract, *, has_undo: bool = False) -> "StepTarget":
+        return cls(
+            step_id, skill.name, skill.version, skill.queue, skill.idempotent, has_undo or None
+        )
+
+    @classmethod
+    def ready(cls, ready: Ready) -> "StepTarget":
+        if ready.items is None:
+            return cls.of(ready.node.id, ready.contract, has_undo=bool(ready.node.undo))
+        # A step that fans out calls no skill itself, so it is always safe to repeat.
+        return replace(cls.of(ready.node.id, ready.contract), idempotent=True)
 
 
 @dataclass(frozen=True)
 class Transition:
+    """Of a run, or of an item that goes through a workflow."""
+
+    #: The ready steps. The script starts those that have not been started.
     start: tuple[StepTarget, ...] = ()
     skip: tuple[str, ...] = ()
     end: Finished | SkillrailError | None = None
+    #: If that is an error, the steps whose ids start with this are undone.
+    undo: str | None = None
     #: A new or changed plan, to store with the run.
     plan: Plan | None = None
-    #: The revision of the run that it was decided from. At any other, it is not applied.
+    #: The revision of the outputs that it was decided from. At any other, it is not applied.
     revision: int | None = None
 
     @classmethod
-    def to(
-        cls, position: Position, since: Position | None = None, revision: int | None = None
-    ) -> "Transition":
-        """Starts the ready steps, except those that were ready, and so started, at `since`."""
-        start = tuple(
-            StepTarget.of(ready.node.id, ready.contract, fans_out=ready.items is not None)
-            for ready in position.ready
-            if not (since and since.find(ready.node.id))
-        )
-        return cls(start, tuple(position.skipped), position.end, revision=revision)
+    def to(cls, position: Position, revision: int | None = None) -> "Transition":
+        start = tuple(map(StepTarget.ready, position.ready))
+        return cls(start, tuple(position.skipped), position.end, position.undo, revision=revision)
 
     @classmethod
     def begin(cls, plan: Plan | None, outputs: Outputs | None = None) -> "Transition":
@@ -65,6 +72,14 @@ class Transition:
         if not plan:
             return cls(start=(StepTarget.of(PLANNING, PLANNER),))
         return replace(cls.to(advance(plan, outputs or {})), plan=plan)
+
+
+@dataclass(frozen=True)
+class Undo:
+    """How to take back a step that has succeeded. It is stored with that step's result."""
+
+    target: StepTarget
+    input: Json
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,28 @@
 """An attempt at a step, from its claim to its commit or failure."""
 
+import json
 import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import partial
+from typing import Literal, TypeVar
 
-from skillrail.catalog.workflow.contract import Contract
-from skillrail.engine.failures import DeadLetter, Failure, decide
+from skillrail.catalog.workflow.contract import BUILT_IN, Contract, Node
+from skillrail.engine.failures import DeadLetter, Decision, Failure, Kind, decide
+from skillrail.engine.flow import undo_scope
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER, StepResult, StepTarget, Transition
+from skillrail.engine.undo import decide_under
+from skillrail.engine.waits import Wait
 from skillrail.runs import logs
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor
-from skillrail.sdk.values import Json
+from skillrail.sdk.values import Json, digest
 from skillrail.store.counters import counts_for
-from skillrail.store.messages import CommitOutcome, Lease, Message, Report
+from skillrail.store.messages import Lease, Message, Report
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.store import Store
@@ -26,6 +31,7 @@ MAX_ERROR_CHARS = 2000
 STORAGE_PAUSE_SECONDS = 1.0
 
 T = TypeVar("T")
+Verdict = Literal["not_applied", "unknown"] | None
 
 
 @dataclass
@@ -43,10 +49,15 @@ class Attempt:
     line: str | None = None
 
     @classmethod
-    def claim(cls, store: Store, message: Message, task: str, worker: str) -> "Attempt | None":
-        """None when the step is not there to be claimed, as for a doubled message."""
+    def claim(
+        cls, store: Store, message: Message, task: str, worker: str, process: str | None = None
+    ) -> "Attempt | None":
+        """None when the step is not there to be claimed, as for a doubled message.
+
+        `process` names the caller, for a skill that has a `reconcile`.
+        """
         lease = Lease(message.run, message.step, uuid.uuid4().hex)
-        run = store.claim(message, lease.token, task, worker)
+        run = store.claim(message, lease.token, task, worker, process)
         return cls(store, run, run.steps[lease.step], lease) if run else None
 
     @classmethod
@@ -60,15 +71,24 @@ class Attempt:
 
     def commit(self, result: StepResult) -> bool:
         """False when the lease was lost to another attempt, whose result will stand."""
-        run, report = self.run, self._report(result)
+        report = self._report(result)
 
-        def write() -> CommitOutcome:
+        def write(run: RunRecord) -> bool | RunRecord:
             transition = run.transition_after(self.step, result.output)
-            return self.store.commit(self.lease, result, report, transition)
+            undo = self.run.undo_after(self.step, result.output)
+            return self.store.commit(self.lease, result, report, transition, undo)
 
-        while (outcome := self.retry_storage(write)) is CommitOutcome.STALE:
-            run = self.store.run(run.id)  # decides again; the skill is not called again
-        return outcome is CommitOutcome.COMMITTED
+        return self._until_fresh(write)
+
+    def open_item(self) -> None:
+        """Starts the workflow that this item goes through."""
+        id = self.step.id
+
+        def write(run: RunRecord) -> bool | RunRecord:
+            transition = Transition.to(run.position_in(id), run.steps[id].outputs_revision)
+            return self.store.open_item(self.lease, run.workflow_of(id), transition)
+
+        self._until_fresh(write)
 
     def commit_plan(self, plan: Plan) -> None:
         report = self._report(StepResult({"skills": ", ".join(plan.skills)}))
@@ -76,25 +96,21 @@ class Attempt:
 
     def fail(self, failure: Failure, *, only_if_expired: bool = False) -> Json | None:
         """Does what the failure calls for. Returns the stored error, or None if it is too late."""
-        step, plan = self.step, self._plan
+        step, verdict = self.step, self._verdict(failure)
         frozen = if_readable(lambda: self.contract) or Contract(name=step.skill, version="")
-        decision = decide(
-            frozen.model_copy(update={"idempotent": step.idempotent}),
-            failure,
-            step.tries,
-            applied_earlier=step.applied or step.checkpointed,
-            may_replan=bool(plan and plan.layer == "llm")
-            and not (self.run.replanned or step.checkpointed),
-        )
+        decision = self._decide(frozen, failure, verdict)
         error = self.redact(failure.error.as_dict())
         error |= {name: error[name][:MAX_ERROR_CHARS] for name in ("code", "message", "suggestion")}
         report = self._report(None, error, traceback=failure.traceback, then=str(decision))
+        if step.reconciling and verdict != "not_applied":  # what matters is how the attempt ended
+            error = json.loads(step.error or "null") or error
         if decision == DeadLetter("outcome_unknown"):
             error["suggestion"] = (
                 f"{step.skill} may have taken effect, so it was not tried again. Check, then "
                 "resolve the step if it did, or force a retry if it did not."
             )
-            which = {"step": step.id} if step.parent else {}
+            is_alone = not self._plan or (self._plan.is_chain and not step.parent)
+            which = {} if is_alone else {"step": step.id}
             error["hints"] = {"resolve": which, "retry": {**which, "force": True}}
         stands = self.store.fail(
             self.lease,
@@ -104,16 +120,65 @@ class Attempt:
             applied=failure.may_have_applied,
             alert=self._should_alert(),
             only_if_expired=only_if_expired,
+            reconcile_after=frozen.reconcile_after,
+            verdict=verdict,
         )
         return error if stands else None
 
-    def suspend(self) -> None:
-        """Gives the step up until a person approves it."""
-        self.store.suspend(self.lease, alert=self._should_alert())
+    def suspend(self, wait: Wait) -> None:
+        """Gives the step up until the wait ends, at no cost of an attempt."""
+        confirmed = None
+        if wait.reason == "approval" and self.run.plan and not self.needs_approval:
+            confirmed = self.run.plan.effects_digest  # another branch may be confirmed meanwhile
+        self.store.suspend(self.lease, wait, alert=self._should_alert(), unless_confirmed=confirmed)
+
+    @property
+    def needs_approval(self) -> bool:
+        """A person has yet to approve this very input. An item is approved with its step."""
+        if self.step.parent or not self.run.ready(self.step.id).needs_approval:
+            return False
+        return self.step.approved != digest(self.run.input_of(self.step))
 
     def fan_out(self, total: int) -> None:
-        target, node = StepTarget.of(self.step.id, self.planned), self.run.ready(self.step.id).node
-        self.store.fan_out(self.lease, target, total, node.max_parallel)
+        target = StepTarget.of(self.step.id, self.planned, has_undo=bool(self.node.undo))
+        self.store.fan_out(self.lease, target, total, self.node.max_parallel)
+
+    def _until_fresh(self, write: Callable[[RunRecord], bool | RunRecord]) -> bool:
+        """Decides again if another step has committed meanwhile. The skill is not called again."""
+        answer: bool | RunRecord = self.run
+        while isinstance(answer, RunRecord):
+            answer = self.retry_storage(partial(write, answer))
+        return answer
+
+    def _decide(self, frozen: Contract, failure: Failure, verdict: Verdict) -> Decision:
+        step, plan = self.step, self._plan
+        if step.reconciling and verdict != "not_applied":
+            return DeadLetter("outcome_unknown")
+        applied = step.applied and not (verdict and step.was_clean)
+        decision = decide(
+            frozen.model_copy(update={"idempotent": step.idempotent}),
+            failure,
+            step.tries,
+            applied_earlier=applied or step.checkpointed,
+            may_replan=bool(plan and plan.may_be_replanned)
+            and not (self.run.replanned or step.checkpointed),
+        )
+        may_have_applied = (
+            failure.may_have_applied or step.checkpointed or (step.in_doubt and not verdict)
+        )
+        return decide_under(
+            decision,
+            if_readable(lambda: undo_scope(self.run.ready(step.id).within)) if plan else None,
+            is_undo=step.undoes is not None,
+            is_in_doubt=may_have_applied and (step.has_undo or step.idempotent is not True),
+        )
+
+    def _verdict(self, failure: Failure) -> Verdict:
+        """What `reconcile` said. None if it was not asked, or was lost before it could say."""
+        if not self.step.reconciling or failure.error.code == "WORKER_LOST":
+            return None
+        is_sure = failure.kind is Kind.DID_NOT_APPLY and not self.step.unproven
+        return "not_applied" if is_sure else "unknown"
 
     def retry_storage(self, write: Callable[[], T]) -> T:
         """Waits out a failing file store, rather than lose finished work. A cancel ends it."""
@@ -137,9 +202,13 @@ class Attempt:
         """The skill that the plan has for this step."""
         if self.step.id == PLANNING:
             return PLANNER
+        name = self.step.fallback_for or self.step.skill
+        return next(choice for choice in self.node.choices if choice.name == name)
+
+    @lazy
+    def node(self) -> Node:
         assert self.run.plan
-        choices = self.run.plan.step(self.step.parent or self.step.id).choices
-        return next(c for c in choices if c.name == (self.step.fallback_for or self.step.skill))
+        return self.run.plan.step(self.step.id)
 
     @lazy
     def contract(self) -> Contract:
@@ -153,9 +222,8 @@ class Attempt:
     @lazy
     def is_fan_out(self) -> bool:
         """A `for_each` step itself, which only starts its items and gathers their outputs."""
-        if self.step.parent or not self._plan:
-            return False
-        return self._plan.step(self.step.id).for_each is not None
+        node = if_readable(lambda: self.node) if self._plan and not self.step.parent else None
+        return bool(node and node.for_each is not None)
 
     @lazy
     def _plan(self) -> Plan | None:
@@ -177,12 +245,13 @@ class Attempt:
             "degraded": bool(step.fallback_for or (result and result.degraded)),
             "warning": redact(self.warning),
             "fallback": step.fallback_for and step.skill,
-            "rollout": self._plan and self._plan.rollout_at(step.parent or step.id),
+            "rollout": self._plan and self._plan.rollout_at(step.id),
             "degraded_reason": result and redact(result.degraded or None),
+            "reconciled": (result and step.reconciling) or None,
             "cached": result and result.cache_hit,
         }
         line = logs.entry(
-            "attempt",
+            "reconcile" if step.reconciling else "attempt",
             self.run.id,
             step=step.id,
             skill=step.skill,
@@ -201,7 +270,8 @@ class Attempt:
         self.line = logs.written(_without_none(line), redact)
         cache_hit = result.cache_hit if result else None
         counts = counts_for(step.skill, duration_ms, error["code"] if error else None, cache_hit)
-        return Report(_without_none(meta), self.line, {} if self.is_fan_out else counts)
+        calls_skill = not (self.is_fan_out or step.reconciling or step.version == BUILT_IN)
+        return Report(_without_none(meta), self.line, counts if calls_skill else {})
 
 
 def _without_none(fields: Json) -> Json:

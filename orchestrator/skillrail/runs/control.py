@@ -4,9 +4,11 @@ import time
 import uuid
 from collections.abc import Callable, Iterable
 
-from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract
+from skillrail.catalog.workflow.contract import BUILT_IN, MAX_ITEMS, Contract
+from skillrail.engine.ids import groups_around
 from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs import logs
+from skillrail.runs.undo import preview
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
@@ -18,14 +20,14 @@ from skillrail.store.store import Store
 STOP_TIMEOUT_SECONDS = 10.0
 
 
-def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> None:
+def resolve(store: Store, run: RunRecord, output: Json | None, step_id: str | None) -> None:
+    """With no output, the step did not take effect. It goes again, unless it was being undone."""
     step = pick_step(run, StepState.DEAD_LETTERED, step_id)
-    if (
-        not run.plan
-        or step.id == PLANNING
-        or (run.ready(step.id).items is not None and not step.parent)
-    ):
+    if not run.plan or step.id == PLANNING or step.version == BUILT_IN or _fans_out(run, step):
         raise wrong_state(f"Step {step.id} has no effect to record.", "Retry the run.")
+    if output is None:
+        change = change_to(store, run, "resolve as not applied", [step], step=step.id)
+        return store.resolve_as_not_applied(change, step.id)
     contract = run.ready(step.id).contract
     if problem := violation(output, {"type": "object", **contract.output_schema}):
         raise Refusal(
@@ -37,31 +39,52 @@ def resolve(store: Store, run: RunRecord, output: Json, step_id: str | None) -> 
     output = contract.with_aliases(output)
     meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
     change = change_to(store, run, "resolve", [step], step=step.id)
-    store.resolve(change, step.id, output, meta, run.transition_after(step, output))
+    following, undo = run.transition_after(step, output), run.undo_after(step, output)
+    return store.resolve(change, step.id, output, meta, following, undo)
 
 
 def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None:
+    if step.due_at and step.due_at < time.time() * 1000:
+        raise wrong_state(
+            f"The time to approve step {step.id} has passed, which counts as a rejection.",
+            "Once the run is cancelled, a retry asks again.",
+            retry={},
+        )
     shown, ready = run.input_of(step), run.ready(step.id)
     check_edits(ready.contract, shown, edits, is_fan_out=ready.items is not None)
     confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation(step.id) else None
-    change = change_to(store, run, "approve", [step], step=step.id)
-    store.approve(change, step.id, digest(shown | edits), run.edits_of(step) | edits, confirmed)
+    others = [s for s in _awaiting_confirmation(run) if s.id != step.id] if confirmed else []
+    change = change_to(store, run, "approve", [step, *others], step=step.id)
+    approved, all_edits = digest(shown | edits), run.edits_of(step) | edits
+    store.approve(change, step.id, approved, all_edits, confirmed, [s.id for s in others])
 
 
-def reject(store: Store, run: RunRecord) -> None:
-    _end(store, run, "rejected", [pick_step(run, StepState.WAITING, None)])
+def pick_waiting(run: RunRecord, step_id: str | None) -> StepRecord:
+    """Branches that wait only for the run to be confirmed are approved together."""
+    waiting = steps_in(run, StepState.WAITING)
+    if not step_id and waiting and waiting == _awaiting_confirmation(run):
+        return waiting[0]
+    return pick_step(run, StepState.WAITING, step_id)
 
 
-def discard(store: Store, run: RunRecord) -> None:
+def reject(store: Store, run: RunRecord, undo: bool = True) -> None:
+    waiting = steps_in(run, StepState.WAITING)
+    _end(store, run, "rejected", waiting or [pick_step(run, StepState.WAITING, None)], undo)
+
+
+def discard(store: Store, run: RunRecord, undo: bool = True) -> None:
     dead = steps_in(run, StepState.DEAD_LETTERED)
-    _end(store, run, "discarded", dead or [pick_step(run, StepState.DEAD_LETTERED, None)])
+    _end(store, run, "discarded", dead or [pick_step(run, StepState.DEAD_LETTERED, None)], undo)
 
 
-def cancel(store: Store, run: RunRecord) -> None:
-    if run.state in (RunState.SUCCEEDED, RunState.FAILED):
+def cancel(store: Store, run: RunRecord, undo: bool = True) -> None:
+    """A run that has failed can be cancelled too, if it has steps to undo."""
+    if run.state is RunState.FAILED and undo and preview(run):
+        _end(store, run, "cancelled", [], undo)
+    elif run.state in (RunState.SUCCEEDED, RunState.FAILED):
         raise wrong_state(f"Run {run.id} has already {run.state}.", "There is nothing to cancel.")
-    if run.state is not RunState.CANCELLED:
-        _end(store, run, "cancelled", None)
+    elif run.state is not RunState.CANCELLED:
+        _end(store, run, "cancelled", None, undo)
 
 
 def await_subprocesses(store: Store, run_id: str) -> None:
@@ -78,9 +101,9 @@ def await_stop(store: Store, run_id: str) -> None:
 
 
 def steps_in(run: RunRecord, *states: StepState) -> list[StepRecord]:
-    """Leaves out a `for_each` step that only has the state of its items."""
+    """Leaves out a `for_each` step or an item that only has the state of steps inside it."""
     found = [step for step in run.steps.values() if step.state in states]
-    parents = {step.parent for step in found}
+    parents = {id for step in found for id in groups_around(step.id)}
     return sorted((s for s in found if s.id not in parents), key=lambda s: (s.index or 0, s.id))
 
 
@@ -135,6 +158,14 @@ def wrong_state(message: str, suggestion: str, **hints: Json) -> Refusal:
     return Refusal(message, code="WRONG_STATE", suggestion=suggestion, hints=hints)
 
 
+def _fans_out(run: RunRecord, step: StepRecord) -> bool:
+    return bool(run.plan and not step.parent and run.plan.step(step.id).for_each is not None)
+
+
+def _awaiting_confirmation(run: RunRecord) -> list[StepRecord]:
+    return [s for s in steps_in(run, StepState.WAITING) if not run.ready(s.id).needs_approval]
+
+
 def _wait_until_stopped(store: Store, run_id: str, matters: Callable[[str], bool]) -> bool:
     """Whether they ended in time. Those of a lost worker lapse with its lease."""
     deadline = time.monotonic() + store.settings.lease_seconds + STOP_TIMEOUT_SECONDS
@@ -145,11 +176,11 @@ def _wait_until_stopped(store: Store, run_id: str, matters: Callable[[str], bool
     return True
 
 
-def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None) -> None:
+def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None, undo: bool) -> None:
     error = {
         "code": how.upper(),
         "message": f"The run was {how}.",
         "suggestion": "A retry takes it up again.",
         "hints": {"retry": {}},
     }
-    store.cancel(change_to(store, run, how, seen), error)
+    store.cancel(change_to(store, run, how, seen), error, undo=undo)

@@ -41,7 +41,7 @@ def with_current_idempotency(run: RunRecord, catalog: Callable[[], Catalog]) -> 
         if not ((skill := catalog().skills.get(step.skill)) and skill.manifest.keyed_if):
             continue
         plan = if_readable(lambda: run.plan)
-        around = plan.workflows_around(step.parent or step.id) if plan else ()
+        around = plan.workflows_around(step.id) if plan else ()
         names = [*(workflow.name for workflow in around), step.fallback_for, step.skill]
         if skill.manifest.idempotency_under(catalog().settings.layered_config(names)) is False:
             step.needs_force, step.reason = True, step.reason and "outcome_unknown"

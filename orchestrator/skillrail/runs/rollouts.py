@@ -3,6 +3,7 @@
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.typecheck.bindings import fallback_misfits
+from skillrail.catalog.workflow.built_in import each_contract
 from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.engine.plan import Plan
@@ -15,15 +16,26 @@ def with_rollouts(plan: Plan, catalog: Catalog, run_id: str) -> Plan:
     if not any(skill.rollout for skill in catalog.settings.skills.values()):
         return plan
     plan = plan.model_copy(deep=True)
-    for workflow in plan.root.workflows():
-        for node in workflow.nodes:
-            for place, choice in enumerate(node.choices):
-                if other := _replacement(choice, catalog, run_id):
-                    node.choices[place] = other.choices[0]
-            if node.workflow and (other := _replacement(node.workflow, catalog, run_id)):
-                is_whole_plan = plan.root.nodes == [node]
-                node.workflow = _with_id_prefix("" if is_whole_plan else f"{node.id}/", other)
+    _roll_out(plan.root, catalog, run_id)
     return plan
+
+
+def _roll_out(workflow: Workflow, catalog: Catalog, run_id: str) -> None:
+    for node in workflow.nodes:
+        for user in filter(None, [None if node.each else node, node.undo]):
+            for place, choice in enumerate(user.choices):
+                if other := _replacement(choice, catalog, run_id):
+                    user.choices[place] = other.choices[0].model_copy(update=user.policy)
+        inner = node.workflow or node.each
+        if inner and (other := _replacement(inner, catalog, run_id)) and other.workflow:
+            if node.each:
+                node.each = other.workflow
+                node.choices = [each_contract(node.each).model_copy(update=node.policy)]
+            else:
+                is_whole_plan = not workflow.name and len(workflow.nodes) == 1
+                node.workflow = other.workflow.prefixed("" if is_whole_plan else f"{node.id}/")
+        if inner := node.workflow or node.each:
+            _roll_out(inner, catalog, run_id)
 
 
 def _replacement(original: Contract | Workflow, catalog: Catalog, run_id: str) -> Node | None:
@@ -55,10 +67,3 @@ def _mismatch(original: Contract | Workflow, other: Contract | Workflow) -> str 
     )
     first.fallbacks = [Fallback(when="", then=second)]
     return next((misfit.partition(": ")[2] for misfit in fallback_misfits(first)), None)
-
-
-def _with_id_prefix(prefix: str, node: Node) -> Workflow | None:
-    for workflow in node.workflow.workflows() if node.workflow else ():
-        for inner in workflow.nodes:
-            inner.id = prefix + inner.id
-    return node.workflow

@@ -100,7 +100,8 @@ def _fingerprint(run_request: RunRequest) -> str:
     given = {
         k: to_json(v) if isinstance(v, int | float) else v for k, v in run_request.inputs.items()
     }
-    return digest(run_request.request, skills, by_content(given | run_request.typed))
+    start = [when for when in (run_request.at, run_request.delay) if when is not None]
+    return digest(run_request.request, skills, by_content(given | run_request.typed), *start)
 
 
 def by_content(value: object, *also: str) -> object:

@@ -14,6 +14,7 @@ from skillrail.sdk.errors import (
     DataError,
     SkillError,
     SkillrailError,
+    Snooze,
     TransientError,
     rules_out_effect,
 )
@@ -41,6 +42,8 @@ class Checkpoints:
         self._failed: dict[str, dict[str, SkillrailError]] = defaultdict(dict)
         #: Begun and not ended, so whether they took effect is unknown.
         self.open: set[str] = set()
+        #: Those that this attempt has finished.
+        self.finished: set[str] = set()
         #: Handed to the skill to await, which it has not done yet.
         self.unawaited: set[str] = set()
 
@@ -74,6 +77,10 @@ class Checkpoints:
         outer = _current.set(key)
         try:
             yield
+        except Snooze as snooze:
+            if not snooze.may_have_applied:
+                self._end(key, None)
+            raise
         except SkillrailError as error:
             if rules_out_effect(error):
                 self._end(key, None)
@@ -87,6 +94,7 @@ class Checkpoints:
         for earlier, error in self._failed.pop(name, {}).items():
             self._end(earlier, tag + _RAISED + _written(error))
         self._end(key, tag + written)
+        self.finished.add(key)
         return json.loads(written)
 
     def _end(self, key: str, remembered: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from pydantic import BaseModel, SecretStr
 
 from skillrail.sdk.checkpoints import Checkpoints
-from skillrail.sdk.errors import SkillError
+from skillrail.sdk.errors import SkillError, Throttled
 from skillrail.sdk.files import File, FileStore
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.projects import tag_of
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from skillrail.sdk.http import HttpClient
     from skillrail.sdk.llm.client import Llm
     from skillrail.sdk.tables import Table, Wanted
+
+#: A longer wait for a rate limit gives up the slot, where that is safe.
+MAX_THROTTLE_IN_PLACE_SECONDS = 2.0
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
@@ -103,6 +107,7 @@ class Context:
         journal: Journal,
         skill: str,
         inherited: Set[str] = frozenset(),
+        is_repeatable: bool = False,
     ) -> None:
         self.run_id = run_id
         self.attempt = attempt
@@ -127,6 +132,10 @@ class Context:
         self._checkpoints = Checkpoints(journal)
         self._degraded: str | None = None
         self._paths_read: set[str] = set()
+        self._is_repeatable = is_repeatable
+        self._thread = threading.get_ident()
+        #: By rate limit, the checkpoints in which this attempt took a turn; None for outside any.
+        self._turns: dict[str, list[str | None]] = {}
 
     def get(self, path: str, default: Any = None) -> Any:
         """A value by dotted path, from `$input`, `$steps`, `$last_output` or a name `set`."""
@@ -261,16 +270,34 @@ class Context:
             suggestion="Name a known channel, or add this one under `channels` in the settings.",
         )
 
-    def throttle(self, key: str, limit: int, seconds: float) -> None:
+    def throttle(
+        self, key: str, limit: int, seconds: float, *, nothing_applied: bool = False
+    ) -> None:
         """Waits until fewer than `limit` calls with `key`, by any worker, fall in `seconds`.
 
-        The wait does not count towards the step's time limit.
+        A long wait frees the slot and starts the skill over, if it is idempotent or keyed, or if
+        `nothing_applied` says that nothing has beyond its finished checkpoints. Any other wait
+        is in place, and does not count towards the step's time limit.
         """
         if limit < 1 or seconds <= 0:
             raise ValueError("throttle needs a limit of at least 1, and a time above 0")
         with self._journal.off_the_clock():
             while wait := self._journal.rate_limit(key, limit, seconds):
+                if wait > MAX_THROTTLE_IN_PLACE_SECONDS and self._may_start_over(
+                    key, nothing_applied
+                ):
+                    raise Throttled(wait, may_have_applied=not nothing_applied)
                 time.sleep(wait)
+        self._turns.setdefault(key, []).append(self._checkpoints.current)
+
+    def _may_start_over(self, key: str, nothing_applied: bool) -> bool:
+        checkpoints = self._checkpoints
+        # An attempt that had to take the same turns again would never get any further.
+        would_progress = checkpoints.finished.issuperset(self._turns.get(key, []))
+        is_safe = self._is_repeatable or (
+            nothing_applied and checkpoints.open <= {checkpoints.current}
+        )
+        return is_safe and would_progress and threading.get_ident() == self._thread
 
     def _own(self, name: str) -> str:
         """Projects share the store in the home folder. One that is named is shared on purpose."""

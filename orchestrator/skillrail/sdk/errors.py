@@ -83,9 +83,20 @@ class Snooze(BaseException):
     `except Exception` lets it through.
     """
 
+    #: Only a rate limit sets it, in a step that is safe to repeat.
+    may_have_applied = False
+
     def __init__(self, duration: float | str | timedelta) -> None:
         super().__init__(duration)
         self.seconds = seconds_in(duration)
+
+
+class Throttled(Snooze):
+    """`ctx.throttle` gives up the step's slot."""
+
+    def __init__(self, seconds: float, *, may_have_applied: bool) -> None:
+        super().__init__(seconds)
+        self.may_have_applied = may_have_applied
 
 
 class Refusal(SkillrailError):

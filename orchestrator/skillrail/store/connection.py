@@ -30,7 +30,7 @@ from skillrail.sdk.errors import Refusal, Unavailable
 from skillrail.sdk.values import Json, to_json
 
 #: The version of what is stored. Raise it only together with a migration.
-FORMAT = 1
+FORMAT = 2
 
 CONNECT_TIMEOUT_SECONDS = 2
 SOCKET_TIMEOUT_SECONDS = 3
@@ -215,12 +215,16 @@ def broker_prefix(prefix: str) -> str:
 @cache
 def _assemble(script: str) -> tuple[str, str]:
     """The script, after the libraries that its `-- uses:` line names; and the SHA-1 of it all."""
-    body = (_SCRIPTS / f"{script}.lua").read_text(encoding="utf-8")
-    first_line = body.partition("\n")[0]
-    uses = first_line.split()[2:] if first_line.startswith("-- uses:") else []
-    libraries = [(_SCRIPTS / "lib" / f"{name}.lua").read_text("utf-8") for name in ("keys", *uses)]
-    source = "\n".join([*libraries, body])
+    source = "\n".join(dict.fromkeys([*_sources("lib/keys"), *_sources(script)]))
     return source, hashlib.sha1(source.encode()).hexdigest()
+
+
+def _sources(name: str) -> Iterator[str]:
+    body = (_SCRIPTS / f"{name}.lua").read_text(encoding="utf-8")
+    first_line = body.partition("\n")[0]
+    for library in first_line.split()[2:] if first_line.startswith("-- uses:") else []:
+        yield from _sources(f"lib/{library}")
+    yield body
 
 
 def _for_lua(value: Any) -> Any:

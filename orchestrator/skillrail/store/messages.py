@@ -1,10 +1,11 @@
 """What goes to the scripts and comes back, other than records. Lua reads these fields by name."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from skillrail.engine.state import RunState
+from skillrail.engine.transition import StepTarget
 from skillrail.sdk.values import Json
+from skillrail.store.records import StepRecord
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,22 @@ class Report:
     counts: dict[str, int]
 
 
-class CommitOutcome(StrEnum):
-    COMMITTED = "committed"
-    #: Another step has committed since the transition was decided. Nothing was written.
-    STALE = "stale"
-    #: The lease has gone to another attempt, whose result will stand.
-    LOST = "lost"
+@dataclass(frozen=True)
+class Reset:
+    """A step that a retry sets back to `pending`."""
+
+    step: StepRecord
+    #: What people have changed in its input.
+    edits: Json
+    #: It will have the same input again, and so the same idempotency key and checkpoints.
+    keeps_key: bool = False
+    #: This retry changes an input that it reads.
+    is_edited: bool = False
+    #: It has finished, and runs again because an edit reaches it.
+    is_outdated: bool = False
+    #: Its skill, for a step that no transition starts: an undo, or one that holds an undo up.
+    target: StepTarget | None = None
+    starts_now: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
 """A run as Redis holds it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Set
 from functools import partial
-from itertools import takewhile
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from skillrail.catalog.workflow.contract import Idempotency
-from skillrail.engine.flow import Position, Ready, advance
+from skillrail.catalog.workflow.contract import Idempotency, Node, Workflow
+from skillrail.engine import ids, undo
+from skillrail.engine.flow import Position, Ready, advance, advance_item
 from skillrail.engine.plan import Plan, RunRequest
+from skillrail.engine.scope import Outputs, Scope
 from skillrail.engine.state import RunState, StepState
-from skillrail.engine.transition import Transition
+from skillrail.engine.transition import StepTarget, Transition, Undo
+from skillrail.engine.waits import Reason
 from skillrail.sdk.errors import Unavailable, Unreadable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor, secrets_in, without_echoes
@@ -45,12 +47,25 @@ class StepRecord(BaseModel):
     task: str | None = None
     worker: str | None = None
     started_at: int | None = None
-    due_at: int | None = None
 
-    #: Some attempt may have taken effect. Never cleared.
+    #: While it is suspended: why, the signal that would wake it, and its deadline if it has one.
+    waits_for: Reason | None = None
+    signal_name: str | None = None
+    due_at: int | None = None
+    #: For a step that only waits: its time has come.
+    is_due: bool = False
+
+    #: Some attempt may have taken effect. Only an undo or `reconcile` clears it.
     applied: bool = False
-    #: Some attempt with a non-idempotent skill may have taken effect. Never cleared.
+    #: The same, for an attempt with a non-idempotent skill.
     needs_force: bool = False
+    #: That attempt did not succeed, so nobody knows; and whether none had applied before it.
+    in_doubt: bool = False
+    was_clean: bool = False
+    #: Its next claim, or this one, only asks the skill's `reconcile`.
+    reconciling: bool = False
+    #: The process of an attempt whose lease ran out, until a worker has seen that it is gone.
+    unproven: str | None = None
     checkpointed: bool = False
     #: What its skill asked `ctx.get` for, a path on each line. None where that is not known.
     reads: str | None = None
@@ -65,12 +80,33 @@ class StepRecord(BaseModel):
     #: For a `for_each` step, its number of items, and whether all have succeeded.
     total: int | None = None
     gathering: bool = False
+    #: It only has the state of the steps inside it: its items, or those of an item's workflow.
+    is_group: bool = Field(False, alias="open")
+    #: For an item that goes through a workflow: as `RunRecord.revision`, and as `is_undoing`.
+    outputs_revision: int = 0
+    ending: str | None = None
+
+    has_undo: bool = False
+    #: For an undo step: the step that it takes back, and that one's place in finishing order.
+    undoes: str | None = None
+    sequence: int = 0
+    #: An undo step is stored when its step succeeds. This says that it has been called for.
+    is_wanted: bool = False
 
     # Payloads, which Lua does not read.
     edits: str | None = None
+    #: An undo step's input, and the data of the signal that a wait has taken.
+    input: str | None = None
+    signal: str | None = None
     progress: str | None = None
     error: str | None = None
     meta: str | None = None
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """It has not finished, and may have taken effect, in whole or in part."""
+        has_finished = self.state in (StepState.SUCCEEDED, StepState.UNDONE)
+        return (self.in_doubt or self.checkpointed) and not has_finished
 
 
 def _read_step(stored: Json) -> StepRecord:
@@ -90,7 +126,7 @@ class RunRecord:
         self.id: str = stored["id"]
         self.payloads = payloads
         self._fields: dict[str, str] = stored["fields"]
-        self._item_fields: dict[str, str] = stored.get("items", {})
+        self._item_fields: dict[str, str] = stored.get("items") or {}
         self._steps: list[Json] = stored["steps"]
         with parsing(f"The record of run {self.id}"):
             self.state = RunState(self._fields["state"])
@@ -105,6 +141,7 @@ class RunRecord:
         #: The step after whose business error the model was asked for a new plan.
         self.replanned = self._fields.get("replanned")
         self.project = self._fields.get("project", "")
+        self._positions: dict[str, Position] = {}
 
     @lazy
     def steps(self) -> dict[str, StepRecord]:
@@ -147,45 +184,99 @@ class RunRecord:
         """Each settled step's output; None for a skipped one."""
         return {step_id: self.result_of(step_id) for step_id in self.settled}
 
-    def ignore_lost_outputs(self, from_step: str) -> None:
-        """For a retry that makes them again: `outputs` ends before the first that is lost."""
-        ids = [step.id for step in self.plan.root.steps()] if self.plan else []
+    def forget_outputs(self, step_ids: Set[str], *, only_if_lost: bool = False) -> None:
+        """For a retry that makes them again. Call it before anything has asked for `position`."""
         outputs = {}
-        for place, step_id in enumerate(ids):
+        for step_id in vars(self).get("outputs", self.settled):
             try:
-                if f"output:{step_id}" in self._fields:
+                if only_if_lost or step_id not in step_ids:
                     outputs[step_id] = self.result_of(step_id)
             except Unreadable:
-                if from_step not in ids[: place + 1]:
+                if step_id not in step_ids:
                     raise
-                self.outputs = outputs
-                return
+        self.outputs = outputs
+
+    def outputs_in(self, item_id: str | None) -> Outputs:
+        """Those of an item's workflow; with None, the run's own."""
+        if not item_id:
+            return self.outputs
+        inner = (f"{item_id}/{step.id}" for step in self.workflow_of(item_id).steps())
+        return {id: self.result_of(id) for id in inner if f"output:{id}" in self._item_fields}
+
+    def workflow_of(self, item_id: str | None) -> Workflow:
+        assert self.plan
+        if workflow := self.plan.step(item_id).each if item_id else self.plan.root:
+            return workflow
+        raise Unreadable(f"The run's plan has no workflow for {item_id}.")
 
     def values_before(self, step_id: str) -> Json:
-        """What the earlier steps named with `ctx.set`; the later value wins."""
-        assert self.plan
-        node = self.ready(step_id).node
-        steps = takewhile(lambda step: step.id != node.id, self.plan.root.steps())
-        return {name: value for step in steps for name, value in self.values_of(step.id).items()}
+        """What the steps that it needs named with `ctx.set`; the one listed later wins."""
+        if not any(name.startswith("values:") for name in (*self._fields, *self._item_fields)):
+            return {}
+        item_id = ids.item_around(step_id)
+        prefix, values = (f"{item_id}/", self.values_before(item_id)) if item_id else ("", {})
+        for step in self.workflow_of(item_id).steps_before(ids.path_of(step_id)[-1]):
+            values |= self.values_of(prefix + step.id)
+        return values
 
-    @lazy
+    @property
     def position(self) -> Position:
-        assert self.plan, "a run has no position before it is planned"
-        return advance(self.plan, self.outputs)
+        return self.position_in(None)
+
+    def position_in(self, item_id: str | None) -> Position:
+        """Where an item stands in its workflow; with None, the run in its plan."""
+        if (item_id or "") not in self._positions:
+            self._positions[item_id or ""] = self._advance(item_id, self.outputs_in(item_id))
+        return self._positions[item_id or ""]
 
     def ready(self, step_id: str) -> Ready:
-        """The plan's view of a step or item that has started and not finished."""
-        if ready := self.position.find(step_id):
+        """The plan's view of a step, item or undo that has started and not finished."""
+        if undone := ids.undone_by(step_id):
+            return self._ready_to_undo(step_id, undone)
+        if ready := self.position_in(ids.item_around(step_id)).find(step_id):
             return ready
         raise Unreadable(f"The record of step {step_id} does not agree with the run's outputs.")
 
+    def as_it_was_ready(self, step_id: str) -> Ready | None:
+        """The same for one that has finished. None once a retry has dropped what it needed."""
+        item_id, node_id = ids.item_around(step_id), ids.node_id_of(step_id)
+        others = {id: output for id, output in self.outputs_in(item_id).items() if id != node_id}
+        return if_readable(lambda: self._advance(item_id, others).find(step_id))
+
     def transition_after(self, step: StepRecord, output: Json) -> Transition | None:
-        """What follows if the step gives this output. None for an item: Lua starts the next."""
-        if step.parent:
+        """What follows if the step gives this output. Lua itself starts the next item or undo."""
+        if step.parent or step.undoes:
             return None
+        item_id = ids.item_around(step.id)
+        position = self._advance(item_id, {**self.outputs_in(item_id), step.id: output})
+        return Transition.to(
+            position, self.steps[item_id].outputs_revision if item_id else self.revision
+        )
+
+    def undo_after(self, step: StepRecord, output: Json) -> Undo | None:
+        """How to take the step back, if it gives this output."""
+        if not step.has_undo or not (node := (ready := self.ready(step.id)).node.undo):
+            return None
+        params = undo.input_for(ready, self.input_of(step), output, step.index)
+        return Undo(StepTarget.of(step.id, node.choices[0]), params)
+
+    def _advance(self, item_id: str | None, outputs: Outputs) -> Position:
+        assert self.plan, "a run has no position before it is planned"
+        if not item_id:
+            return advance(self.plan, outputs)
+        ready = self.position_in(ids.item_around(item_id)).find(item_id)
+        if not (ready := ready or self.as_it_was_ready(item_id)) or not ready.node.each:
+            raise Unreadable(f"The record of {item_id} does not agree with the run's outputs.")
+        params = self.input_of(self.steps[item_id], ready)
+        return advance_item(ready, ids.index_of(item_id), params, outputs)
+
+    def _ready_to_undo(self, step_id: str, undone: str) -> Ready:
         assert self.plan
-        position = advance(self.plan, self.outputs | {step.id: output})
-        return Transition.to(position, since=self.position, revision=self.revision)
+        node = self.plan.step(step_id)
+        if ready := self.as_it_was_ready(undone):
+            return undo.ready_for(ready, self.result_of(undone) or {})
+        within = tuple(self.plan.workflows_around(step_id))
+        return Ready(node, node.choices[0], Scope(self.plan.inputs, set()), within=within)
 
     @property
     def is_unconfirmed(self) -> bool:
@@ -196,7 +287,7 @@ class RunRecord:
 
     def needs_confirmation(self, step_id: str) -> bool:
         """Whether a ready step is an effect that must wait until the run is confirmed."""
-        return self.is_unconfirmed and self.ready(step_id).is_effect
+        return self.is_unconfirmed and not ids.undone_by(step_id) and self.ready(step_id).is_effect
 
     @property
     def may_have_applied(self) -> bool:
@@ -205,7 +296,45 @@ class RunRecord:
         return any(step.applied or step.checkpointed for step in unsafe)
 
     def is_skipped(self, step_id: str) -> bool:
-        return self._fields.get(f"output:{step_id}") == ""
+        name = f"output:{step_id}"
+        return self._fields.get(name, self._item_fields.get(name)) == ""
+
+    @property
+    def skipped_in_items(self) -> list[str]:
+        empty = (name for name, stored in self._item_fields.items() if stored == "")
+        return [name.removeprefix("output:") for name in empty]
+
+    @property
+    def is_undoing(self) -> bool:
+        """The run, or one of its items, is on its way to its end through its undo steps."""
+        return "ending" in self._fields or any(step.ending for step in self.steps.values())
+
+    def is_undoing_at(self, step_id: str) -> bool:
+        around = (self.steps[id] for id in ids.groups_around(step_id))
+        return "ending" in self._fields or any(group.ending for group in around)
+
+    @property
+    def sleepers(self) -> list[StepRecord]:
+        """The steps that wait for a time or a signal, soonest first."""
+        asleep = (s for s in self.steps.values() if s.state is StepState.SLEEPING and s.waits_for)
+        return sorted(asleep, key=lambda step: (step.due_at is None, step.due_at, step.id))
+
+    def listed_steps(self) -> list[tuple[StepRecord, Node | None]]:
+        """The plan's steps, each followed by its items and theirs; then the undo steps."""
+
+        def listed(workflow: Workflow, prefix: str) -> Iterator[tuple[StepRecord, Node | None]]:
+            for node in workflow.steps():
+                id = prefix + node.id
+                yield (step := self.steps.get(id) or StepRecord(id=id)), node
+                for item in self.items_of(step):
+                    yield item, node
+                    if node.each and item.attempts:
+                        yield from listed(node.each, f"{item.id}/")
+
+        assert self.plan
+        undos = (s for s in self.steps.values() if s.undoes and (s.is_wanted or s.attempts))
+        in_order = sorted(undos, key=lambda s: (s.started_at is None, s.started_at, -s.sequence))
+        return [*listed(self.plan.root, ""), *((step, None) for step in in_order)]
 
     def result_of(self, step_id: str) -> Json | None:
         result: Json | None = self._unpack_result(step_id, f"output:{step_id}")
@@ -227,6 +356,8 @@ class RunRecord:
 
         A `for_each` step's own input is `{"items": [each item's input]}`.
         """
+        if step.undoes:
+            return {**self._unpack(step.input), **self.edits_of(step)}
         ready = ready or self.ready(step.id)
         if step.parent and step.index is not None:
             corrected = self.edits_of(self.steps[step.parent]).get("items")

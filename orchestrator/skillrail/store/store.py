@@ -3,26 +3,28 @@
 import json
 import time
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
-from skillrail.catalog.workflow.contract import Idempotency
+from skillrail.catalog.workflow.contract import Idempotency, Workflow
 from skillrail.engine.failures import DeadLetter, Decision, FailRun, FallBack, Retry
 from skillrail.engine.flow import Finished
 from skillrail.engine.plan import RunRequest
-from skillrail.engine.state import RunState
-from skillrail.engine.transition import StepResult, StepTarget, Transition
+from skillrail.engine.state import PLANNING, RunState
+from skillrail.engine.transition import StepResult, StepTarget, Transition, Undo
+from skillrail.engine.waits import MAX_SIGNALS_PER_RUN, Wait
 from skillrail.sdk.errors import Refusal, Unavailable, Unreadable
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import Settings
 from skillrail.store.connection import RECONNECT_PAUSE_SECONDS, Connection
-from skillrail.store.messages import Alert, Change, CommitOutcome, Lease, Message, Report, StoredKey
+from skillrail.store.messages import Alert, Change, Lease, Message, Report, Reset, StoredKey
 from skillrail.store.payloads import Payloads, if_readable
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
 from skillrail.store.workers import Load, WorkerInfo
 
 #: The most that one call of a sweep takes on, so that Redis is never blocked for long.
@@ -58,25 +60,37 @@ class Store:
     ) -> str | None:
         """The run's id, or "key_reused" or "purged". With no transition it only looks `key` up."""
         packed, first = self._request(run_id, request), self._transition(run_id, transition)
-        return self._call("submit", run=run_id, request=packed, transition=first, key=key) or None
+        start = _due(request.at or request.delay)
+        return (
+            self._call("submit", run=run_id, request=packed, transition=first, key=key, **start)
+            or None
+        )
 
-    def claim(self, message: Message, token: str, task: str, worker: str) -> RunRecord | None:
-        """The run, with only the claimed step and its parent in `steps`."""
-        holder = {"token": token, "task": task, "worker": worker}
+    def claim(
+        self, message: Message, token: str, task: str, worker: str, process: str | None = None
+    ) -> RunRecord | None:
+        """The run, with only the claimed step and the records around it in `steps`."""
+        holder = {"token": token, "task": task, "worker": worker, "process": process}
         stored = self._call("claim", **vars(message), **holder, lease_ms=self._lease_ms)
         return RunRecord(stored, self.payloads) if stored else None
 
     def commit(
-        self, lease: Lease, result: StepResult | None, report: Report, transition: Transition | None
-    ) -> CommitOutcome:
-        outcome = self._call(
+        self,
+        lease: Lease,
+        result: StepResult | None,
+        report: Report,
+        transition: Transition | None,
+        undo: Undo | None = None,
+    ) -> bool | RunRecord:
+        """Whether the result stands; or the run as it is now, if the transition is stale."""
+        answer = self._call(
             "commit",
             lease=lease,
-            result=self._result(lease.run, result, report.meta),
+            result=self._result(lease.run, result, report.meta, undo),
             report={"line": report.line, "counts": report.counts},
             transition=self._transition(lease.run, transition),
         )
-        return CommitOutcome(outcome)
+        return answer if isinstance(answer, bool) else RunRecord(answer, self.payloads)
 
     def fail(
         self,
@@ -88,8 +102,10 @@ class Store:
         applied: bool,
         alert: bool,
         only_if_expired: bool,
+        reconcile_after: float,
+        verdict: Literal["not_applied", "unknown"] | None,
     ) -> bool:
-        """False when the attempt no longer holds its step."""
+        """False when the attempt no longer holds its step. `verdict` is what `reconcile` said."""
         args: Json = {"applied": applied, "alert": alert, "only_if_expired": only_if_expired}
         match decision:
             case Retry(delay):
@@ -100,13 +116,31 @@ class Store:
                 args["dead_letter"] = reason
             case FailRun(replan=True):
                 args["replan"] = self._transition(lease.run, Transition.begin(None))
+            case FailRun(undo=scope):
+                args["undo"] = scope
+        args |= {"reconcile_ms": _ms(reconcile_after), "verdict": verdict}
         args |= {"error": to_json(error), "meta": to_json(report.meta)}
         args["report"] = {"line": report.line, "counts": report.counts}
         # Its own id, and not the token: a reconciler may fail the same attempt.
         return bool(self._call("fail", lease=lease, id=uuid.uuid4().hex, **args))
 
-    def suspend(self, lease: Lease, *, alert: bool) -> None:
-        self._call("suspend", lease=lease, alert=alert)
+    def suspend(
+        self, lease: Lease, wait: Wait, *, alert: bool, unless_confirmed: str | None = None
+    ) -> None:
+        args = {"reason": wait.reason, "signal": wait.signal, "applied": wait.may_have_applied}
+        due = _due(wait.wake_after)
+        self._call(
+            "suspend", lease=lease, alert=alert, unless_confirmed=unless_confirmed, **args, **due
+        )
+
+    def open_item(
+        self, lease: Lease, workflow: Workflow, transition: Transition
+    ) -> bool | RunRecord:
+        """Answers as `commit` does."""
+        members = " ".join(f"{lease.step}/{step.id}" for step in workflow.steps())
+        first = self._transition(lease.run, transition)
+        answer = self._call("open_item", lease=lease, members=members, transition=first)
+        return answer if isinstance(answer, bool) else RunRecord(answer, self.payloads)
 
     def fan_out(self, lease: Lease, target: StepTarget, total: int, max_parallel: int) -> None:
         self._call("fan_out", lease=lease, target=target, total=total, max_parallel=max_parallel)
@@ -165,47 +199,78 @@ class Store:
     # What a person does. Each raises `Refusal` if the run has changed since they saw it.
 
     def approve(
-        self, change: Change, step: str, input_digest: str, edits: Json, confirmed: str | None
+        self,
+        change: Change,
+        step: str,
+        input_digest: str,
+        edits: Json,
+        confirmed: str | None,
+        others: Sequence[str],
     ) -> None:
-        packed = self.payloads.pack_json(change.run, edits or None)
+        args = {"step": step, "approved": input_digest, "confirmed": confirmed, "others": others}
         self._change(
-            "approve", change, step=step, approved=input_digest, edits=packed, confirmed=confirmed
+            "approve", change, edits=self.payloads.pack_json(change.run, edits or None), **args
         )
 
     def resolve(
-        self, change: Change, step: str, output: Json, meta: Json, transition: Transition | None
+        self,
+        change: Change,
+        step: str,
+        output: Json,
+        meta: Json,
+        transition: Transition | None,
+        undo: Undo | None,
     ) -> None:
-        result = self._result(change.run, StepResult(output, reads=None), meta)
+        result = self._result(change.run, StepResult(output, reads=None), meta, undo)
         following = self._transition(change.run, transition)
         self._change("resolve", change, step=step, result=result, transition=following)
 
-    def cancel(self, change: Change, error: Json) -> None:
-        self._change("cancel", change, error=to_json(error), lease_ms=self._lease_ms)
+    def resolve_as_not_applied(self, change: Change, step: str) -> None:
+        self._change("resolve", change, step=step)
+
+    def cancel(self, change: Change, error: Json, *, undo: bool) -> None:
+        args = {"undo": undo, "alert": bool(self.settings.alerts_channel)}
+        self._change("cancel", change, error=to_json(error), lease_ms=self._lease_ms, **args)
 
     def retry(
         self,
         change: Change,
         request: RunRequest,
-        resets: Iterable[tuple[StepRecord, Json]],
-        then: Transition | str,
-        drop_outputs: Sequence[str] = (),
-        unconfirm: bool = False,
+        resets: Iterable[Reset],
+        transition: Transition,
+        drop_outputs: Sequence[str],
+        *,
+        force: bool,
+        in_place: bool,
+        unconfirm: bool,
     ) -> None:
-        """`resets` has steps and their edits. `then` may be a `for_each` step, for items alone."""
         pack = partial(self.payloads.pack_json, change.run)
         self._change(
             "retry",
             change,
             request=self._request(change.run, request),
             resets=[
-                {"id": step.id, "edits": pack(edits or None), "needs_force": step.needs_force}
-                for step, edits in resets
+                {
+                    "id": reset.step.id,
+                    "edits": pack(reset.edits or None),
+                    "needs_force": reset.step.needs_force,
+                    "target": reset.target,
+                    "starts_now": reset.starts_now,
+                }
+                for reset in resets
             ],
-            parent=then if isinstance(then, str) else None,
-            transition=None if isinstance(then, str) else self._transition(change.run, then),
+            transition=self._transition(change.run, transition),
             drop_outputs=drop_outputs,
+            force=force,
+            in_place=in_place,
             unconfirm=unconfirm,
         )
+
+    def signal(self, run_id: str, name: str, data: Any, key: str | None, line: str) -> str:
+        """Answers "sent", "repeat", "ended" or "full"."""
+        id, packed = uuid.uuid4().hex, self.payloads.pack(run_id, to_json(data))
+        args = {"name": name, "data": packed, "key": key or id, "limit": MAX_SIGNALS_PER_RUN}
+        return str(self._call("signal", run=run_id, id=id, line=line, **args))
 
     def adopt(self, run_id: str) -> None:
         self._call("adopt", run=run_id)
@@ -221,7 +286,11 @@ class Store:
         return [Lease(**one) for one in self._call("expired", lease_ms=self._lease_ms, batch=BATCH)]
 
     def wake(self) -> None:
-        self._sweep("wake")
+        self._sweep("wake", lease_ms=self._lease_ms, alert=bool(self.settings.alerts_channel))
+
+    def witness(self, host: str, seen: Mapping[str, bool]) -> list[str]:
+        """The processes of lost attempts to look for on `host`. `seen` says which are alive."""
+        return list(self._call("witness", host=host, seen=dict(seen)))
 
     def resend(self) -> None:
         self._sweep("resend", grace_ms=self._lease_ms // 2)
@@ -354,8 +423,15 @@ class Store:
     def _request(self, run_id: str, request: RunRequest) -> str:
         return self.payloads.pack(run_id, request.model_dump_json(exclude_defaults=True))
 
-    def _result(self, run_id: str, result: StepResult | None, meta: Json) -> Json:
+    def _result(
+        self, run_id: str, result: StepResult | None, meta: Json, undo: Undo | None
+    ) -> Json:
         packed: Json = {"meta": to_json(meta)}
+        if undo:
+            packed["undo"] = {
+                "target": undo.target,
+                "input": self.payloads.pack_json(run_id, undo.input),
+            }
         if result:
             packed["output"] = self.payloads.pack_json(run_id, result.output)
             packed["values"] = self.payloads.pack_json(run_id, result.values or None)
@@ -375,7 +451,15 @@ class Store:
         if plan:
             packed["plan"] = self.payloads.pack(run_id, plan.written())
             packed["skills"] = " ".join(sorted({str(skill.name) for skill in plan.root.skills()}))
+            packed["members"] = " ".join([PLANNING, *(step.id for step in plan.root.steps())])
         return packed
+
+
+def _due(after: float | datetime | None) -> dict[str, int]:
+    """A duration is added in Lua, since only Redis's clock counts."""
+    if isinstance(after, datetime):
+        return {"until_ms": max(0, _ms(after.timestamp()))}
+    return {} if after is None else {"for_ms": _ms(after)}
 
 
 def _ms(seconds: float) -> int:

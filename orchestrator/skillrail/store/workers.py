@@ -4,6 +4,7 @@ import shlex
 
 from pydantic import BaseModel
 
+from skillrail.catalog.workflow.contract import BUILT_IN
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER
 from skillrail.sdk.errors import Unavailable
@@ -48,11 +49,14 @@ class Load(BaseModel):
     queues: dict[str, QueueLoad]
     running: int
     retrying: int
+    #: Steps that wait for a time or a signal, and approvals with a deadline.
+    sleeping: int
     dead_letters: int
 
     @property
     def is_idle(self) -> bool:
-        return not (self.running or self.retrying or any(q.depth for q in self.queues.values()))
+        is_queued = any(queue.depth for queue in self.queues.values())
+        return not (self.running or self.retrying or self.sleeping or is_queued)
 
 
 def blocked_reason(
@@ -72,7 +76,7 @@ def blocked_reason(
     if not serving:
         return _no_worker(f"No worker takes the queue {queue}.", queue)
     versions = {worker.skills[step.skill] for worker in serving if step.skill in worker.skills}
-    if step.id == PLANNING or step.version in versions:
+    if step.id == PLANNING or step.version in (BUILT_IN, *versions):
         return None
     if versions:
         return Unavailable(

@@ -21,7 +21,7 @@ KINDS = ["dingtalk", "feishu", "wecom", "slack", "webhook"]
 def turns(monkeypatch):
     """Records each turn asked of the rate limiter, and grants it at once."""
     asked = []
-    monkeypatch.setattr(Context, "throttle", lambda _, *turn: asked.append(turn))
+    monkeypatch.setattr(Context, "throttle", lambda _, *turn, **how: asked.append(turn))
     return asked
 
 

@@ -16,6 +16,7 @@ from skillrail.store.messages import Lease
 from skillrail_worker.supervisor.prints import announce
 from skillrail_worker.supervisor.process_tree import ProcessTree
 from skillrail_worker.supervisor.reaper import register
+from skillrail_worker.supervisor.witness import name_of
 
 #: How long a skill that succeeded may leave a process to finish what it was sent to do.
 LINGER_SECONDS = 2.0
@@ -37,6 +38,8 @@ class ParentLink:
     def __init__(self, pipes: Pipes) -> None:
         self._pipes = pipes
         self._tree = ProcessTree.create()
+        #: What a worker on this machine can later look for.
+        self.process = name_of(self._tree)
         register(self._tree, pipes.reaper.fileno())
         for pipe, target, stream in ((pipes.stdout, 1, sys.stdout), (pipes.stderr, 2, sys.stderr)):
             os.dup2(pipe.fileno(), target)

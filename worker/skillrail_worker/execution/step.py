@@ -25,6 +25,7 @@ from skillrail.sdk.errors import (
     DataError,
     SkillError,
     SkillrailError,
+    Snooze,
     TransientError,
     Unavailable,
     rules_out_effect,
@@ -36,7 +37,7 @@ from skillrail.sdk.values import Json, digest
 from skillrail.settings import Settings
 from skillrail.store.store import LeaseLost
 from skillrail_worker.execution.outputs import check_fallback_output, checked_output
-from skillrail_worker.handlers.python import Handler, handler_for
+from skillrail_worker.handlers.python import Handler, handler_for, reconcile_handler_for
 
 MAX_TRACEBACK_CHARS = 8000
 
@@ -72,7 +73,7 @@ class StepJournal(Journal, Protocol):
 def execute(
     step: Step, skill: Skill, journal: StepJournal, load: Callable[[Skill], Handler] = handler_for
 ) -> StepResult:
-    """Whatever goes wrong comes out as a `Failure`."""
+    """Whatever goes wrong comes out as a `Failure`. A `Snooze` passes through."""
     _admit(step, skill)
     ready, contract, settings = step.ready, step.contract, journal.settings
     config = ready.config(contract.name, settings)
@@ -80,21 +81,7 @@ def execute(
     # A step that is deliberately run again is meant to do its work again.
     result = journal.cached(cache_key) if cache_key and not step.generation else None
     if not result:
-        ctx = Context(
-            run_id=step.run_id,
-            attempt=step.attempt,
-            idempotency_key=digest(
-                step.run_id, step.id, step.generation, contract.name, step.params
-            ),
-            today=step.request.today,
-            config=config,
-            inherited=ready.inherited(contract.name, settings),
-            visible=ready.scope.visible | step.values,
-            settings=settings,
-            files=journal.files,
-            journal=journal,
-            skill=contract.name,
-        )
+        ctx = _context(step, journal, config)
         with journal.calling(step, ctx.idempotency_key):
             output = checked_output(_call(load, skill, step.params, ctx), contract)
         result = StepResult(output, ctx._values, ctx._degraded, reads_in(ctx._paths_read))
@@ -107,6 +94,39 @@ def execute(
     return result
 
 
+def reconcile(
+    step: Step,
+    skill: Skill,
+    journal: StepJournal,
+    load: Callable[[Skill], Handler] = reconcile_handler_for,
+) -> StepResult:
+    """Asks the skill about the attempt before, whose outcome is unknown.
+
+    Returns the step's result if it took effect. A `Failure` of the kind `DID_NOT_APPLY` says that
+    it did not; any other says nothing.
+    """
+    ctx = _context(step, journal, step.ready.config(step.contract.name, journal.settings))
+    ctx._is_repeatable = False  # so that it waits for a rate limit in place
+    try:
+        with journal.calling(step, ctx.idempotency_key):
+            returned = _call(load, skill, step.params, ctx)
+    except Failure as failure:
+        if _says_not_applied(failure.error):
+            raise Failure(Kind.DID_NOT_APPLY, failure.error, may_have_applied=False) from None
+        raise replace(failure, may_have_applied=True) from failure.__cause__
+    except Snooze:
+        returned = None
+    if returned is None:  # from `run` that would be an empty output, but here it is no answer
+        silent = SkillError(
+            f"The reconcile of {step.contract.name} gave no answer.", code="NO_ANSWER"
+        )
+        raise Failure(Kind.DEFECT, silent, may_have_applied=True)
+    output = checked_output(returned, step.contract)
+    if step.is_fallback:
+        output = check_fallback_output(output, step.ready.contract)
+    return StepResult(output, ctx._values, ctx._degraded, reads=None)
+
+
 def gather(items: Mapping[str, StepResult]) -> StepResult:
     """The result of a `for_each` step, from its items' in order."""
     degraded = [id for id, item in items.items() if item.degraded]
@@ -117,6 +137,31 @@ def gather(items: Mapping[str, StepResult]) -> StepResult:
         f"Degraded: {', '.join(degraded[:10])}" if degraded else None,
         None if None in reads else "\n".join(map(str, reads)),
     )
+
+
+def _context(step: Step, journal: StepJournal, config: Json) -> Context:
+    name = step.contract.name
+    return Context(
+        run_id=step.run_id,
+        attempt=step.attempt,
+        idempotency_key=digest(step.run_id, step.id, step.generation, name, step.params),
+        today=step.request.today,
+        config=config,
+        inherited=step.ready.inherited(name, journal.settings),
+        visible=step.ready.scope.visible | step.values,
+        settings=journal.settings,
+        files=journal.files,
+        journal=journal,
+        skill=name,
+        is_repeatable=step.contract.idempotent is not False,
+    )
+
+
+def _says_not_applied(error: SkillrailError) -> bool:
+    """Only in the skill's own words. From `ctx.http`, it is about the look-up itself."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    is_own = bool(frames) and not frames[-1].f_globals.get("__name__", "").startswith("skillrail.")
+    return is_own and isinstance(error, TransientError) and error.applied is False
 
 
 def _admit(step: Step, skill: Skill) -> None:
@@ -143,6 +188,11 @@ def _call(load: Callable[[Skill], Handler], skill: Skill, params: Json, ctx: Con
     try:
         returned = handler(copy.deepcopy(params), ctx)  # later steps are built from the original
     except (Failure, KeyboardInterrupt):
+        raise
+    except Snooze as snooze:
+        if ctx._checkpoints.open and not ctx._is_repeatable:
+            raise _classify(_snoozed_in_doubt(name), name, checkpoint_open=True) from snooze
+        snooze.may_have_applied |= bool(ctx._checkpoints.open)
         raise
     except BaseException as error:  # `sys.exit` in a skill must not end the worker's process
         raise _classify(error, name, bool(ctx._checkpoints.open)) from error
@@ -174,6 +224,11 @@ def _classify(error: BaseException, skill: str, checkpoint_open: bool) -> Failur
         hints={"logs": {}},
     )
     return Failure(Kind.DEFECT, crash, True, _traceback())
+
+
+def _snoozed_in_doubt(skill: str) -> TransientError:
+    message = f"{skill} snoozed after a checkpoint that it began and did not finish."
+    return TransientError(message, code="OUTCOME_UNKNOWN")
 
 
 def _traceback() -> str:

@@ -7,23 +7,27 @@ from typing import TYPE_CHECKING, Literal
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.skill import Skill
+from skillrail.catalog.workflow.contract import BUILT_IN
+from skillrail.engine import waits
 from skillrail.engine.failures import Failure, Kind, lease_lost, rejected
 from skillrail.engine.permissions import refuse_if_denied
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER, StepResult
+from skillrail.engine.waits import Wait
 from skillrail.runs.attempt import Attempt
 from skillrail.runs.idempotency import refresh_idempotency
 from skillrail.runs.rollouts import with_rollouts
-from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Unavailable
+from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Snooze, Throttled, Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.packages import missing_extra
-from skillrail.sdk.values import digest
+from skillrail.sdk.schemas import violation
 from skillrail.store.messages import Message
 from skillrail.store.store import Store
 from skillrail_worker.execution.journal import RedisJournal
 from skillrail_worker.execution.parent_link import ParentLink
-from skillrail_worker.execution.step import Step, execute, gather
+from skillrail_worker.execution.step import Step, execute, gather, reconcile
+from skillrail_worker.handlers.python import can_reconcile
 from skillrail_worker.supervisor.logs import emit
 
 if TYPE_CHECKING:
@@ -34,7 +38,7 @@ CATALOG_MAX_AGE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
-Outcome = StepResult | Plan | Literal["suspend", "fan_out"]
+Outcome = StepResult | Plan | Wait | Literal["fan_out", "open_item"]
 
 
 class StepFailed(Exception):
@@ -50,11 +54,13 @@ class StepTask:
 
     def run(self, message: Message, task_id: str) -> str:
         """Returns what Flower shows as the task's result."""
-        skill = None if message.step == PLANNING else self._find(message)
-        if self._leaves_to_others(message, skill):
+        is_built_in = message.version == BUILT_IN
+        skill = None if is_built_in or message.step == PLANNING else self._find(message)
+        if not is_built_in and self._leaves_to_others(message, skill):
             self._store.block(message)
             return f"blocked: this worker lacks {message.skill} {message.version}"
-        attempt = Attempt.claim(self._store, message, task_id, self._worker)
+        process = self._parent.process if skill and can_reconcile(skill) else None
+        attempt = Attempt.claim(self._store, message, task_id, self._worker, process)
         if not attempt:
             return "nothing to do: the step was already taken, finished or cancelled"
         try:
@@ -81,7 +87,11 @@ class StepTask:
         outcome = None
         try:
             with self._parent.timing(attempt.contract.timeout):
-                outcome = self._step(attempt, skill) if skill else self._plan(attempt)
+                outcome = (
+                    self._plan(attempt)
+                    if attempt.step.id == PLANNING
+                    else self._step(attempt, skill)
+                )
             return _record(attempt, outcome)  # off the clock: it may have to wait out an outage
         except Failure as raised:
             failure = raised
@@ -93,31 +103,52 @@ class StepTask:
         stored = attempt.fail(failure) or lease_lost().error.as_dict()
         raise StepFailed(f"{stored['code']}: {stored['message']}")
 
-    def _step(self, attempt: Attempt, skill: Skill) -> Outcome:
+    def _step(self, attempt: Attempt, skill: Skill | None) -> Outcome:
         run, record, ready = attempt.run, attempt.step, attempt.run.ready(attempt.step.id)
         if record.gathering:
             return gather_items(attempt)
         params = attempt.params = run.input_of(record)
-        needs_approval = ready.needs_approval and record.approved != digest(params)
-        if not record.parent and (needs_approval or run.needs_confirmation(record.id)):
-            return "suspend"
+        is_unconfirmed = not record.parent and run.needs_confirmation(record.id)
+        if not record.reconciling and (is_unconfirmed or attempt.needs_approval):
+            return Wait("approval", ready.approval.approval_timeout if ready.approval else None)
         if attempt.is_fan_out:
             return "fan_out" if params["items"] else gather({})
+        if not skill:
+            return "open_item" if ready.node.each else self._wait(attempt)
         attempt.warning = skill.last_good_notice
-        refresh_idempotency(attempt, skill.manifest)
+        if not record.reconciling:
+            refresh_idempotency(attempt, skill.manifest)
+        contract = attempt.contract
+        if contract.idempotent != record.idempotent:
+            contract = contract.model_copy(update={"idempotent": record.idempotent})
         step = Step(
             run_id=run.id,
             request=run.run_request,
             id=record.id,
             ready=ready,
-            contract=attempt.contract,
+            contract=contract,
             params=params,
             values=run.values_before(record.id),
             attempt=record.attempts,
             generation=record.generation,
             is_fallback=record.fallback_for is not None,
         )
-        return execute(step, skill, RedisJournal(attempt, self._parent))
+        call = reconcile if record.reconciling else execute
+        try:
+            return call(step, skill, RedisJournal(attempt, self._parent))
+        except Snooze as snooze:
+            reason: waits.Reason = "throttle" if isinstance(snooze, Throttled) else "snooze"
+            return Wait(reason, snooze.seconds, may_have_applied=snooze.may_have_applied)
+
+    def _wait(self, attempt: Attempt) -> Outcome:
+        """A `sleep` or `wait_for` step is claimed twice: to be suspended, and once it is woken."""
+        record, node = attempt.step, attempt.node
+        data = self._store.payloads.unpack(record.signal) if record.signal else None
+        # A signal that came before the run had a plan has not been checked.
+        received = record.signal is not None and not violation(data, node.signal_schema)
+        if not received and not record.is_due:
+            return waits.wait_of(node, attempt.params or {}, self._catalog.settings.timezone)
+        return StepResult(waits.output_of(node, received, data))
 
     def _plan(self, attempt: Attempt) -> Plan:
         self._catalog.refresh()
@@ -156,8 +187,7 @@ class StepTask:
 
 
 def gather_items(attempt: Attempt) -> StepResult:
-    run = attempt.store.run(attempt.run.id)  # a claim does not bring the items
-    results = {}
+    run, results = attempt.run, {}
     for item in run.items_of(attempt.step):
         degraded = "degraded" if json.loads(item.meta or "{}").get("degraded") else None
         output = run.result_of(item.id) or {}
@@ -174,9 +204,12 @@ def _record(attempt: Attempt, outcome: Outcome) -> str:
         case Plan():
             attempt.commit_plan(outcome)
             return f"planned: {', '.join(outcome.skills)}"
-        case "suspend":
-            attempt.suspend()
-            return "waiting for approval"
+        case Wait(reason):
+            attempt.suspend(outcome)
+            return "waiting for approval" if reason == "approval" else f"sleeping: {reason}"
+        case "open_item":
+            attempt.open_item()
+            return "started its workflow"
         case "fan_out":
             attempt.fan_out(total := len((attempt.params or {})["items"]))
             return f"fanned out over {total} items"

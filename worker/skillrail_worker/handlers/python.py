@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import symtable
 import typing
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,10 +33,26 @@ def handler_for(skill: Skill) -> Handler:
     return python_handler(run_function(skill), skill.manifest.name)
 
 
-def run_function(skill: Skill) -> Callable[..., Any]:
-    run: object = getattr(load_module(skill, "main"), "run", None)
+def reconcile_handler_for(skill: Skill) -> Handler:
+    return python_handler(run_function(skill, "reconcile"), skill.manifest.name)
+
+
+def can_reconcile(skill: Skill) -> bool:
+    """Told from its source, since a skill's code runs only under a lease."""
+    return skill.kind == "python" and _binds_reconcile(skill.files["main.py"])
+
+
+@lru_cache(maxsize=256)
+def _binds_reconcile(source: str) -> bool:
+    with suppress(KeyError, SyntaxError, ValueError):
+        return symtable.symtable(source, "main.py", "exec").lookup("reconcile").is_local()
+    return False
+
+
+def run_function(skill: Skill, name: str = "run") -> Callable[..., Any]:
+    run: object = getattr(load_module(skill, "main"), name, None)
     if not callable(run):
-        raise ImportError(f"{skill.folder / 'main.py'} has no function run(params, ctx)")
+        raise ImportError(f"{skill.folder / 'main.py'} has no function {name}(params, ctx)")
     return run
 
 

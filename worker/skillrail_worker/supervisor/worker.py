@@ -38,6 +38,7 @@ from skillrail_worker.supervisor.pools import DedicatedPools
 from skillrail_worker.supervisor.prints import MaskedStream
 from skillrail_worker.supervisor.reaper import start_reaper
 from skillrail_worker.supervisor.watchdog import Watchdog
+from skillrail_worker.supervisor.witness import witness_lost_attempts
 
 WATCHDOG_SECONDS = 0.05
 SWEEP_SECONDS = 0.25
@@ -122,6 +123,7 @@ class Worker:
         every(
             min(SWEEP_SECONDS, lease / 5),
             self._expire_leases,
+            partial(witness_lost_attempts, store),
             store.wake,
         )
         every(

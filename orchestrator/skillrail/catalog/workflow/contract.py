@@ -5,12 +5,12 @@ Every step reads them, and a default factory is many times quicker than a copied
 """
 
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import AliasChoices, BaseModel, Field, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from skillrail.catalog.workflow.graph import Graph
+from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json
 
 #: Of one `for_each` step.
@@ -99,6 +99,8 @@ class Node(BaseModel):
     approval_timeout: float | None = None
     for_each: str | list[object] | None = None
     max_parallel: int = 8
+    #: The step's own retry policy. `choices` have it already, and so must a rollout's skill.
+    policy: Json = {}
     #: The workflow that each item goes through. Its ids lack the item's, such as `each[3]/`.
     each: "Workflow | None" = None
     #: The step that takes this one back, or each of its items.
@@ -143,6 +145,8 @@ class Node(BaseModel):
 
 
 class Workflow(BaseModel):
+    model_config = ConfigDict(ignored_types=(lazy,))
+
     #: None for the chain at the root of a plan.
     name: str | None = None
     version: str | None = None
@@ -154,7 +158,7 @@ class Workflow(BaseModel):
     on_failure: OnFailure = "stop"
     rollout_of: str | None = None
 
-    @cached_property
+    @lazy
     def graph(self) -> Graph:
         return Graph.of([node.name for node in self.nodes], [node.needs for node in self.nodes])
 

@@ -55,7 +55,9 @@ class _Freezer:
             self._count += 1
             if self._count > MAX_STEPS:
                 raise _invalid(f"The plan has more than {MAX_STEPS} steps.")
-            node = Node(id=prefix + name, **step.model_dump(include=AS_WRITTEN))
+            node = Node(
+                id=prefix + name, policy=step.overrides, **step.model_dump(include=AS_WRITTEN)
+            )
             manifests = [self._manifest(skill) for skill in step.use]
             if node.is_wait:
                 _fill_wait(node, step)
@@ -83,7 +85,9 @@ class _Freezer:
         if (manifest := self._manifest(undo.use)).main_workflow:
             raise _invalid(f"The undo of step {step_id}, {undo.use}, is a workflow.")
         contract = _under(undo, self._contract(manifest, inside))
-        return Node(id=f"{step_id}:undo", choices=[contract], bindings=undo.bindings)
+        return Node(
+            id=f"{step_id}:undo", choices=[contract], bindings=undo.bindings, policy=undo.overrides
+        )
 
     def _workflow(self, manifest: Manifest, prefix: str, inside: tuple[str, ...]) -> Workflow:
         path = (*inside, manifest.name)

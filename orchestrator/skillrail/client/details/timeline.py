@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from skillrail.client import models
-from skillrail.engine.flow import advance
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
@@ -76,8 +74,5 @@ def input_of(run: RunRecord, step: StepRecord) -> Json | None:
     """Inputs are not stored, so a past step's is built again from the outputs before it."""
     if not run.plan:
         return None
-    node_id = step.parent or step.id
-    earlier = takewhile(lambda id: id != node_id, (node.id for node in run.plan.root.steps()))
-    position = advance(run.plan, {id: run.outputs[id] for id in earlier if id in run.outputs})
-    ready = position.find(node_id)
+    ready = run.ready(step.id) if step.undoes else run.as_it_was_ready(step.id)
     return run.input_of(step, ready) if ready and (ready.items is None or step.parent) else None

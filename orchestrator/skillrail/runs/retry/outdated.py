@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
-from skillrail.engine.forecast import Unknown, Upcoming, is_known, replay
+from skillrail.engine.forecast import Upcoming, is_known, replay
 from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs
+from skillrail.engine.walk import Unknown
 from skillrail.sdk.values import MISSING, Json, dig
 from skillrail.store.records import RunRecord, StepRecord
 

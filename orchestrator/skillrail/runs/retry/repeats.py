@@ -3,20 +3,14 @@
 from skillrail.catalog.workflow.contract import Node
 from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs
-from skillrail.runs.retry.rewind import Reset
+from skillrail.engine.state import StepState
 from skillrail.sdk.errors import Refusal
-from skillrail.store.records import RunRecord
+from skillrail.store.messages import Reset
+from skillrail.store.records import RunRecord, StepRecord
 
 
 def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back: bool) -> None:
     """`goes_back` says that the person asked for steps to run again."""
-    unsafe = {
-        (node.id, choice.name, node.for_each is not None)
-        for node in plan.root.steps()
-        for choice in node.choices
-        if choice.idempotent is False
-    }
-
     guarded = {skill.name for skill in plan.root.skills() if skill.required_permissions}
     if effects := [
         reset.step.id
@@ -35,14 +29,15 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
 
     def is_risky(reset: Reset) -> bool:
         step = reset.step
+        if step.undoes and step.state is StepState.CANCELLED:  # the run would build on its step
+            return step.is_in_doubt
         if step.needs_force:
             return True
         if step.idempotent is False:
             return step.checkpointed and not reset.keeps_key
-        is_unsafe_now = (step.parent or step.id, step.skill, bool(step.parent)) in unsafe
         gets_new_key = step.idempotent == "keyed" and not reset.keeps_key
         is_asked_for = goes_back or reset.is_edited
-        return step.applied and (is_unsafe_now or (gets_new_key and not is_asked_for))
+        return step.applied and (_is_unsafe_in(plan, step) or (gets_new_key and not is_asked_for))
 
     if risky := [reset.step.id for reset in resets if is_risky(reset)]:
         raise Refusal(
@@ -53,6 +48,14 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
             hints={"add": {"force": True}}
             | ({"resolve": {}} if run.state == "dead_lettered" else {}),
         )
+
+
+def _is_unsafe_in(plan: Plan, step: StepRecord) -> bool:
+    """An upgrade may have taken back a skill's word that it is safe to repeat."""
+    node, _ = plan.locate(step.id) or (None, ())
+    if not node or (node.for_each is not None) != bool(step.parent):
+        return False
+    return any(one.name == step.skill and one.idempotent is False for one in node.choices)
 
 
 def refuse_shifted_steps(was: Plan, now: Plan, kept: Outputs) -> None:

@@ -1,13 +1,13 @@
 """Works out how far a retry sets a run back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from skillrail.catalog.typecheck.bindings import check_bindings
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.catalog.workflow.contract import Node
 from skillrail.catalog.workflow.problems import did_you_mean
 from skillrail.engine.flow import Ready, advance
+from skillrail.engine.ids import item_around
 from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs
 from skillrail.engine.state import PLANNING, StepState
@@ -15,36 +15,32 @@ from skillrail.runs.retry.outdated import Change
 from skillrail.sdk.errors import Refusal, SkillError
 from skillrail.sdk.schemas import properties, violation
 from skillrail.sdk.values import Json, dig
+from skillrail.store.messages import Reset
 from skillrail.store.records import RunRecord, StepRecord
 
 
-@dataclass(frozen=True)
-class Reset:
-    """A step that goes back to `pending`."""
-
-    step: StepRecord
-    #: What people have changed in its input.
-    edits: Json
-    #: It will have the same input again, and so the same idempotency key and checkpoints.
-    keeps_key: bool = False
-    #: This retry changes an input that it reads.
-    is_edited: bool = False
-    #: It has finished, and runs again because an edit reaches it.
-    is_outdated: bool = False
-
-
-def kept_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outputs:
-    """The outputs that a retry keeps. Steps skipped ahead of it are decided again."""
-    ids = [step.id for step in plan.root.steps()]
-    if from_step and from_step not in ids:
+def from_step_on(run: RunRecord, plan: Plan, from_step: str | None) -> set[str]:
+    """The step, and all that need it."""
+    if not from_step:
+        return set()
+    if from_step not in (ids := [step.id for step in plan.root.steps()]):
         raise Refusal(
             f"Run {run.id} has no step {from_step}.", suggestion=f"Its steps are: {', '.join(ids)}."
         )
-    if from_step:
-        ids = ids[: ids.index(from_step)]
-    while ids and run.outputs.get(ids[-1]) is None:
-        ids.pop()
-    return {step_id: run.outputs[step_id] for step_id in ids if step_id in run.outputs}
+    return {from_step, *(step.id for step in plan.root.steps_after({from_step}))}
+
+
+def kept_outputs(run: RunRecord, plan: Plan, from_step: str | None) -> Outputs:
+    """The outputs that a retry keeps. A skip is decided again, unless a kept output follows it."""
+    again = from_step_on(run, plan, from_step)
+    ids = (step.id for step in plan.root.steps())
+    kept = {id: run.outputs[id] for id in ids if id in run.outputs and id not in again}
+    return {
+        id: output
+        for id, output in kept.items()
+        if output is not None
+        or any(kept.get(later.id) is not None for later in plan.root.steps_after({id}))
+    }
 
 
 def resets_for(
@@ -78,7 +74,7 @@ def _resets_at(
 
     stays = stays and from_step != node.id
     same_items = stays and ready.items == run.ready(node.id).items
-    resets = [Reset(step, run.edits_of(step) if same_items else {})]
+    resets = [Reset(step, run.edits_of(step) if same_items else {}, keeps_key=same_items)]
     for item in (item for item in stale if item.parent == node.id):
         if not (same_items or (stays and _is_unchanged(run, item, ready))):
             resets.append(Reset(item, {}))
@@ -124,7 +120,9 @@ def resumed(run: RunRecord, step: StepRecord, ready: Ready, edits: Json, *, stay
         )
     before = run.input_of(step) if stays else None
     all_edits = (run.edits_of(step) if stays else {}) | mine
-    built = before if before and _is_corrected(run, step) else ready.params(step.index)
+    built = (
+        before if before and (step.undoes or _is_corrected(run, step)) else ready.params(step.index)
+    )
     params = built | all_edits
     if mine and (problem := violation(params, schema)):
         raise Refusal(f"The edited input of {step.id} is not valid: {problem}")
@@ -138,6 +136,7 @@ def _not_kept(run: RunRecord, plan: Plan, kept: Outputs) -> list[StepRecord]:
         step
         for step in run.steps.values()
         if (owner := step.parent or step.id) not in kept
+        and not (step.undoes or item_around(step.id))  # in_place.py has these
         # A step that the model planned around stays as it failed.
         and not (step.id == run.replanned and owner not in planned)
         and not (step.id == PLANNING and step.state is StepState.SUCCEEDED)
@@ -185,7 +184,7 @@ def check_new_inputs(plan: Plan, edits: Json, changed: Mapping[str, Change]) -> 
     """Refuses an edit that nothing reads, or that a step is sure to refuse."""
     known = {name for skill in plan.root.skills() for name in properties(skill.input_schema)}
     for name in edits.keys() - known:
-        is_read = any(_may_read(step, name) for step in plan.root.steps())
+        is_read = any(_may_read(step, name) for step in plan.root.all_steps())
         if not is_read and (hint := did_you_mean(name, known)):
             raise Refusal(f"No step reads the input {name}.", suggestion=hint.strip())
     # A name that the plan does not take from its inputs may still be the stopped step's.

@@ -13,7 +13,7 @@ def upgraded(plan: Plan, catalog: Catalog, run_id: str) -> Plan:
     for node in plan.root.nodes:
         used = [node.workflow] if node.workflow else node.choices
         names = [str(skill.rollout_of or skill.name) for skill in used]
-        kept = node.model_dump(include={"id", "timeout", *AS_WRITTEN}, exclude_defaults=True)
+        kept = node.model_dump(include={"id", *AS_WRITTEN}, exclude_defaults=True) | node.policy
         if node.is_wait:
             del kept["bindings"]
         else:

@@ -1,16 +1,19 @@
 -- uses: steps
--- Makes a run the caller's project's, with the steps that it has queued.
+-- Makes a run the caller's project's, with its queued and sleeping steps.
 -- In: run.
 
 local run = args.run
 local finished = redis.call('ZSCORE', key.finished_of(run), run)
 redis.call('ZREM', key.finished_of(run), run)
+local sleepers = key.sleepers_of(run)
 redis.call('HSET', key.run(run), 'project', project)
 if finished then redis.call('ZADD', key.finished_of(run), finished, run) end
 for _, step in ipairs(all_steps(run)) do
   if step.state == 'queued' then
     release(run, step)
     send(run, step)
+  elseif redis.call('ZREM', sleepers, ref_of(run, step)) == 1 then
+    redis.call('ZADD', key.sleepers_of(run), step.due_at or '+inf', ref_of(run, step))
   end
 end
 return answer(true)

@@ -1,15 +1,18 @@
--- uses: steps runs
+-- uses: flow
 -- Lets a waiting step run, with exactly the input whose digest is `approved`.
--- In: change, step, approved, edits; `confirmed` if that also settles the run's later effects.
+-- In: change, step, approved, edits; `confirmed` if that also settles the run's later effects, and
+--   `others`, the steps that waited for nothing else.
 -- Out: "done" or "changed".
 
 local refusal = check_revision(args.change)
 if refusal then return answer(refusal) end
 
 local run = args.change.run
-local step = load_step(run, args.step)
-step.approved, step.edits = args.approved, args.edits
 if args.confirmed then redis.call('HSET', key.run(run), 'confirmed', args.confirmed) end
-set_state(run, 'queued')
-send(run, step)
+for _, id in ipairs({args.step, unpack(args.others)}) do
+  local step = load_step(run, id)
+  if id == args.step then step.approved, step.edits = args.approved, args.edits end
+  wake(run, step)
+  moved(run, step, 'waiting')
+end
 return answer('done')

@@ -4,7 +4,7 @@
 -- Out: {result} for one that is remembered, {} to go ahead, false to stop.
 
 local step = check_fence(args.lease)
-if not step or (args.begin and step.state == 'cancelled') then return answer(false) end
+if not step or (args.begin and is_told_to_stop(step)) then return answer(false) end
 local checkpoints, name = key.checkpoints(args.lease.run, step.id), args.name
 
 if args.begin then

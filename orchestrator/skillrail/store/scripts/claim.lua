@@ -1,7 +1,7 @@
--- uses: steps runs
+-- uses: steps runs graph
 -- Takes a queued step under a lease, and counts the attempt.
--- In: run, step, skill, version, token, task, worker, lease_ms.
--- Out: the run's fields and the step (with its parent, for an item), or false.
+-- In: run, step, skill, version, token, task, worker, lease_ms; process, if the skill can reconcile.
+-- Out: the step's `snapshot`, or false.
 
 local run = args.run
 local step = load_step(run, args.step)
@@ -12,14 +12,16 @@ if not is_replay then
   if step.state ~= 'queued' or step.skill ~= args.skill or step.version ~= args.version then
     return answer(false)
   end
+  raise_format()
   release(run, step)
   step.state, step.token, step.task, step.worker = 'running', args.token, args.task, args.worker
-  step.started_at, step.progress, step.tries = now, nil, step.tries + 1
-  if not step.gathering then step.attempts = step.attempts + 1 end
+  step.started_at, step.progress = now, nil
+  if not step.reconciling then
+    step.tries, step.process, step.asks = step.tries + 1, args.process, nil
+    if not step.gathering then step.attempts = step.attempts + 1 end
+  end
   save(run, step)
   if run_state(run) == 'queued' then set_state(run, 'running') end
 end
 redis.call('ZADD', key.leases, now + args.lease_ms, ref_of(run, step))
-
-local steps = {step, step.parent and load_step(run, step.parent)}
-return answer({id = run, fields = hash(key.run(run)), steps = steps})
+return answer(snapshot(run, step))

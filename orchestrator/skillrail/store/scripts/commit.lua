@@ -1,13 +1,15 @@
--- uses: steps runs fan_out succeed
+-- uses: flow
 -- Stores an attempt's result and queues the steps that it makes ready.
--- In: lease, result {output, values, reads, meta, cache_key, cache_ms}, report, transition.
--- Out: "committed"; "stale" if the transition must be decided again; or "lost".
+-- In: lease, result {output, values, reads, meta, undo, cache_key, cache_ms}, report, transition.
+-- Out: whether the result stands; or, if the transition must be decided again, what a claim gives.
 
 local lease, result = args.lease, args.result
 local step = check_fence(lease)
-if step and is_stale(lease.run, args.transition) then return answer('stale') end
+if step and is_stale(lease.run, item_around(lease.run, step.id), args.transition) then
+  return answer(snapshot(lease.run, step))
+end
 confirm_stop(lease)
-if not step then return answer(was_closed_by(lease, lease.token) and 'committed' or 'lost') end
+if not step then return answer(was_closed_by(lease, lease.token)) end
 
 step.closed_by = lease.token
 succeed(lease.run, step, result, args.transition)
@@ -16,4 +18,4 @@ if result.cache_key then
   local entry = cjson.encode({output = result.output, values = result.values})
   redis.call('SET', key.cache(result.cache_key), entry, 'PX', result.cache_ms)
 end
-return answer('committed')
+return answer(true)

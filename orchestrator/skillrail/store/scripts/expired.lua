@@ -10,7 +10,7 @@ redis.call('HSET', key.sweeps, 'last', now, 'truce', grace_ends)
 local expired = {}
 if now >= tonumber(grace_ends) then
   local due = redis.call('ZRANGEBYSCORE', key.leases, 0, now, 'LIMIT', 0, args.batch)
-  sweep(key.leases, due, 'running', function(run, step)
+  sweep(key.leases, due, {running = true}, function(run, step)
     table.insert(expired, {run = run, step = step.id, token = step.token})
   end)
 end

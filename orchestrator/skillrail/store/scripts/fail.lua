@@ -1,7 +1,8 @@
--- uses: steps runs fan_out
+-- uses: flow
 -- Ends a failed attempt, and does what failures.py decided.
--- In: lease, id, error, meta, applied, report, alert; only_if_expired, from the reconciler; and one
---   of: retry_in_ms, fall_back_to, dead_letter (the reason), replan (a transition), or none.
+-- In: lease, id, error, meta, applied, report, alert, reconcile_ms; only_if_expired, from the
+--   reconciler; verdict, from `reconcile`: "not_applied" or "unknown"; and one of: retry_in_ms,
+--   fall_back_to, dead_letter (the reason), replan (a transition), undo (a scope), or none.
 -- Out: whether the failure stands.
 
 local run, step = args.lease.run, check_fence(args.lease, 'running')
@@ -13,35 +14,47 @@ if args.only_if_expired then
 end
 
 release(run, step)
-if args.applied then note_effect(step) end
-step.error, step.meta, step.progress, step.closed_by = args.error, args.meta, nil, args.id
--- A worker whose lease expired may be alive, and its late result settles the dead letter.
-if not (args.only_if_expired and args.dead_letter == 'outcome_unknown') then step.token = nil end
-report(run, args.report)
-
-if args.fall_back_to then
-  assign_skill(step, args.fall_back_to, step.skill)
-  send(run, step)
-elseif args.retry_in_ms == 0 then
-  send(run, step)
-elseif args.retry_in_ms then
-  step.state, step.due_at = 'retrying', now + args.retry_in_ms
-  redis.call('ZADD', key.timers, step.due_at, ref_of(run, step))
-  save(run, step)
-else
-  step.state, step.reason = args.dead_letter and 'dead_lettered' or 'failed', args.dead_letter
-  save(run, step)
-  if args.dead_letter then
-    redis.call('ZADD', key.dead, now, ref_of(run, step))
-    if args.alert then queue_alert(run, step) end
-  end
-  if step.parent then
-    item_ended(run, step, true)
-  elseif args.replan then
-    redis.call('HSET', key.run(run), 'replanned', step.id)
-    apply_transition(run, args.replan, step)
-  else
-    derive_state(run, step)
+if args.verdict == 'not_applied' then
+  if step.was_clean then step.applied, step.needs_force = nil, nil end
+  clear_doubt(step)
+elseif args.verdict then
+  step.asks = MAX_ASKS
+elseif args.applied and not step.reconciling then
+  note_doubt(step)
+  step.reconcile_ms = step.process and args.reconcile_ms
+  -- A worker whose lease expired may be alive. Its late result settles the doubt.
+  step.lost_token = args.only_if_expired and step.token or nil
+  if args.only_if_expired and step.process then
+    step.unproven = step.unproven and SEVERAL or step.process
+    redis.call('SADD', key.unproven(string.match(step.process, '^%S+')), ref_of(run, step))
   end
 end
+local is_given_up = step.stopping or ending_over(run, step.id) and not (step.undoes or is_in_doubt(step))
+step.error, step.meta, step.closed_by = args.error, args.meta, args.id
+step.token, step.progress, step.stopping, step.reconciling = nil, nil, nil, nil
+report(run, args.report)
+
+if is_given_up and (step.in_doubt or args.dead_letter or args.retry_in_ms or args.fall_back_to) then
+  stop(run, step)
+elseif args.fall_back_to then
+  assign_skill(step, args.fall_back_to, step.skill)
+  send(run, step)
+elseif args.retry_in_ms then
+  suspend(run, step, 'retry', now + args.retry_in_ms)
+elseif args.dead_letter then
+  if args.dead_letter == 'outcome_unknown' then settle_doubt(run, step) else dead_letter(run, step, args.dead_letter) end
+  if step.state == 'dead_lettered' and args.alert then queue_alert(run, step) end
+else
+  step.state = 'failed'
+  save(run, step)
+  if args.undo then
+    undo_after_failure(run, args.undo, step.error, step.id)
+    return answer(true)
+  elseif args.replan then
+    redis.call('HSET', key.run(run), 'replanned', step.id)
+    apply_transition(run, nil, args.replan, step)
+    return answer(true)
+  end
+end
+if not LIVE[step.state] then moved(run, step, 'running') end
 return answer(true)

@@ -9,4 +9,4 @@ if args.progress and step.state == 'running' then
   step.progress = args.progress
   save(args.lease.run, step)
 end
-return answer(step.state ~= 'cancelled')
+return answer(not is_told_to_stop(step))

@@ -14,7 +14,7 @@ for _, run in ipairs(old) do
   for _, step in ipairs(redis.call('HKEYS', key.steps(run))) do
     redis.call('UNLINK', key.checkpoints(run, step))
   end
-  redis.call('UNLINK', key.run(run), key.steps(run), key.items(run), key.log(run))
+  redis.call('UNLINK', key.run(run), key.steps(run), key.items(run), key.log(run), key.signals(run))
   redis.call('ZREM', finished, run)
   if state then unindex(run, state, skills) end
   if submit_key then redis.call('DEL', key.submitted(submit_key)) end

@@ -19,7 +19,7 @@ for queue, newest in pairs(hash(key.sent)) do
   if now - tonumber(since) >= args.grace_ms then
     local next_watermark = watermark_of(queue, tonumber(newest))
     local lost = redis.call('ZRANGEBYSCORE', key.queued(queue), 0, '(' .. watermark, 'LIMIT', 0, args.batch)
-    sweep(key.queued(queue), lost, 'queued', send)
+    sweep(key.queued(queue), lost, {queued = true}, send)
     if #lost < args.batch then
       redis.call('HSET', key.watermarks, queue, string.format('%.0f %.0f', next_watermark, now))
     end

@@ -1,8 +1,25 @@
--- uses: steps runs fan_out succeed
--- Records, because a person says so, that a dead-lettered step took effect.
--- In: change, step, result {output, meta}, transition. Out: "done" or "changed".
+-- uses: flow
+-- Records, because a person says so, whether a dead-lettered step took effect.
+-- In: change, step; result {output, meta, undo} and transition if it did. Out: "done" or "changed".
 
-local refusal = check_revision(args.change, args.transition)
+local run = args.change.run
+local refusal = check_revision(args.change, is_stale(run, item_around(run, args.step), args.transition))
 if refusal then return answer(refusal) end
-succeed(args.change.run, load_step(args.change.run, args.step), args.result, args.transition)
+
+local step = load_step(run, args.step)
+if args.result then
+  succeed(run, step, args.result, args.transition)
+  return answer('done')
+end
+release(run, step)
+clear_attempt(step)
+clear_doubt(step)
+step.state, step.tries = 'pending', 0
+if ending_over(run, step.id) and not step.undoes then
+  step.checkpointed = nil
+  stop(run, step)
+else
+  send(run, step)
+end
+moved(run, step, 'dead_lettered')
 return answer('done')

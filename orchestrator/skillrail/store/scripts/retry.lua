@@ -1,35 +1,44 @@
--- uses: steps runs fan_out
--- Starts a run again, as runs/retry/retry.py decided.
--- In: change, request, resets [{id, edits, needs_force}], drop_outputs [step], unconfirm; and a
---   transition, or the `parent` whose items go again while their siblings still run.
+-- uses: flow
+-- Starts steps again, as runs/retry/retry.py decided.
+-- In: change, request, transition, resets [{id, edits, needs_force, target, starts_now}],
+--   drop_outputs [step], unconfirm, force; in_place, if other steps may be moving meanwhile.
 -- Out: "done" or "changed".
 
 local run = args.change.run
--- A sibling may end at this very moment, which changes the run's state but not these items.
-if args.parent and run_state(run) ~= 'cancelled' then args.change.state = run_state(run) end
-local refusal = check_revision(args.change)
+-- A sibling may end at this very moment, which changes the run's state but not these steps.
+if args.in_place and run_state(run) ~= 'cancelled' then args.change.state = run_state(run) end
+local refusal = check_revision(args.change, is_stale(run, nil, args.transition))
 if refusal then return answer(refusal) end
 
+local started = {}
 for _, reset in ipairs(args.resets) do
   local step = load_step(run, reset.id) or {id = reset.id, attempts = 0}
+  local was = step.state
   release(run, step)
-  if step.state == 'succeeded' then
+  if was == 'succeeded' or was == 'undone' then
     step.generation, step.approved, step.total = (step.generation or 0) + 1, nil, nil
   end
-  step.state, step.token, step.error, step.meta = 'pending', nil, nil, nil
-  step.edits, step.needs_force = reset.edits, reset.needs_force
-  save(run, step)
+  clear_attempt(step)
+  if args.force and step.idempotent == false then clear_doubt(step) end
+  step.state, step.meta, step.edits, step.needs_force = 'pending', nil, reset.edits, reset.needs_force
+  if step.members then step.outputs_revision = (step.outputs_revision or 0) + 1 end
+  if reset.target then assign_skill(step, reset.target) end
+  if reset.starts_now then
+    send(run, step)
+    table.insert(started, {step, was})
+  else
+    step.is_wanted = nil
+    save(run, step)
+  end
   redis.call('HDEL', key.items(run), 'output:' .. step.id, 'values:' .. step.id)
 end
 for _, id in ipairs(args.drop_outputs) do
-  redis.call('HDEL', key.run(run), 'output:' .. id, 'values:' .. id)
+  redis.call('HDEL', string.find(id, ']/', 1, true) and key.items(run) or key.run(run), 'output:' .. id, 'values:' .. id)
 end
 
 if args.unconfirm then redis.call('HDEL', key.run(run), 'confirmed') end
+redis.call('HDEL', key.run(run), 'fault')
 redis.call('HSET', key.run(run), 'ask', args.request)
-if args.parent then
-  restart_items(run, load_step(run, args.parent))
-else
-  apply_transition(run, args.transition)
-end
+for _, one in ipairs(started) do moved(run, unpack(one)) end
+apply_transition(run, nil, args.transition)
 return answer('done')

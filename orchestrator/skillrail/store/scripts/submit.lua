@@ -1,6 +1,7 @@
--- uses: steps runs
+-- uses: flow
 -- Creates a run, unless its id or its idempotency key has one.
--- In: run, request, transition, key (see `StoredKey`). With no transition, it only looks the key up.
+-- In: run, request, transition, key (see `StoredKey`), and until_ms or for_ms to start later.
+--   With no transition, it only looks the key up.
 -- Out: the run's id; "key_reused"; or "purged" for a batch's key whose run has been purged.
 
 local run, given = args.run, args.key or {}
@@ -28,11 +29,13 @@ if first then return answer(first) end
 local created = string.format('%s%03d.%03d', clock[1], math.floor(clock[2] / 1000), clock[2] % 1000)
 redis.call('HSET', key.run(run), 'ask', args.request, 'created', created)
 if project ~= '' then redis.call('HSET', key.run(run), 'project', project) end
-if not stored_format then redis.call('SET', key.format, FORMAT) end
+local start_at = args.until_ms or args.for_ms and now + args.for_ms
+if start_at then redis.call('HSET', key.run(run), 'start_at', string.format('%.0f', start_at)) end
+raise_format()
 if submit_key then
   submit_key = own(submit_key)
   redis.call('SET', key.submitted(submit_key), run)
   redis.call('HSET', key.run(run), 'key', submit_key, 'owns_key', 1, 'fingerprint', given.fingerprint)
 end
-apply_transition(run, args.transition)
+apply_transition(run, nil, args.transition)
 return answer(run)

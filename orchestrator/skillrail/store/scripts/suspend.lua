@@ -1,15 +1,27 @@
--- uses: steps runs
--- Frees a claimed step's lease, to wait for approval. The claim does not count as an attempt.
--- In: lease, alert.
+-- uses: flow
+-- Frees a claimed step's lease until a time, a signal or an approval. It costs no attempt.
+-- In: lease, reason, alert, applied; until_ms or for_ms, or neither; signal;
+--   unless_confirmed, the digest of the effects whose confirmation is all that it waits for.
 
 local run, step = args.lease.run, check_fence(args.lease, 'running')
 confirm_stop(args.lease)
-if step then
-  release(run, step)
-  step.state, step.token = 'waiting', nil
-  step.attempts, step.tries = step.attempts - 1, step.tries - 1
-  save(run, step)
-  derive_state(run, step)
-  if args.alert then queue_alert(run, step) end
+if not step then return answer(true) end
+
+release(run, step)
+if args.applied then note_doubt(step) end
+step.token, step.progress, step.stopping = nil, nil, nil
+step.attempts, step.tries = step.attempts - 1, step.tries - 1
+-- A step that only waits began to when it was queued, however long it took to be claimed.
+local since = (args.reason == 'time' or args.reason == 'signal') and step.queued_at or now
+local due = args.until_ms or args.for_ms and since + args.for_ms
+
+if ending_over(run, step.id) and not step.undoes then
+  stop(run, step)
+else
+  if args.signal then step.signal = take_signal(run, args.signal, due) end
+  local is_confirmed = args.unless_confirmed and args.unless_confirmed == own_field(run, nil, 'confirmed')
+  if args.signal and step.signal or is_confirmed then send(run, step) else suspend(run, step, args.reason, due, args.signal) end
+  if step.state == 'waiting' and args.alert then queue_alert(run, step) end
 end
+if not LIVE[step.state] then moved(run, step, 'running') end
 return answer(true)

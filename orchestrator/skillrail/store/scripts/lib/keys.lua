@@ -19,6 +19,7 @@ local key = {
   format = prefix .. 'format',      -- string: the version of this layout
   leases = prefix .. 'leases',      -- zset: ref of each running step, by when its lease ends
   timers = prefix .. 'timers',      -- zset: ref of each retrying step, by when it is due
+  sleepers = prefix .. 'sleepers',  -- zset: ref of each sleeping step or timed approval, likewise
   dead = prefix .. 'dead',          -- zset: ref of each dead letter, by when it became one
   finished = prefix .. 'finished',  -- zset: each run that retention may take, by when it ended
   sent = prefix .. 'sent',          -- hash: queue -> the number of its newest message
@@ -38,13 +39,19 @@ local key = {
 function key.run(id) return prefix .. 'run:' .. id end
 -- hash: step -> its record, as JSON
 function key.steps(id) return key.run(id) .. ':steps' end
--- hash: `output:STEP` and `values:STEP` for the items of a fan-out, which no claim needs
+-- hash: `output:STEP` and `values:STEP` for items, their steps and undo steps, which few claims need
 function key.items(id) return key.run(id) .. ':items' end
 -- hash: "IDEMPOTENCY_KEY NAME" -> the result, or "" for started; gone once the step succeeds
 function key.checkpoints(id, step) return key.run(id) .. ':checkpoints:' .. step end
 -- zset, expiring: the token of each cancelled attempt that has not ended, by when its lease does;
 -- and "TOKEN subprocesses" while it may have any
 function key.stopping(id) return key.run(id) .. ':stopping' end
+-- hash: the mailbox of signals that no step has taken, their count, and the keys that were used
+function key.signals(id) return key.run(id) .. ':signals' end
+-- zset: each step that waits for a signal of that name, by since when
+function key.listeners(id, name) return key.run(id) .. ':listeners:' .. name end
+-- set: ref of each step whose lost attempt may still have a process on that machine
+function key.unproven(host) return prefix .. 'unproven:' .. host end
 -- list: log lines
 function key.log(id) return key.run(id) .. ':log' end
 -- channel: told when the run ends or needs a person
@@ -76,6 +83,7 @@ local function owner_of(run)
   return project ~= '' and redis.call('HGET', key.run(run), 'project') or ''
 end
 function key.finished_of(run) return key.finished .. tag_of(owner_of(run)) end
+function key.sleepers_of(run) return key.sleepers .. tag_of(owner_of(run)) end
 
 -- Whether the caller's lists show the run. A folder that is no project sees them all.
 local function is_listed(run)
@@ -88,6 +96,11 @@ end
 local stored_format = tonumber(redis.call('GET', key.format))
 if stored_format and stored_format > FORMAT then
   return redis.error_reply('NEWERFORMAT ' .. stored_format)
+end
+
+-- Before a write that an older Skillrail would misread. From then on it refuses every script.
+local function raise_format()
+  if stored_format ~= FORMAT then redis.call('SET', key.format, FORMAT) end
 end
 
 local clock = redis.call('TIME')

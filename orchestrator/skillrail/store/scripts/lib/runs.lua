@@ -1,4 +1,4 @@
--- A run's state, and the transitions that change it.
+-- A run's state, its log, and the check before a person's change.
 
 local ENDED = {succeeded = true, failed = true, cancelled = true}
 local RESTING = {waiting = true, dead_lettered = true}
@@ -32,50 +32,10 @@ local function set_state(run, state, problem, skills)
   if ENDED[state] or RESTING[state] then redis.pcall('PUBLISH', key.rested(run), state) end
 end
 
--- A run takes the highest of these that one of its steps is in, unless a step is still live.
-local RANK = {failed = 1, waiting = 2, dead_lettered = 3}
-
--- Sets the run's state from its steps, once `step` has stopped and started no other.
--- Items count only through their `for_each` step. A damaged record is left to the sweeps.
-local function derive_state(run, step)
-  for _, id in ipairs(redis.call('HKEYS', key.steps(run))) do
-    local other = id:sub(-1) ~= ']' and load_step(run, id)
-    if other and other.skill ~= '' then
-      if LIVE[other.state] then return end
-      if (RANK[other.state] or 0) > (RANK[step.state] or 0) then step = other end
-    end
-  end
-  if RANK[step.state] then set_state(run, step.state, step.error) end
-end
-
--- A run's revision rises when its plan or its outputs change, which a transition is decided from.
-local function raise_revision(run) redis.call('HINCRBY', key.run(run), 'revision', 1) end
-
-local function is_stale(run, transition)
-  local seen = transition and transition.revision
-  return seen and seen ~= (tonumber(redis.call('HGET', key.run(run), 'revision')) or 0)
-end
-
--- Applies a `Transition` from engine/transition.py. `step` is the one that has just ended, if any.
-local function apply_transition(run, transition, step)
-  if transition.plan then
-    redis.call('HSET', key.run(run), 'plan', transition.plan)
-    raise_revision(run)
-    set_state(run, 'queued', nil, transition.skills)
-  end
-  for _, id in ipairs(transition.skip) do redis.call('HSET', key.run(run), 'output:' .. id, '') end
-  for _, target in ipairs(transition.start) do
-    if target.id == PLANNING then set_state(run, 'planning') end
-    start(run, target, step and step.task)
-  end
-  if transition.error then
-    set_state(run, 'failed', transition.error)
-  elseif transition.output then
-    redis.call('HSET', key.run(run), 'output', transition.output)
-    set_state(run, 'succeeded')
-  elseif #transition.start == 0 then
-    derive_state(run, step)
-  end
+-- An error as sdk/errors.py stores it. By default, a retry is the way on.
+local function problem_of(code, message, suggestion, hints)
+  suggestion, hints = suggestion or 'A retry takes it up again.', hints or {retry = {}}
+  return cjson.encode({code = code, message = message, suggestion = suggestion, hints = hints})
 end
 
 -- Adds to the alert outbox that a step needs a person.
@@ -93,13 +53,14 @@ end
 
 -- A person's change applies only if the run is still as they saw it. Returns nil to go ahead,
 -- or else the script's answer: "done" for a replay, or "changed".
-local function check_revision(change, transition)
+local function check_revision(change, is_outdated)
   local run = change.run
   if redis.call('HEXISTS', key.run(run), 'change:' .. change.id) == 1 then return 'done' end
-  if run_state(run) ~= change.state or is_stale(run, transition) then return 'changed' end
+  if run_state(run) ~= change.state or is_outdated then return 'changed' end
   for id, revision in pairs(change.revisions) do
     if (load_step(run, id) or {revision = 0}).revision ~= revision then return 'changed' end
   end
+  raise_format()
   redis.call('HSET', key.run(run), 'change:' .. change.id, now)
   report(run, change)
 end

@@ -3,6 +3,34 @@
 local PLANNING = '(plan)'
 -- The states in which a step will move without a person.
 local LIVE = {queued = true, running = true, retrying = true}
+-- Started, and not ended.
+local UNDER_WAY = {
+  queued = true, running = true, retrying = true, sleeping = true, waiting = true, dead_lettered = true,
+}
+local STOPPED = {failed = true, dead_lettered = true}
+-- In place of a process: more than one lost attempt may be alive, which nobody can disprove.
+local SEVERAL = 'several'
+
+-- Called when a step has begun or ceased to be live, with the state that it had. See flow.lua.
+local moved
+
+local function phase_of(state) return LIVE[state] and 'running' or state end
+
+local function first_of(list, is_wanted)
+  for _, one in ipairs(list) do
+    if is_wanted(one) then return one end
+  end
+end
+
+-- The `for_each` steps and items that an id lies in, outermost first. See engine/ids.py.
+local function groups_around(id)
+  local ids = {}
+  for opens, after in string.gmatch(id, '()%[%d+%]()') do
+    table.insert(ids, id:sub(1, opens - 1))
+    if id:sub(after, after) == '/' then table.insert(ids, id:sub(1, after - 1)) end
+  end
+  return ids
+end
 
 -- Stands in for a record that cannot be read. Nobody knows what that step did.
 local function damaged_step(id)
@@ -15,7 +43,12 @@ end
 
 local function decode_step(id, stored)
   local is_json, step = pcall(cjson.decode, stored)
-  return is_json and type(step) == 'table' and step.state and step or damaged_step(id)
+  if not (is_json and type(step) == 'table' and step.state) then return damaged_step(id) end
+  if step.live then -- format 1 counted a `for_each` step's live items, and had no `open`
+    local has_items_state = STOPPED[step.state] or step.state == 'running'
+    step.live, step.open = nil, has_items_state and not (step.token or step.gathering) or nil
+  end
+  return step
 end
 
 local function load_step(run, id)
@@ -51,6 +84,8 @@ local function check_fence(lease, state)
   if step and step.token == lease.token and step.state == (state or step.state) then return step end
 end
 
+local function is_told_to_stop(step) return step.state == 'cancelled' or step.stopping == true end
+
 -- Whether this call is a replay of the one that ended the attempt.
 local function was_closed_by(lease, id)
   return (load_step(lease.run, lease.step) or {}).closed_by == id
@@ -66,10 +101,41 @@ local function release(run, step)
     step.passed = nil
   elseif step.state == 'retrying' then
     redis.call('ZREM', key.timers, ref)
+  elseif step.state == 'sleeping' or step.state == 'waiting' then
+    redis.call('ZREM', key.sleepers_of(run), ref)
+    if step.signal_name then redis.call('ZREM', key.listeners(run, step.signal_name), step.id) end
   elseif step.state == 'dead_lettered' then
     redis.call('ZREM', key.dead, ref)
     step.reason = nil
   end
+  step.waits_for, step.due_at, step.signal_name = nil, nil, nil
+end
+
+local function stop(run, step, state)
+  release(run, step)
+  step.state, step.progress, step.reconciling, step.stopping = state or 'cancelled', nil, nil, nil
+  save(run, step)
+end
+
+local function dead_letter(run, step, reason)
+  step.state, step.reason, step.reconciling = 'dead_lettered', reason, nil
+  step.token = reason == 'outcome_unknown' and step.lost_token or nil
+  redis.call('ZADD', key.dead, now, ref_of(run, step))
+  save(run, step)
+end
+
+-- Forgets how far the step had got, when it succeeds or starts over.
+local function clear_attempt(step)
+  step.token, step.error, step.progress, step.stopping, step.reconciling = nil, nil, nil, nil, nil
+  step.is_due, step.open, step.tally, step.first, step.fault = nil, nil, nil, nil, nil
+  step.lost_token = nil
+end
+
+-- Notes that a running attempt has been told to stop, until `confirm_stop`.
+local function expect_stop(run, step, lease_ms)
+  local ends = redis.call('ZSCORE', key.leases, ref_of(run, step)) or now
+  redis.call('ZADD', key.stopping(run), ends, step.token, ends, step.token .. ' subprocesses')
+  redis.call('PEXPIRE', key.stopping(run), lease_ms)
 end
 
 -- Records that an attempt has ended, for a retry that waits for a cancelled one to stop.
@@ -80,6 +146,15 @@ end
 local function note_effect(step)
   step.applied = true
   step.needs_force = step.needs_force or step.idempotent == false
+end
+
+local function note_doubt(step)
+  if not step.in_doubt then step.in_doubt, step.was_clean = true, not step.applied or nil end
+  note_effect(step)
+end
+
+local function clear_doubt(step)
+  step.in_doubt, step.was_clean, step.unproven, step.seen_alive, step.lost_token = nil, nil, nil, nil, nil
 end
 
 -- Queues the step and pushes its Celery message (protocol 2, in kombu's envelope), so that
@@ -109,12 +184,5 @@ end
 local function assign_skill(step, target, fallback_for)
   step.skill, step.version, step.queue = target.skill, target.version, target.queue
   step.idempotent, step.fallback_for, step.tries = target.idempotent, fallback_for, 0
-end
-
-local function start(run, target, after)
-  local step = load_step(run, target.id) or {id = target.id, attempts = 0}
-  release(run, step)
-  assign_skill(step, target)
-  step.after, step.error, step.gathering = after, nil, nil
-  send(run, step)
+  if not fallback_for then step.has_undo = target.has_undo end
 end

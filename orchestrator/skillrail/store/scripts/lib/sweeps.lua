@@ -3,22 +3,22 @@
 local function dead_letter_damaged(run, step)
   local state = run_state(run)
   if not state or ENDED[state] then return end
-  step.error = cjson.encode({
-    code = 'RUN_DAMAGED',
-    message = 'The record of step ' .. step.id .. ' is missing or damaged.',
-    suggestion = 'Check whether it took effect, then resolve the run or force a retry.',
-    hints = {retry = {force = true}},
-  })
+  step.error = problem_of(
+    'RUN_DAMAGED',
+    'The record of step ' .. step.id .. ' is missing or damaged.',
+    'Check whether it took effect, then resolve the run or force a retry.',
+    {retry = {force = true}}
+  )
   save(run, step)
   redis.call('ZADD', key.dead, now, ref_of(run, step))
   set_state(run, 'dead_lettered', step.error)
 end
 
--- Calls `act` with the run and step of each ref that is in `state`. Any other leaves the index.
-local function sweep(index, refs, state, act)
+-- Calls `act` with the run and step of each ref that is in one of `states`. Any other leaves the index.
+local function sweep(index, refs, states, act)
   for _, ref in ipairs(refs) do
     local run, step = follow_ref(ref)
-    if step and step.state == state then
+    if step and states[step.state] then
       act(run, step)
     else
       redis.call('ZREM', index, ref)

@@ -32,5 +32,6 @@ return answer({
   queues = queues,
   running = count(key.leases),
   retrying = count(key.timers),
+  sleeping = redis.call('ZCARD', key.sleepers) + (project ~= '' and redis.call('ZCARD', own(key.sleepers)) or 0),
   dead_letters = count(key.dead),
 })
