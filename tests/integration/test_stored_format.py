@@ -1,4 +1,4 @@
-"""What an earlier release stored must open and go on. Never write format_1.json again."""
+"""What an earlier release stored must open and go on. Never write its JSON files again."""
 
 import json
 from pathlib import Path
@@ -60,3 +60,39 @@ def test_runs_stored_in_format_1_open_and_go_on(cluster):
     assert [run.wait(60).state for run in runs.values()] == ["succeeded"] * 5
     # The step still has the idempotency key that it had then.
     assert runs["dead_lettered"].output["items"][0]["key"] == letter["error"]["message"]
+
+
+NAP = """
+import time
+from skillrail import TransientError
+
+def run(params, ctx):
+    if ctx.attempt == 1 and params["how"] == "slow":
+        time.sleep(600)
+    if ctx.attempt == 1 and params["how"] == "busy":
+        raise TransientError("Busy.", retry_after=60)
+    return {"how": params["how"], "attempt": ctx.attempt}
+"""
+
+
+def add_slow_skills(cluster):
+    cluster.add_skill("nap", NAP, idempotent=True, input_schema={"properties": {"how": {}}})
+    step = {"use": "nap", "for_each": "$input.hows", "with": {"how": "$item"}, "max_parallel": 2}
+    cluster.add_skill(
+        "batch", main_workflow=[step], input_schema={"properties": {"hows": {"type": "array"}}}
+    )
+    cluster.add_skill("pair", main_workflow=[{"use": "nap"}, {"use": "nap", "with": {"how": "b"}}])
+
+
+def test_steps_that_were_running_or_retrying_in_format_1_go_on(cluster):
+    add_slow_skills(cluster)
+    cluster.configure(retention_days=1e6, lease_seconds=1)
+    redis = cluster.redis.client
+    restore(redis, Path(__file__).with_name("format_1_under_way.json"))
+    redis.zadd("skillrail:timers", dict.fromkeys(redis.zrange("skillrail:timers", 0, -1), 1))
+    runs = {run["request"]: cluster.client.get(run["id"]) for run in cluster.client.runs()}
+    assert redis.get("skillrail:format") == "1", "reading must not lock older workers out"
+    cluster.start_worker("-c", "2")
+    assert [item["attempt"] for item in runs["items"].wait(60).output["items"]] == [1, 2, 2, 1, 1]
+    assert runs["chain"].wait(60).output == {"how": "b", "attempt": 1}
+    assert redis.get("skillrail:format") == "2"

@@ -195,7 +195,7 @@ class Attempt:
     @lazy
     def redact(self) -> Redactor:
         """Also masks the secrets among the inputs, which are built before it is first needed."""
-        return self.store.redact.including(self.params, self.run.all_inputs)
+        return self.store.redact.including(self.params).plus(self.run.secrets)
 
     @lazy
     def planned(self) -> Contract:

@@ -52,6 +52,8 @@ class Reset:
     #: Its skill, for a step that no transition starts: an undo, or one that holds an undo up.
     target: StepTarget | None = None
     starts_now: bool = False
+    #: An undo that has not run, and that the upgraded plan no longer has.
+    is_dropped: bool = False
 
 
 @dataclass(frozen=True)

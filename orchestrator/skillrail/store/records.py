@@ -143,6 +143,21 @@ class RunRecord:
         self.project = self._fields.get("project", "")
         self._positions: dict[str, Position] = {}
 
+    def reuse(self, earlier: "RunRecord") -> None:
+        """Takes over what an earlier reading worked out from the same request, plan and outputs.
+
+        These hold a `for_each` step's list, which each item would otherwise parse and check.
+        """
+        if self.basis == earlier.basis:
+            known = vars(earlier)
+            shared = ("run_request", "plan", "outputs", "position", "_given_secrets")
+            vars(self).update({name: known[name] for name in shared if name in known})
+
+    @property
+    def basis(self) -> dict[str, str]:
+        names = ("ask", "plan", "output:")
+        return {name: text for name, text in self._fields.items() if name.startswith(names)}
+
     @lazy
     def steps(self) -> dict[str, StepRecord]:
         return {step["id"]: _read_step(step) for step in self._steps}
@@ -219,15 +234,15 @@ class RunRecord:
             values |= self.values_of(prefix + step.id)
         return values
 
-    @property
+    @lazy
     def position(self) -> Position:
-        return self.position_in(None)
+        return self._advance(None, self.outputs)
 
     def position_in(self, item_id: str | None) -> Position:
         """Where an item stands in its workflow; with None, the run in its plan."""
-        if (item_id or "") not in self._positions:
-            self._positions[item_id or ""] = self._advance(item_id, self.outputs_in(item_id))
-        return self._positions[item_id or ""]
+        if item_id and item_id not in self._positions:
+            self._positions[item_id] = self._advance(item_id, self.outputs_in(item_id))
+        return self._positions[item_id] if item_id else self.position
 
     def ready(self, step_id: str) -> Ready:
         """The plan's view of a step, item or undo that has started and not finished."""
@@ -380,22 +395,33 @@ class RunRecord:
 
     def without_secrets(self, value: T) -> T:
         """Also for requests, and for errors and logs, which older versions stored unmasked."""
-        return value and without_echoes(value, self._secrets)
+        return value and without_echoes(value, self.secrets)
 
     @lazy
     def all_inputs(self) -> list[object]:
         """As they were submitted, and as planning and people have changed them."""
         run_request, plan = if_readable(lambda: self.run_request), if_readable(lambda: self.plan)
-        edits = [if_readable(partial(self.edits_of, s)) for s in self.steps.values() if s.edits]
         return [
             run_request and [run_request.inputs, run_request.typed],
             plan and plan.inputs,
-            edits,
+            self._all_edits,
         ]
 
     @lazy
-    def _secrets(self) -> list[str]:
-        return secrets_in(self.all_inputs)
+    def secrets(self) -> list[str]:
+        """Those among `all_inputs`, longest first."""
+        if (given := if_readable(lambda: self._given_secrets)) is None:
+            return secrets_in(self.all_inputs)
+        return sorted({*given, *secrets_in(self._all_edits)}, key=len, reverse=True)
+
+    @lazy
+    def _given_secrets(self) -> list[str]:
+        request, plan = self.run_request, self.plan
+        return secrets_in([request.inputs, request.typed, plan and plan.inputs])
+
+    @property
+    def _all_edits(self) -> list[Json | None]:
+        return [if_readable(partial(self.edits_of, s)) for s in self.steps.values() if s.edits]
 
     def shown(self, read: Callable[[], T]) -> T | None:
         """For showing a damaged run: None if the part cannot be read, with why in `damage`."""

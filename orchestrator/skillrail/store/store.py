@@ -12,6 +12,7 @@ from typing import Any, Literal
 from skillrail.catalog.workflow.contract import Idempotency, Workflow
 from skillrail.engine.failures import DeadLetter, Decision, FailRun, FallBack, Retry
 from skillrail.engine.flow import Finished
+from skillrail.engine.ids import groups_around
 from skillrail.engine.plan import RunRequest
 from skillrail.engine.state import PLANNING, RunState
 from skillrail.engine.transition import StepResult, StepTarget, Transition, Undo
@@ -33,6 +34,8 @@ BATCH = 200
 MAX_REVIEW_SECONDS = 86_400
 #: How long a sweeper has to delete a file before others may store it again.
 DELETION_MS = 60_000
+#: How many runs with items under way a worker keeps parsed; see `RunRecord.reuse`.
+RUNS_KEPT = 4
 
 
 class LeaseLost(BaseException):
@@ -49,6 +52,8 @@ class Store:
         self.redact = Redactor(settings)
         self.payloads = Payloads(settings.file_store(), self.hold_file)
         self._retry_forever = retry_forever
+        self._fanned_out: dict[str, RunRecord] = {}
+        self._alerts = bool(settings.alerts_channel)
         self._lease_ms = _ms(settings.lease_seconds)
         self._retention_ms = _ms(settings.retention_days * 86_400)
         self._review_ms = min(self._retention_ms, _ms(MAX_REVIEW_SECONDS))
@@ -72,7 +77,14 @@ class Store:
         """The run, with only the claimed step and the records around it in `steps`."""
         holder = {"token": token, "task": task, "worker": worker, "process": process}
         stored = self._call("claim", **vars(message), **holder, lease_ms=self._lease_ms)
-        return RunRecord(stored, self.payloads) if stored else None
+        if not stored:
+            return None
+        run = RunRecord(stored, self.payloads)
+        if groups_around(message.step):
+            if earlier := self._fanned_out.pop(run.id, None):
+                run.reuse(earlier)
+            self._fanned_out = dict([*self._fanned_out.items(), (run.id, run)][-RUNS_KEPT:])
+        return run
 
     def commit(
         self,
@@ -89,6 +101,7 @@ class Store:
             result=self._result(lease.run, result, report.meta, undo),
             report={"line": report.line, "counts": report.counts},
             transition=self._transition(lease.run, transition),
+            alert=self._alerts,
         )
         return answer if isinstance(answer, bool) else RunRecord(answer, self.payloads)
 
@@ -229,7 +242,7 @@ class Store:
         self._change("resolve", change, step=step)
 
     def cancel(self, change: Change, error: Json, *, undo: bool) -> None:
-        args = {"undo": undo, "alert": bool(self.settings.alerts_channel)}
+        args = {"undo": undo, "alert": self._alerts}
         self._change("cancel", change, error=to_json(error), lease_ms=self._lease_ms, **args)
 
     def retry(
@@ -256,6 +269,7 @@ class Store:
                     "needs_force": reset.step.needs_force,
                     "target": reset.target,
                     "starts_now": reset.starts_now,
+                    "is_dropped": reset.is_dropped,
                 }
                 for reset in resets
             ],
@@ -286,7 +300,7 @@ class Store:
         return [Lease(**one) for one in self._call("expired", lease_ms=self._lease_ms, batch=BATCH)]
 
     def wake(self) -> None:
-        self._sweep("wake", lease_ms=self._lease_ms, alert=bool(self.settings.alerts_channel))
+        self._sweep("wake", lease_ms=self._lease_ms, alert=self._alerts)
 
     def witness(self, host: str, seen: Mapping[str, bool]) -> list[str]:
         """The processes of lost attempts to look for on `host`. `seen` says which are alive."""

@@ -61,10 +61,10 @@ def resets_inside(run: RunRecord, resets: list[Reset]) -> list[Reset]:
 def resets_of_idle_undos(run: RunRecord, plan: Plan, *, is_upgrade: bool) -> list[Reset]:
     """An undo that was cancelled may be called for again. An upgrade gives each today's skill."""
     idle = [StepState.CANCELLED, StepState.PENDING] if is_upgrade else [StepState.CANCELLED]
+    targets = [(s, _target_of(plan, s)) for s in outstanding(run) if s.state in idle]
     return [
-        Reset(step, run.edits_of(step), keeps_key=True, target=_target_of(plan, step))
-        for step in outstanding(run)
-        if step.state in idle
+        Reset(step, run.edits_of(step), keeps_key=True, target=target, is_dropped=not target)
+        for step, target in targets
     ]
 
 
@@ -108,7 +108,7 @@ def _reset(run: RunRecord, step: StepRecord, edits: Json) -> Reset:
 
 
 def _target_of(plan: Plan, step: StepRecord) -> StepTarget | None:
-    """None where an upgrade has removed it, and the step keeps the skill that it has."""
+    """None where an upgrade has removed it."""
     if not (found := plan.locate(step.id)):
         return None
     node, name = found[0], step.fallback_for or step.skill

@@ -1,6 +1,6 @@
 """Refuses a retry that would repeat an effect which nobody asked to repeat."""
 
-from skillrail.catalog.workflow.contract import Node
+from skillrail.catalog.workflow.contract import BUILT_IN, Node
 from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs
 from skillrail.engine.state import StepState
@@ -16,6 +16,7 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
         reset.step.id
         for reset in resets
         if reset.is_outdated and reset.step.applied and reset.step.total is None
+        if reset.step.version != BUILT_IN
         if reset.step.idempotent is not True or reset.step.skill in guarded
     ]:
         is_of_items = any(reset.step.parent for reset in resets if not reset.is_outdated)

@@ -107,6 +107,11 @@ def _resume(run: RunRecord, plan: Plan, chosen: list[StepRecord], request: Retry
     transition = Transition.to(run.position, run.revision)
     if request.upgrade:  # only while it is being undone
         resets += resets_of_idle_undos(run, plan, is_upgrade=True)
+        if gone := [reset.step.id for reset in resets if not plan.locate(reset.step.id)]:
+            raise Refusal(
+                f"Today's workflow has no step {gone[0]}, which the undo still needs.",
+                suggestion="Put it back, or retry with no upgrade.",
+            )
         transition = replace(Transition.begin(plan, run.outputs), revision=run.revision)
     return _Rewind(transition, resets, is_in_place=True)
 
@@ -175,16 +180,16 @@ def _check_state(run: RunRecord, request: RetryRequest) -> None:
             status={},
             retry={"from_step": "STEP"},
         )
-    if run.is_undoing and not _in_place(run, request):
+    is_executing = any(
+        step.state is StepState.RUNNING and step.token for step in run.steps.values()
+    )
+    if run.is_undoing and ((request.upgrade and is_executing) or not _in_place(run, request)):
         raise wrong_state(
             f"Run {run.id} is being undone.",
             "Wait for it to end, or retry just the step that holds it up.",
             status={},
         )
     # A run under way may be upgraded while its step waits for a worker.
-    is_executing = any(
-        step.state is StepState.RUNNING and step.token for step in run.steps.values()
-    )
     is_upgrade = request.upgrade and run.state is not RunState.PLANNING and not is_executing
     if not (run.state.is_at_rest or is_upgrade or _in_place(run, request)):
         raise wrong_state(f"Run {run.id} is still {run.state}.", "Wait for it, or cancel it first.")

@@ -1,6 +1,7 @@
 -- uses: flow
 -- Stores an attempt's result and queues the steps that it makes ready.
--- In: lease, result {output, values, reads, meta, undo, cache_key, cache_ms}, report, transition.
+-- In: lease, result {output, values, reads, meta, undo, cache_key, cache_ms}, report, transition,
+--   alert.
 -- Out: whether the result stands; or, if the transition must be decided again, what a claim gives.
 
 local lease, result = args.lease, args.result

@@ -5,6 +5,9 @@
 --   fall_back_to, dead_letter (the reason), replan (a transition), undo (a scope), or none.
 -- Out: whether the failure stands.
 
+-- A machine that has had no worker for this long may never have one again.
+local UNPROVEN_MS = 7 * 86400000
+
 local run, step = args.lease.run, check_fence(args.lease, 'running')
 confirm_stop(args.lease)
 if not step then return answer(was_closed_by(args.lease, args.id)) end
@@ -25,8 +28,10 @@ elseif args.applied and not step.reconciling then
   -- A worker whose lease expired may be alive. Its late result settles the doubt.
   step.lost_token = args.only_if_expired and step.token or nil
   if args.only_if_expired and step.process then
-    step.unproven = step.unproven and SEVERAL or step.process
-    redis.call('SADD', key.unproven(string.match(step.process, '^%S+')), ref_of(run, step))
+    step.unproven = step.unproven and UNPROVABLE or step.process
+    local index = key.unproven(string.match(step.process, '^%S+'))
+    redis.call('SADD', index, ref_of(run, step))
+    redis.call('PEXPIRE', index, UNPROVEN_MS)
   end
 end
 local is_given_up = step.stopping or ending_over(run, step.id) and not (step.undoes or is_in_doubt(step))
@@ -42,7 +47,8 @@ elseif args.fall_back_to then
 elseif args.retry_in_ms then
   suspend(run, step, 'retry', now + args.retry_in_ms)
 elseif args.dead_letter then
-  if args.dead_letter == 'outcome_unknown' then settle_doubt(run, step) else dead_letter(run, step, args.dead_letter) end
+  local settle = args.dead_letter == 'outcome_unknown' and settle_doubt or dead_letter
+  settle(run, step, args.dead_letter)
   if step.state == 'dead_lettered' and args.alert then queue_alert(run, step) end
 else
   step.state = 'failed'

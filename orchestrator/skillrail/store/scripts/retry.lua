@@ -1,7 +1,7 @@
 -- uses: flow
 -- Starts steps again, as runs/retry/retry.py decided.
--- In: change, request, transition, resets [{id, edits, needs_force, target, starts_now}],
---   drop_outputs [step], unconfirm, force; in_place, if other steps may be moving meanwhile.
+-- In: change, request, transition, resets [{id, edits, needs_force, target, starts_now,
+--   is_dropped}], drop_outputs [step], unconfirm, force; in_place, if other steps may be moving meanwhile.
 -- Out: "done" or "changed".
 
 local run = args.change.run
@@ -26,14 +26,16 @@ for _, reset in ipairs(args.resets) do
   if reset.starts_now then
     send(run, step)
     table.insert(started, {step, was})
+  elseif reset.is_dropped then
+    redis.call('HDEL', key.steps(run), step.id)
   else
-    step.is_wanted = nil
     save(run, step)
   end
   redis.call('HDEL', key.items(run), 'output:' .. step.id, 'values:' .. step.id)
 end
 for _, id in ipairs(args.drop_outputs) do
-  redis.call('HDEL', string.find(id, ']/', 1, true) and key.items(run) or key.run(run), 'output:' .. id, 'values:' .. id)
+  local context = string.find(id, ']/', 1, true) and key.items(run) or key.run(run)
+  redis.call('HDEL', context, 'output:' .. id, 'values:' .. id)
 end
 
 if args.unconfirm then redis.call('HDEL', key.run(run), 'confirmed') end

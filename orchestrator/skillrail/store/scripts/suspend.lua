@@ -20,7 +20,11 @@ if ending_over(run, step.id) and not step.undoes then
 else
   if args.signal then step.signal = take_signal(run, args.signal, due) end
   local is_confirmed = args.unless_confirmed and args.unless_confirmed == own_field(run, nil, 'confirmed')
-  if args.signal and step.signal or is_confirmed then send(run, step) else suspend(run, step, args.reason, due, args.signal) end
+  if args.signal and step.signal or is_confirmed then
+    send(run, step)
+  else
+    suspend(run, step, args.reason, due, args.signal)
+  end
   if step.state == 'waiting' and args.alert then queue_alert(run, step) end
 end
 if not LIVE[step.state] then moved(run, step, 'running') end

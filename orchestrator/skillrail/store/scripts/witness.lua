@@ -8,7 +8,7 @@ for _, ref in ipairs(redis.call('SMEMBERS', index)) do
   local run, step = follow_ref(ref)
   local process = step and UNDER_WAY[step.state] and step.unproven
   local is_alive = process and args.seen[process]
-  if not process or process == SEVERAL then
+  if not process or process == UNPROVABLE then
     redis.call('SREM', index, ref)
   elseif is_alive == false and step.state ~= 'queued' and step.state ~= 'running' then
     local was = step.state

@@ -87,7 +87,8 @@ local function derive_state(run, item, step)
   if not state then return end
   local problem = STOPPED[state] and found[state].error or nil
   if state == 'cancelled' then
-    state, problem = 'failed', problem_of('STOPPED', 'Step ' .. found[state].id .. ' was stopped by a failure.')
+    problem = problem_of('STOPPED', 'Step ' .. found[state].id .. ' was stopped by a failure.')
+    state = 'failed'
   end
   for _, other in ipairs(state == 'failed' and found.sleeping and all_steps(run) or {}) do
     if other.state == 'sleeping' then stop(run, other) end

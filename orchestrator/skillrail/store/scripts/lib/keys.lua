@@ -50,7 +50,7 @@ function key.stopping(id) return key.run(id) .. ':stopping' end
 function key.signals(id) return key.run(id) .. ':signals' end
 -- zset: each step that waits for a signal of that name, by since when
 function key.listeners(id, name) return key.run(id) .. ':listeners:' .. name end
--- set: ref of each step whose lost attempt may still have a process on that machine
+-- set, expiring: ref of each step whose lost attempt may still have a process on that machine
 function key.unproven(host) return prefix .. 'unproven:' .. host end
 -- list: log lines
 function key.log(id) return key.run(id) .. ':log' end

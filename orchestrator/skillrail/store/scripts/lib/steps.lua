@@ -8,8 +8,8 @@ local UNDER_WAY = {
   queued = true, running = true, retrying = true, sleeping = true, waiting = true, dead_lettered = true,
 }
 local STOPPED = {failed = true, dead_lettered = true}
--- In place of a process: more than one lost attempt may be alive, which nobody can disprove.
-local SEVERAL = 'several'
+-- In place of a process, where no worker will look: for a second lost attempt, or a cancelled one.
+local UNPROVABLE = 'unprovable'
 
 -- Called when a step has begun or ceased to be live, with the state that it had. See flow.lua.
 local moved

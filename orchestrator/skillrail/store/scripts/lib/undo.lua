@@ -133,7 +133,9 @@ local function wind_down(run, item, ending)
   local dead = found.dead_lettered
   local live = found.running or not (dead or found.sleeping) and start_undos(run, steps, ending)
   if live then return set_under_way(run, item, {state = 'running'}) end
-  if dead then return set_own_state(run, item, 'dead_lettered', dead.undoes and dead.error or doubt_about(dead)) end
+  if dead then
+    return set_own_state(run, item, 'dead_lettered', dead.undoes and dead.error or doubt_about(dead))
+  end
   if found.sleeping then return set_own_state(run, item, 'sleeping') end
   set_own_field(run, item, 'ending', nil)
   set_own_state(run, item, ending.state, ending.error)
@@ -163,7 +165,8 @@ local function cancel_run(run, problem, undo, lease_ms)
   local steps = all_steps(run)
   undo = undo and has_work_to_undo(steps)
   for _, step in ipairs(steps) do
-    local is_settling = step.has_undo and (step.reconciling or step.state == 'dead_lettered' and is_in_doubt(step))
+    local is_dead_in_doubt = step.state == 'dead_lettered' and is_in_doubt(step)
+    local is_settling = step.has_undo and (step.reconciling or is_dead_in_doubt)
     local is_executing = step.state == 'running' and step.token
     if UNDER_WAY[step.state] and not (undo and (step.undoes or is_settling)) then
       if is_executing then expect_stop(run, step, lease_ms) end
@@ -171,10 +174,16 @@ local function cancel_run(run, problem, undo, lease_ms)
         step.stopping = true
         save(run, step)
       else
-        if is_executing then note_doubt(step) end
-        if not undo then step.ending = nil end
+        if is_executing then
+          note_doubt(step)
+          step.unproven = step.process and UNPROVABLE
+        end
+        if not undo then step.ending, step.is_wanted = nil, nil end
         stop(run, step)
       end
+    elseif step.is_wanted and step.state == 'pending' and not undo then
+      step.is_wanted = nil
+      save(run, step)
     end
   end
   if undo then
