@@ -1,7 +1,7 @@
 """Drives the Lua scripts in seeded random orders, as workers and people might, on random graphs.
 
 No skill runs here. The model plays every worker itself, stale ones included, and checks the promise
-after each move. Set MODEL_SEEDS to try more runs.
+after each move. MODEL_SEEDS=60:2000 tries more runs.
 """
 
 import json
@@ -59,7 +59,7 @@ def random_skill(dice, name):
 
 def random_workflow(dice, depth=0):
     nodes, is_chain = [], dice.random() < 0.25
-    for number in range(dice.randint(1, 3 if depth else 5)):
+    for number in range(dice.randint(2, 3 if depth else 5)):
         node = Node(id=f"s{number}", max_parallel=2)
         if not is_chain:
             node.needs = [earlier.id for earlier in nodes if dice.random() < 0.4]
@@ -89,7 +89,8 @@ def random_workflow(dice, depth=0):
             node.approval, node.approval_timeout = True, dice.choice([None, None, HOUR])
         node.when = False if dice.random() < 0.1 else None
         nodes.append(node)
-    return Workflow(name=f"w{depth}", nodes=nodes, on_failure=dice.choice(["stop", "undo"]))
+    on_failure = "undo" if dice.random() < (0.7 if depth else 0.35) else "stop"
+    return Workflow(name=f"w{depth}", nodes=nodes, on_failure=on_failure)
 
 
 class Model:
@@ -108,6 +109,7 @@ class Model:
         #: The processes that are frozen, and by step those that were given up for lost.
         self.frozen, self.lost = set(), {}
         self.sent, self.received = set(), []
+        self.reached = set()
         call = self.store._call
 
         def call_twice(script, *how, **args):
@@ -129,20 +131,40 @@ class Model:
         weights = {
             self.deliver: 12,
             self.commit: 7,
-            self.fail: 2,
+            self.fail: 4,
             self.snooze: 0.5,
-            self.let_a_lease_run_out: 1,
+            self.let_a_lease_run_out: 1.5,
             self.witness: 1,
             self.deliver_again: 1,
             self.fire_a_timer: 3,
             self.signal: 1,
             self.approve: 1,
-            self.resolve: 1.5,
-            self.retry: 1.5,
-            self.end: 0.4,
+            self.resolve: 1,
+            self.retry: 1,
+            self.end: 0.3,
         }
-        for move in self.dice.choices([*weights], [*weights.values()], k=moves):
-            self.make(move)
+        weights = {move: n * self.dice.choice([0.4, 1, 2]) for move, n in weights.items()}
+        for _ in range(moves):
+            self.collect_messages()
+            if self.run.state == "succeeded" and self.dice.random() < 0.5:
+                return
+            idle = self.idle_moves()
+            open_moves = [move for move in weights if move not in idle]
+            self.make(*self.dice.choices(open_moves, [weights[move] for move in open_moves]))
+
+    def idle_moves(self):
+        steps = self.run.steps.values()
+        needs = {
+            self.deliver: self.fresh,
+            self.approve: any(step.state == "waiting" for step in steps),
+            self.resolve: any(step.state == "dead_lettered" for step in steps),
+            self.witness: any(step.unproven for step in steps),
+            self.fire_a_timer: any(step.due_at for step in steps),
+        }
+        needs |= dict.fromkeys(
+            [self.commit, self.fail, self.snooze, self.let_a_lease_run_out], self.attempts
+        )
+        return {move for move, has_work in needs.items() if not has_work}
 
     def finish(self):
         """Whatever has happened, workers and a willing person can bring the run to success."""
@@ -167,6 +189,9 @@ class Model:
             move()
         self.run = self.store.run(RUN)
         self.moves[-1] += f" -> {self.run.state}"
+        for step in self.run.steps.values():
+            kind = "undo" if step.undoes else "inner" if ids.item_around(step.id) else "step"
+            self.reached |= {f"{kind} {step.state}", step.waits_for, step.ending and "item ending"}
         self.check_indexes()
         self.check_state()
         self.check_undo(before)
@@ -418,7 +443,8 @@ def redis(tmp_path_factory):
 
 
 def test_no_order_of_events_breaks_the_promise(redis, tmp_path):
-    for seed in range(*map(int, os.environ.get("MODEL_SEEDS", "80").split(":"))):
+    reached = Counter()
+    for seed in range(*map(int, os.environ.get("MODEL_SEEDS", "60").split(":"))):
         model = Model(redis.url, tmp_path, seed)
         try:
             model.play(80)
@@ -427,6 +453,9 @@ def test_no_order_of_events_breaks_the_promise(redis, tmp_path):
             states = {id: str(step.state) for id, step in model.run.steps.items()}
             error.add_note("\n".join([f"Seed {seed}: {states}", *model.moves[-25:]]))
             raise
+        reached.update(model.reached)
+    rare = {"inner undone", "inner waiting", "undo dead_lettered", "item ending", "reconcile"}
+    assert rare <= reached.keys(), "the runs no longer get far enough"
 
 
 @pytest.fixture

@@ -319,6 +319,35 @@ def test_a_step_in_doubt_holds_the_undo_up_until_it_is_settled(flows, receiver):
     assert list(receiver.requests) == ["a", "b", "undo b", "undo a"]
 
 
+def test_an_undo_that_would_be_denied_is_refused_before_its_step_runs(flows):
+    flows.cluster.add_skill("guarded", ACT, required_permissions=["refunds"])
+    inner = flows.define(act("a", undo="guarded"))
+    client = flows.cluster.new_client(SKILLRAIL_PERMISSIONS="other")
+    with pytest.raises(Refusal, match="guarded needs the permission refunds"):
+        client.submit(skills=[flows.define({"use": inner, "for_each": [1]})])
+
+
+def test_an_upgrade_mends_an_undo_that_is_stuck(flows):
+    flows.cluster.add_skill("release", "def run(params): 1 / 0", idempotent=True)
+    each = act("a", for_each=[1, 2], given={"n": "$item"}, undo="release", max_parallel=1)
+    run = flows.start(each, act("b", given={"fails": 1}), on_failure="undo").wait(60)
+    assert (run.state, states(run)["a[1]:undo"]) == ("dead_lettered", "dead_lettered")
+    flows.cluster.add_skill("release", "def run(p): return {'n': p['n']}", version="2.0.0")
+    run = flows.client.retry(run.id, upgrade=True, force=True).wait(60)
+    assert (run.state, states(run)["a"]) == ("failed", "undone")
+    assert [step["result"] for step in run.steps[-2:]] == [{"n": 2}, {"n": 1}]
+
+
+def test_the_steps_of_items_are_approved_and_corrected_one_by_one(flows):
+    inner = flows.define(act("a", approval=True), act("b", given={"fails": 9, "fails_at": 2}))
+    each = {"id": "each", "use": inner, "for_each": [1, 2], "with": {"n": "$item"}}
+    run = flows.start(each).wait(60)
+    assert flows.client.approve(run.id, step="each[1]/a").wait(60).state == "waiting"
+    flows.client.retry(run.id, step="each[1]/b", inputs={"fails": 0}).wait(60)
+    assert flows.client.approve(run.id).wait(60).state == "succeeded"
+    assert flows.receiver.requests == dict.fromkeys(["a1", "a2", "b1", "b2"], 1)
+
+
 def start_asking(flows, gate, **given):
     flows.cluster.add_skill(name := next(names), ASKS, reconcile_after=0.2)
     flows.receiver.close_gate(gate)

@@ -140,3 +140,37 @@ def test_a_workflows_output_is_checked():
     assert (
         at([step("a")], {}, {"a": {}}, name="w", output_schema=schema).end.code == "INVALID_OUTPUT"
     )
+
+
+def ready_ids(position):
+    return [ready.node.id for ready in position.ready]
+
+
+def test_a_step_sees_only_its_ancestors_and_the_last_listed_wins():
+    nodes = [step("a"), step("b", needs=[]), step("c", needs=[]), step("j", needs=["b", "a"])]
+    assert ready_ids(at(nodes)) == ["a", "b", "c"]
+    assert ready_ids(at(nodes, {}, {"b": {}})) == ["a", "c"]
+    position = at(nodes, {}, {"c": {"x": 3, "y": 3}, "b": {"x": 2}, "a": {"x": 1}})
+    assert position.ready[0].params() == {"x": 2}
+
+
+def test_the_output_is_the_last_listed_steps_once_all_have_ended():
+    nodes = [step("a", needs=["b"]), step("b", needs=[])]
+    assert at(nodes, {}, {"b": {"n": 2}}).end is None
+    assert at(nodes, {}, {"b": {"n": 2}, "a": {"n": 1}}).end == Finished({"n": 2})
+
+
+def test_a_kept_output_does_not_let_a_step_pass_an_unfinished_ancestor():
+    assert ready_ids(at([step("a"), step("b"), step("c")], {}, {"b": {}})) == ["a"]
+
+
+def test_an_error_between_steps_leaves_other_branches_ready():
+    nodes = [step("a", for_each="$input.xs"), step("b", needs=[])]
+    position = at(nodes, {"xs": 1}, on_failure="undo")
+    assert (ready_ids(position), position.end.code, position.undo) == (["b"], "INVALID_INPUT", "")
+
+
+def test_each_first_step_of_a_workflow_needs_its_approval():
+    inner = Workflow(name="w", nodes=[step("w/a"), step("w/b", needs=[]), step("w/c")])
+    nodes = [Node(id="w", workflow=inner, approval=True)]
+    assert [ready.needs_approval for ready in at(nodes, {}, {"w/b": {}}).ready] == [True, False]

@@ -72,7 +72,7 @@ class Walk(ABC):
         graph, results = workflow.graph, dict[int, Result]()
         scopes = _Scopes(workflow, inputs, self._undeclared, results)
         for place in graph.order:
-            if not all(parent in results for parent in graph.parents[place]):
+            if not results.keys() >= set(graph.parents[place]):
                 continue
             node, ancestors = workflow.nodes[place], graph.ancestors[place]
             result: Result | None = None if node.workflow else self.outputs.get(node.id)

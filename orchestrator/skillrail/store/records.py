@@ -226,7 +226,7 @@ class RunRecord:
 
     def values_before(self, step_id: str) -> Json:
         """What the steps that it needs named with `ctx.set`; the one listed later wins."""
-        if not any(name.startswith("values:") for name in (*self._fields, *self._item_fields)):
+        if "values:" not in " ".join([*self._fields, *self._item_fields]):  # as in most runs
             return {}
         item_id = ids.item_around(step_id)
         prefix, values = (f"{item_id}/", self.values_before(item_id)) if item_id else ("", {})
@@ -412,7 +412,8 @@ class RunRecord:
         """Those among `all_inputs`, longest first."""
         if (given := if_readable(lambda: self._given_secrets)) is None:
             return secrets_in(self.all_inputs)
-        return sorted({*given, *secrets_in(self._all_edits)}, key=len, reverse=True)
+        edits = self._all_edits
+        return sorted({*given, *secrets_in(edits)}, key=len, reverse=True) if edits else given
 
     @lazy
     def _given_secrets(self) -> list[str]:

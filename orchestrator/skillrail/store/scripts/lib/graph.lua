@@ -13,18 +13,18 @@ end
 
 local function own_field(run, item, name)
   if item then return item[name] end
+  if IN_HEAD[name] then return head_of(run)[name] or nil end
   return redis.call('HGET', key.run(run), name) or nil
 end
 
 local function set_own_field(run, item, name, value)
   if item then
     item[name] = value
-    save(run, item)
-  elseif value then
-    redis.call('HSET', key.run(run), name, value)
-  else
-    redis.call('HDEL', key.run(run), name)
+    return save(run, item)
   end
+  if IN_HEAD[name] then head_of(run)[name] = value end
+  if value then return redis.call('HSET', key.run(run), name, value) end
+  redis.call('HDEL', key.run(run), name)
 end
 
 local function members_of(run, item)
@@ -39,14 +39,17 @@ local function members_of(run, item)
 end
 
 -- It rises when the plan or the outputs change, which a transition is decided from.
+local function revision_of(run, item)
+  return tonumber(own_field(run, item, item and 'outputs_revision' or 'revision')) or 0
+end
+
 local function raise_revision(run, item)
-  if not item then return redis.call('HINCRBY', key.run(run), 'revision', 1) end
-  set_own_field(run, item, 'outputs_revision', (item.outputs_revision or 0) + 1)
+  set_own_field(run, item, item and 'outputs_revision' or 'revision', revision_of(run, item) + 1)
 end
 
 local function is_stale(run, item, transition)
   local seen = transition and transition.revision
-  return seen and seen ~= (tonumber(own_field(run, item, item and 'outputs_revision' or 'revision')) or 0)
+  return seen and seen ~= revision_of(run, item)
 end
 
 local function set_own_state(run, item, state, problem)

@@ -3,7 +3,18 @@
 local ENDED = {succeeded = true, failed = true, cancelled = true}
 local RESTING = {waiting = true, dead_lettered = true}
 
-local function run_state(run) return redis.call('HGET', key.run(run), 'state') end
+-- Every commit asks for these fields of its run, so a script reads them once, together.
+local IN_HEAD, heads = {state = true, revision = true, ending = true}, {}
+
+local function head_of(run)
+  if not heads[run] then
+    local state, revision, ending = unpack(redis.call('HMGET', key.run(run), 'state', 'revision', 'ending'))
+    heads[run] = {state = state, revision = revision, ending = ending}
+  end
+  return heads[run]
+end
+
+local function run_state(run) return head_of(run).state end
 
 local function unindex(run, state, skills)
   for skill in string.gmatch('* ' .. skills, '%S+') do
@@ -21,6 +32,7 @@ local function set_state(run, state, problem, skills)
     redis.call('ZADD', key.index(state, skill), created, run)
   end
   redis.call('HSET', name, 'state', state, 'error', problem or '', 'skills', skills or indexed)
+  if heads[run] then heads[run].state = state end
   if ENDED[state] then
     redis.call('HSET', name, 'finished', now)
     redis.call('ZADD', key.finished_of(run), now, run)

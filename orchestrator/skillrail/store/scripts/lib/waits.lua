@@ -9,6 +9,7 @@ local WITNESS_MS = 1000
 -- Queues a step whose time has come.
 local function wake(run, step)
   local is_wait_step = step.waits_for == 'time' or step.waits_for == 'signal'
+  if step.waits_for == 'start' then redis.call('HDEL', key.run(run), 'start_at') end
   release(run, step)
   step.is_due = is_wait_step and not step.signal or step.is_due
   send(run, step)
