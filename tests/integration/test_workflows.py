@@ -163,9 +163,8 @@ def test_a_sleep_takes_a_reference_and_passes_the_last_output_on(flows):
     run = flows.start(act("a"), {"sleep": "$input.until"}, inputs={"until": wake.isoformat()})
     assert run.wait(60).output["last"] == "a"
     assert datetime.now(UTC) >= wake - timedelta(milliseconds=5)
-    run = flows.start({"sleep": "$input.until"}, inputs={"until": "soon"}).wait(60)
+    run = flows.start(act("soon"), {"sleep": "$steps.soon.last"}).wait(60)
     assert "'soon' is not a duration" in run.error["message"]
-    assert flows.client.retry(run.id, inputs={"until": 0}).wait(60).state == "succeeded"
 
 
 def test_signals_are_checked_kept_and_counted_once(flows, receiver):

@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 from skillrail.catalog.manifest import Manifest, Status
 from skillrail.sdk.values import Json
+from skillrail.settings import RetryPolicy
 
 _OTHER_NAMES = {
     "parameters_schema": "input_schema",
@@ -32,7 +33,8 @@ _OTHER_TOOLS_KEYS = {
 }
 #: What only a step has, and a workflow has not.
 _STEP_KEYS = (
-    *("timeout", "max_retries", "queue", "cache", "keyed_if"),
+    *RetryPolicy.model_fields,
+    *("cache", "keyed_if"),
     *("fallback", "empty_output_policy", "output_aliases"),
 )
 _SENTENCES = ("description", "when_to_use", "not_for", "examples", "fallback", "owner", "category")

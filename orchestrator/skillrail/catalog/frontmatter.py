@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 
-from skillrail.catalog.workflow.problems import BrokenSkill
+from skillrail.catalog.workflow.problems import BrokenSkill, KeyPath
 from skillrail.sdk.values import Json
 
 MAX_FRONTMATTER_CHARS = 128 * 1024
@@ -24,6 +24,7 @@ _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 # A value that was meant as a sentence: no bracket, block, tag or unclosed quote starts it.
 _SENTENCE = re.compile(r"""([\w-]+):\s+([^\s\[{|>!&"'].*|".*"\s*\S.*|'.*'\s*\S.*)""")
+_WORKFLOW_KEY = re.compile("main[-_]?workflow|output", re.IGNORECASE)
 _TAG = "tag:yaml.org,2002:"
 _READ_AS_TEXT = ("name", "version", "description", "category", "owner", "queue")
 
@@ -48,10 +49,16 @@ for _kind, _pattern, _starts in (
 class Frontmatter:
     fields: Json
     body: str
-    #: The line of the file on which each key stands.
-    lines: dict[str, int]
+    #: The line of the file on which each key stands, and each part of a workflow.
+    lines: dict[KeyPath, int]
     #: What was read other than as written.
     slips: list[str] = field(default_factory=list)
+
+
+def line_at(lines: Mapping[KeyPath, int], path: KeyPath) -> int:
+    """The line of that key or, if it is not written, of the nearest one around it."""
+    around = (path[:end] for end in range(len(path), 0, -1))
+    return next((lines[outer] for outer in around if outer in lines), 1)
 
 
 def parse_frontmatter(text: str, file: Path, sentence_keys: re.Pattern[str]) -> Frontmatter:
@@ -93,14 +100,24 @@ def _load(source: str, file: Path) -> Frontmatter:
     if not isinstance(root, yaml.MappingNode):
         raise BrokenSkill(file, "INVALID_YAML", "the frontmatter must hold `key: value` lines", 2)
     front = Frontmatter({}, "", {})
-    for key, _ in root.value:
-        if str(key.value) in front.lines:
-            front.slips.append(f"line {key.start_mark.line + 1}: {key.value} is set a second time")
-        front.lines[str(key.value)] = key.start_mark.line + 1
+    for path, line in _lines_in(root, ()):
+        if path in front.lines and isinstance(path[-1], str):
+            front.slips.append(f"line {line}: {path[-1]} is set a second time")
+        front.lines[path] = line
     for node in _textual(root):
         node.tag = f"{_TAG}str"
     front.fields = json.loads(json.dumps(loader.construct_document(root), allow_nan=False))
     return front
+
+
+def _lines_in(node: yaml.Node, path: KeyPath) -> Iterator[tuple[KeyPath, int]]:
+    if isinstance(node, yaml.ScalarNode) or (path and not _WORKFLOW_KEY.fullmatch(str(path[0]))):
+        return
+    for place, entry in enumerate(node.value):
+        key, value = entry if isinstance(entry, tuple) else (None, entry)
+        inner = (*path, str(key.value) if key else place)
+        yield inner, (key or value).start_mark.line + 1
+        yield from _lines_in(value, inner)
 
 
 def _textual(mapping: yaml.Node, inside: bool = False) -> Iterator[yaml.Node]:

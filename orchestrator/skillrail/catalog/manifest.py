@@ -24,6 +24,7 @@ from skillrail.catalog.workflow.contract import (
     Idempotency,
     OnFailure,
 )
+from skillrail.catalog.workflow.problems import did_you_mean
 from skillrail.catalog.workflow.references import is_reference
 from skillrail.catalog.workflow.versions import version_range
 from skillrail.sdk.durations import duration_or_time
@@ -37,6 +38,18 @@ DEFAULT_MAX_PARALLEL = 8
 MAX_NAME_CHARS = 100
 #: A setting from an environment variable is text.
 _TRUE = ("true", "yes", "on", "1")
+#: A step's keys, by what other tools call them.
+_KNOWN_AS = {
+    **dict.fromkeys(("depends_on", "after", "requires", "parents"), "needs"),
+    **dict.fromkeys(("compensate", "compensation", "rollback"), "undo"),
+    **dict.fromkeys(("wait", "delay", "sleep_until", "until", "eta", "countdown"), "sleep"),
+    **dict.fromkeys(("signal", "event"), "wait_for"),
+    **dict.fromkeys(("retry", "retries"), "max_retries"),
+    **dict.fromkeys(("inputs", "params", "args"), "with"),
+    "skill": "use",
+    "if": "when",
+    "name": "step",
+}
 
 
 def valid_name(name: str) -> str:
@@ -51,6 +64,30 @@ def valid_name(name: str) -> str:
 
 def _as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
+
+
+def _step_ids(value: object) -> object:
+    if value is None:  # it would pass for no `needs` at all, and follow the step above
+        raise ValueError("is empty: list the steps, or write [] to start at once")
+    return re.split(r"\s*,\s*", value) if isinstance(value, str) else _as_list(value)
+
+
+def _signal_name(name: str | None) -> str | None:
+    if name is not None and not re.fullmatch(r"\w[\w.:-]{0,99}", name):
+        raise ValueError(f"{name!r:.60} is not a signal's name, such as packed or order.paid")
+    return name
+
+
+def _refuse_unknown_keys(model: type[BaseModel], written: object, what: str) -> None:
+    keys = [field.alias or name for name, field in model.model_fields.items()]
+    for key in written if isinstance(written, dict) else ():
+        if key not in (*keys, *model.model_fields, "tool"):
+            meant = _KNOWN_AS.get(str(key).replace("-", "_"), str(key))
+            advice = did_you_mean(meant, [meant] if meant in keys else keys)
+            if key in Manifest.model_fields and meant not in keys:
+                advice = " It belongs at the top of a manifest."
+            advice = advice or f" The keys are: {', '.join(keys)}."
+            raise ValueError(f"{key} is not a key of {what}.{advice}")
 
 
 def _condition(value: str | bool | None) -> str | bool | None:
@@ -104,6 +141,9 @@ class UndoStep(RetryPolicy):
     @model_validator(mode="before")
     @classmethod
     def _name_alone(cls, value: object) -> object:
+        if not isinstance(value, str | dict | cls):
+            raise ValueError("must be one skill's name, or {use: NAME, with: {...}}")
+        _refuse_unknown_keys(cls, value, "an undo")
         return {"use": value} if isinstance(value, str) else value
 
 
@@ -118,7 +158,7 @@ class WorkflowStep(RetryPolicy):
         [], min_length=1, validation_alias=AliasChoices("use", "tool")
     )
     bindings: Json = Field({}, alias="with")
-    needs: Annotated[list[str], BeforeValidator(_as_list)] | None = None
+    needs: Annotated[list[str] | None, BeforeValidator(_step_ids)] = None
     when: Condition = None
     unless: Condition = None
     approval: Condition = None
@@ -128,7 +168,7 @@ class WorkflowStep(RetryPolicy):
     undo: UndoStep | None = None
     sleep: WakeAfter = None
     #: The name of a signal. `timeout` then limits the wait.
-    wait_for: str | None = Field(None, pattern=r"^\w[\w.:-]{0,99}$")
+    wait_for: Annotated[str | None, AfterValidator(_signal_name)] = None
     signal_schema: Schema = Field({}, alias="schema")
 
     @property
@@ -140,12 +180,18 @@ class WorkflowStep(RetryPolicy):
     def default_id(self) -> str:
         return self.use[0] if self.use else re.sub("[.:]", "_", self.wait_for or "sleep")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, value: object) -> object:
+        _refuse_unknown_keys(cls, value, "a step")
+        return value
+
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
         if [bool(self.use), self.sleep is not None, bool(self.wait_for)].count(True) != 1:
             raise ValueError("a step needs exactly one of `use`, `sleep` and `wait_for`")
         if self.approval_timeout and self.approval is None:
-            raise ValueError("approval_timeout needs `approval`")
+            raise ValueError("approval_timeout does nothing alone: add `approval: true`")
         if self.signal_schema and not self.wait_for:
             raise ValueError("schema needs `wait_for`: it describes the signal's data")
         if not self.use:
@@ -153,7 +199,7 @@ class WorkflowStep(RetryPolicy):
             allowed = ("queue", "timeout") if self.wait_for else ("queue",)
             for key, value in (given | self.overrides).items():
                 if value is not None and key not in allowed:
-                    raise ValueError(f"{key} does nothing on a step that only waits")
+                    raise ValueError(f"{key} does nothing on a step that only waits: remove it")
         return self
 
 

@@ -14,9 +14,9 @@ from pydantic import ValidationError
 from skillrail.catalog import folders
 from skillrail.catalog.compat import SENTENCE_KEYS, has_our_keys, our_fields, spelled_our_way
 from skillrail.catalog.folders import MANIFEST, Files
-from skillrail.catalog.frontmatter import Frontmatter, parse_frontmatter
+from skillrail.catalog.frontmatter import line_at, parse_frontmatter
 from skillrail.catalog.manifest import Manifest
-from skillrail.catalog.workflow.problems import BrokenSkill, Problem
+from skillrail.catalog.workflow.problems import BrokenSkill, KeyPath, Problem, Severity
 from skillrail.sdk.packages import unmet
 from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json, digest
@@ -55,6 +55,7 @@ class Skill:
     bad_edit: Problem | None = None
     #: It was written for Skillrail, not for another tool that reads SKILL.md.
     is_ours: bool = True
+    lines: Mapping[KeyPath, int] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def kind(self) -> Kind:
@@ -67,6 +68,14 @@ class Skill:
     @property
     def file(self) -> Path:
         return self.folder / MANIFEST
+
+    def line_of(self, path: KeyPath) -> int:
+        return line_at(self.lines, path)
+
+    def problem(self, path: KeyPath, severity: Severity, code: str, message: str) -> Problem:
+        """One that names the line at `path`, if there is a path."""
+        line = f"line {self.line_of(path)}: " if path else ""
+        return Problem(str(self.file), severity, code, line + message)
 
     @property
     def last_good_notice(self) -> str | None:
@@ -105,7 +114,7 @@ def make_skill(folder: Path, files: Files) -> Skill:
     warnings = [Problem(str(file), "warning", "YAML_SLIP", slip) for slip in front.slips]
 
     def warn(key: str, message: str, code: str = "IGNORED_KEY") -> None:
-        line = f"line {front.lines[key]}: " if key in front.lines else ""
+        line = f"line {front.lines[key,]}: " if (key,) in front.lines else ""
         warnings.append(Problem(str(file), "warning", code, f"{line}{key} {message}"))
 
     is_ours = "main.py" in files or has_our_keys(front.fields)
@@ -116,10 +125,11 @@ def make_skill(folder: Path, files: Files) -> Skill:
         if isinstance(fields.get(key), str)
     }
     for key, name in schema_files.items():
-        fields[key] = _schema_in(folder, name, files, front.lines.get(key))
+        fields[key] = _schema_in(folder, name, files, front.lines.get((key,)))
     if not ("main.py" in files or fields.keys() & {"handler", "main_workflow"}):
         fields.setdefault("idempotent", True)  # a prompt has no effects
-    manifest = _manifest(fields, front, file)
+    lines = {(spelled_our_way(str(at[0])), *at[1:]): line for at, line in front.lines.items()}
+    manifest = _manifest(fields, lines, file)
     if fields["name"].replace("-", "_") != manifest.name or not manifest.name.isascii():
         warn("name", f"is read as {manifest.name}; prefer a-z, digits, `_` and `-`", "BAD_NAME")
     try:
@@ -139,6 +149,7 @@ def make_skill(folder: Path, files: Files) -> Skill:
         requirements=tuple(requirements),
         warnings=tuple(warnings),
         is_ours=is_ours,
+        lines=lines,
     ).with_packages_checked()
 
 
@@ -160,18 +171,20 @@ def _schema_in(folder: Path, name: str, files: dict[str, str], line: int | None)
     return schema
 
 
-def _manifest(fields: Json, front: Frontmatter, file: Path) -> Manifest:
+def _manifest(fields: Json, lines: Mapping[KeyPath, int], file: Path) -> Manifest:
     try:
         return Manifest.model_validate(fields)
     except RecursionError as error:
         raise BrokenSkill(file, "TOO_LARGE", "a schema nests too deeply") from error
     except ValidationError as error:
         cause = describe(error)
-        key = str((error.errors()[0]["loc"] or cause.split())[0])
-        lines = {spelled_our_way(written): line for written, line in front.lines.items()}
-        code = "INVALID_SCHEMA" if key.endswith("_schema") else "INVALID_MANIFEST"
-        code = "BAD_NAME" if key == "name" else code
-        raise BrokenSkill(file, code, cause, lines.get(key, 1)) from error
+        first = error.errors()[0]
+        # A rule about several keys opens its message with the one at fault.
+        path = (*first["loc"], first["msg"].removeprefix("Value error, ").split()[0])
+        is_schema = str(path[0]).endswith("_schema") or first["loc"][2:3] == ("schema",)
+        code = "INVALID_SCHEMA" if is_schema else "INVALID_MANIFEST"
+        code = "BAD_NAME" if path[0] == "name" else code
+        raise BrokenSkill(file, code, cause, line_at(lines, path)) from error
 
 
 def pinned(files: Mapping[str, str]) -> tuple[list[str], list[str]]:

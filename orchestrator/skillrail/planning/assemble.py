@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.typecheck.bindings import check_bindings
+from skillrail.catalog.typecheck.location import with_its_line
 from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.catalog.workflow.contract import Workflow
 from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
@@ -42,7 +43,7 @@ class Assembler:
             sources=dict.fromkeys(given, "given") | sources,
             warnings=[*draft.warnings, *notices],
         )
-        return checked(plan, list(self._unmet_needs(draft.calls, plan)))
+        return checked(plan, self._catalog, list(self._unmet_needs(draft.calls, plan)))
 
     def _freeze(self, names: list[str], bindings: list[Json]) -> tuple[Workflow, list[str]]:
         key = repr((names, bindings))
@@ -93,7 +94,7 @@ def place_values(
     return inputs, sources, bindings
 
 
-def checked(plan: Plan, unmet: Sequence[tuple[str, str]] = ()) -> Plan:
+def checked(plan: Plan, catalog: Catalog, unmet: Sequence[tuple[str, str]] = ()) -> Plan:
     """Adds the check's warnings to `plan`, or raises IncompletePlan with its errors."""
     problems = check_bindings(plan.root, plan.inputs)
     plan.warnings += [p.message for p in problems if p.severity == "warning"]
@@ -101,7 +102,7 @@ def checked(plan: Plan, unmet: Sequence[tuple[str, str]] = ()) -> Plan:
     if not errors and not unmet:
         return plan
     absent = {p.field: p.message for p in errors if p.code == "MISSING_INPUT" and p.field}
-    others = [p.message for p in errors if p.code != "MISSING_INPUT" or not p.field]
+    others = [with_its_line(p, catalog) for p in errors if p.code != "MISSING_INPUT" or not p.field]
     absent |= dict(unmet)
     # How to attach a file is also worth saying to someone who gave its path as text.
     as_text = [name for name, value in plan.inputs.items() if isinstance(value, str)]

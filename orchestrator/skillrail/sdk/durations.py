@@ -9,11 +9,12 @@ MAX_SECONDS = 100 * 365 * 86_400
 
 _UNITS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_PART = rf"({_NUMBER})\s*(ms|[wdhms])\s*"
+_UNIT = "ms|w(?:eeks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?"
+_PART = rf"({_NUMBER})\s*({_UNIT})\s*"
 
 
 def seconds_in(duration: object) -> float:
-    """From seconds, a `timedelta`, or a text such as `90s`, `5m`, `2h`, `3d` or `1h30m`."""
+    """From seconds, a `timedelta`, or a text such as `90s`, `5m`, `2h`, `1h30m` or `3 days`."""
     match duration:
         case timedelta():
             parts = [duration.total_seconds()]
@@ -22,11 +23,12 @@ def seconds_in(duration: object) -> float:
         case str() if re.fullmatch(_NUMBER, duration.strip()):
             parts = [float(duration)]
         case str() if re.fullmatch(f"({_PART})+", duration.strip()):
-            parts = [float(number) * _UNITS[unit] for number, unit in re.findall(_PART, duration)]
+            written = re.findall(_PART, duration)
+            parts = [float(n) * (_UNITS.get(unit) or _UNITS[unit[0]]) for n, unit in written]
         case _:
             raise ValueError(f"{duration!r:.60} is not a duration such as 90s, 5m, 2h or 3d")
     if min(parts) < 0:
-        raise ValueError(f"{duration!r:.60} is a negative duration")
+        raise ValueError(f"{duration!r:.60} is a negative duration; give 0 or more")
     if not sum(parts) <= MAX_SECONDS:  # also NaN
         raise ValueError(f"{duration!r:.60} is not a duration of at most 100 years")
     return float(sum(parts))
@@ -44,6 +46,10 @@ def time_in(time: object, zone: tzinfo | None) -> datetime:
 
 def duration_or_time(value: object, zone: tzinfo | None) -> float | datetime:
     is_time = isinstance(value, date) or (isinstance(value, str) and _is_dated(value))
+    if not is_time and isinstance(value, str) and not re.fullmatch(r"\s*-?\d[\w\s.]*", value):
+        raise ValueError(
+            f"{value!r:.60} is not a duration such as 90s or 3d, or a time such as 2027-01-31T09:00"
+        )
     return time_in(value, zone) if is_time else seconds_in(value)
 
 

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 from jsonschema import Draft202012Validator, SchemaError, validators
@@ -13,12 +12,14 @@ from skillrail.catalog.checks.health import describe_missing, probe
 from skillrail.catalog.checks.lint import lint
 from skillrail.catalog.checks.lock import check_lock
 from skillrail.catalog.checks.schema_syntax import without_annotations
+from skillrail.catalog.checks.steps import check_steps
 from skillrail.catalog.manifest import WorkflowStep
 from skillrail.catalog.skill import Skill
 from skillrail.catalog.typecheck.bindings import check_bindings
+from skillrail.catalog.typecheck.location import with_its_line
 from skillrail.catalog.workflow.dependencies import check_dependencies
 from skillrail.catalog.workflow.freeze import freeze
-from skillrail.catalog.workflow.problems import Problem
+from skillrail.catalog.workflow.problems import BadStep, Problem, step_path
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json
 
@@ -89,6 +90,7 @@ def _static(catalog: Catalog) -> Iterator[Problem]:
     yield from _bindings([skill for skill in skills if str(skill.file) not in unfit], catalog)
     yield from lint(skills)
     for skill in skills:
+        yield from check_steps(skill, catalog)
         if skill.missing_packages:  # another worker may have them
             yield Problem(str(skill.file), "warning", "MISSING_PACKAGES", describe_missing(skill))
 
@@ -101,14 +103,21 @@ def _bindings(skills: list[Skill], catalog: Catalog) -> Iterator[Problem]:
             continue
         try:
             found[name] = check_bindings(freeze(catalog, [WorkflowStep(use=[name])]), None)
+        except BadStep as bad:
+            yield bad.problem
+            if bad.problem.path != str(skill.file):
+                yield skill.problem((), "error", "INVALID_WORKFLOW", bad.message)
         except Refusal as error:
             found[name] = [Problem(name, "error", "INVALID_WORKFLOW", error.message)]
     faulty = {name for name, problems in found.items() if any(p.path == name for p in problems)}
     for name, problems in found.items():
         for problem in problems:
             # A fault inside a nested workflow is its own, unless it shows only with these inputs.
-            if problem.path == name or (problem.path not in faulty and problem.severity == "error"):
-                yield replace(problem, path=str(catalog.skills[name].file))
+            skill, kind = catalog.skills[name], (problem.severity, problem.code)
+            if problem.path == name:
+                yield skill.problem(problem.at, *kind, problem.message)
+            elif problem.path not in faulty and problem.severity == "error":
+                yield skill.problem((), *kind, with_its_line(problem, catalog))
 
 
 def _against_metaschema(catalog: Catalog) -> Iterator[Problem]:
@@ -116,6 +125,10 @@ def _against_metaschema(catalog: Catalog) -> Iterator[Problem]:
         for key in ("input_schema", "output_schema"):
             if cause := _schema_error(json.dumps(getattr(skill.manifest, key))):
                 yield Problem(str(skill.file), "error", "INVALID_SCHEMA", f"{key}.{cause}")
+        for place, step in enumerate(skill.manifest.main_workflow):
+            if step.signal_schema and (cause := _schema_error(json.dumps(step.signal_schema))):
+                at = step_path(place, "schema")
+                yield skill.problem(at, "error", "INVALID_SCHEMA", f"schema.{cause}")
 
 
 @lru_cache(maxsize=256)

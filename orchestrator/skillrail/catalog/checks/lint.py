@@ -9,7 +9,7 @@ from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.skill import Skill
 from skillrail.catalog.workflow.problems import Problem
 from skillrail.sdk.schemas import properties
-from skillrail.sdk.values import to_json
+from skillrail.sdk.values import Json, to_json
 
 MAX_SELECTION_CHARS = 800
 MIN_EXAMPLES = 3
@@ -53,6 +53,10 @@ def lint(skills: Sequence[Skill]) -> Iterator[Problem]:
         for code, message in (*_of_selection(skill.manifest), *_of_contract(skill, names)):
             yield Problem(str(skill.file), "warning", code, message)
     yield from _alike([skill for skill in skills if _can_be_chosen(skill.manifest)])
+
+
+def stray_keyword(schema: Json) -> str | None:
+    return next((name for name in schema if name not in _KEYWORDS and name[:2] != "x-"), None)
 
 
 def _can_be_chosen(manifest: Manifest) -> bool:
@@ -100,9 +104,8 @@ def _of_contract(skill: Skill, skill_names: Set[str]) -> Iterator[tuple[str, str
             "pass as a success. Say fail, skip, default or allow.",
         )
     for key in ("input_schema", "output_schema"):
-        schema = getattr(manifest, key)
-        if astray := [name for name in schema if name not in _KEYWORDS and name[:2] != "x-"]:
-            yield "INVALID_SCHEMA", f"{key} ignores {astray[0]}: fields go under `properties`."
+        if astray := stray_keyword(getattr(manifest, key)):
+            yield "INVALID_SCHEMA", f"{key} ignores {astray}: fields go under `properties`."
     if (fields := properties(manifest.output_schema)) and skill.kind != "workflow":
         named = [("empty_output_policy", name) for name in manifest.empty_output_policy]
         named += [("output_aliases", name) for name in manifest.output_aliases.values()]

@@ -12,14 +12,16 @@ from skillrail.catalog.typecheck.inference import (
     InferredType,
     Source,
     TypeScope,
+    UndoScope,
     known,
+    list_of,
     record,
 )
 from skillrail.catalog.typecheck.location import PLAN, Location, broken_references
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape, misfit
-from skillrail.catalog.typecheck.step_inputs import bind
+from skillrail.catalog.typecheck.step_inputs import bind, check_sleep
 from skillrail.catalog.workflow.contract import MAX_ITEMS, Contract, Node, Workflow
-from skillrail.catalog.workflow.problems import Problem, Severity, did_you_mean
+from skillrail.catalog.workflow.problems import Problem, Severity, did_you_mean, step_path
 from skillrail.catalog.workflow.references import references_in
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import MISSING, Json
@@ -49,18 +51,23 @@ class _Check:
         scope = TypeScope(inputs, takes_any_input=schema.get("additionalProperties") is not False)
         start = Location(workflow, scope, "", certain, self._is_run, self._inputs_taken)
         skippable: set[str] = set()
-        for node in workflow.nodes:
-            location = replace(start, label=f"Step {node.name}")
-            self.problems += broken_references(location, [node.when, node.unless])
+        names, outputs = [node.name for node in workflow.nodes], dict[int, InferredType]()
+        scope.sleeps = {node.name for node in workflow.nodes if node.sleep is not None}
+        for place in workflow.graph.order:
+            node = workflow.nodes[place]
+            scope.steps = {names[at]: outputs[at] for at in workflow.graph.ancestors[place]}
+            location = replace(start, label=f"Step {node.name}", at=step_path(place), place=place)
+            self.problems += broken_references(location, {"when": node.when, "unless": node.unless})
             runs = _will_run(node, scope, skippable)
             if runs is False and self._is_run:
-                scope.steps[node.name] = InferredType()
+                outputs[place] = InferredType()
                 continue
             matters = runs is True if self._is_run else runs is not False
             location = replace(location, certain=certain and matters)
             output = self._step(location, node)
-            scope.steps[node.name] = output if runs else output.maybe()
-        location = replace(start, label=f"The output of {workflow.name}")
+            outputs[place], scope.item = output if runs else output.maybe(), InferredType()
+        scope.steps = {name: outputs[place] for place, name in enumerate(names)}
+        location = replace(start, label=f"The output of {workflow.name}", at=("output",))
         self.problems += broken_references(location, workflow.output)
         output = scope.resolve("$last_output" if workflow.output is None else workflow.output)
         if cause := output.misfit(Shape.of(workflow.output_schema)):
@@ -69,23 +76,40 @@ class _Check:
         return replace(output, sure=True) if output.sources else known("$last_output", {})
 
     def _step(self, location: Location, node: Node) -> InferredType:
-        self.problems += broken_references(location, [node.for_each, node.approval])
-        location.scope.item = self._item(location, node)
-        self.problems += broken_references(location, node.bindings)
-        if node.workflow:
-            params, problems = bind(location, node, node.workflow)
-            self.problems += problems
-            refused = any(problem.severity == "error" for problem in problems)
-            inputs = self._inputs_of(node.workflow, params, location.scope, refused)
-            return self.through(node.workflow, inputs, location.certain)
+        keys = {"for_each": node.for_each, "approval": node.approval, "sleep": node.sleep}
+        self.problems += broken_references(location, keys)
+        if node.is_wait:
+            self.problems += check_sleep(location.under("sleep"), node) if node.sleep else []
+            return _output_of_wait(node)
+        origin, location.scope.item = f"$steps.{node.name}", self._item(location, node)
+        if not (workflow := node.workflow or node.each):
+            return self._skill(location, node)
+        self.problems += broken_references(location.under("with"), node.bindings)
+        params, problems = bind(location, node, workflow)
+        self.problems += problems
+        inputs = self._inputs_of(workflow, params, location.scope, refused=bool(_errors(problems)))
+        output = self.through(workflow, inputs, location.certain)
+        return (
+            record(origin, {"items": list_of(f"{origin}.items", output)}) if node.each else output
+        )
+
+    def _skill(self, location: Location, node: Node) -> InferredType:
+        """For a step, or an undo, that calls a skill."""
+        self.problems += broken_references(location.under("with"), node.bindings)
         # One choice that fits is enough.
-        self.problems += min((bind(location, node, c)[1] for c in node.choices), key=_errors)
+        bound = ((choice, *bind(location, node, choice)) for choice in node.choices)
+        taker, params, problems = min(bound, key=lambda one: _errors(one[2]))
+        self.problems += problems
         severity: Severity = "warning" if self._is_run else "error"
         for choice in node.choices:
             for message in fallback_misfits(choice):
                 self.problems.append(Problem(choice.name, severity, "FALLBACK_MISMATCH", message))
-        location.scope.item = InferredType()
-        return InferredType(tuple(_output_of(node, choice) for choice in node.choices), sure=True)
+        if node.undo:
+            given = _input_of(taker, params, location.scope)
+            scope = UndoScope(location.scope, node.name, given, _output_of(node, of_one=True))
+            label = f"The undo of step {node.name}"
+            self._skill(replace(location.under("undo"), scope=scope, label=label), node.undo)
+        return _output_of(node, of_one=node.for_each is None)
 
     def _item(self, location: Location, node: Node) -> InferredType:
         if node.for_each is None:
@@ -94,7 +118,7 @@ class _Check:
         if cause := _too_long(items) or items.misfit(Shape.of({"type": "array"})):
             message = f"{location.label}: for_each takes a list, and got {items.origin}: {cause}."
             code = "INVALID_INPUT" if items.input and self._is_run else "SCHEMA_MISMATCH"
-            self.problems.append(location.problem(code, message, items.input))
+            self.problems.append(location.under("for_each").problem(code, message, items.input))
         # Each item of a list that is known already fails, or passes, by itself.
         found = tuple(source for source in items.at("0").sources if source.value is MISSING)
         return InferredType(found or (Source("$item"),))
@@ -144,7 +168,32 @@ def _too_long(items: InferredType) -> str | None:
     return None
 
 
-def _output_of(node: Node, contract: Contract) -> Source:
+def _input_of(taker: Contract, params: dict[str, InferredType], scope: TypeScope) -> InferredType:
+    """A skill that declares no inputs, or welcomes others, is given every field."""
+    schema = taker.input_schema
+    takes_all = bool(schema.get("additionalProperties", not properties(schema)))
+    others = {name: scope.named(name) for name in scope.names()} if takes_all else {}
+    return record("its input", others | params, is_open=takes_all and scope.is_open)
+
+
+def _output_of_wait(node: Node) -> InferredType:
+    origin = f"$steps.{node.name}"
+    if not node.wait_for:
+        return record(origin, {})
+    received = Source(f"{origin}.received", Shape.of({"type": "boolean"}))
+    data = Source(f"{origin}.data", Shape.of(node.signal_schema))
+    has_data = node.timeout is None and bool(node.signal_schema)
+    parts = {"received": InferredType((received,), True), "data": InferredType((data,), has_data)}
+    return record(origin, parts)
+
+
+def _output_of(node: Node, *, of_one: bool) -> InferredType:
+    """That of one call, or else the `items` of them all."""
+    shapes = (_output_shape(choice, of_one=of_one) for choice in node.choices)
+    return InferredType(tuple(Source(f"$steps.{node.name}", shape) for shape in shapes), sure=True)
+
+
+def _output_shape(contract: Contract, *, of_one: bool) -> Shape:
     schema = output_schema_of(contract)
     policies = contract.empty_output_policy
     shape = Shape(schema, schema)
@@ -152,14 +201,22 @@ def _output_of(node: Node, contract: Contract) -> Source:
         required = [name for name in shape.required if name not in policies]
         fields: Json = {name: {} for name in shape.required} | properties(schema)
         shape = Shape(schema | {"required": required, "properties": fields}, schema)
-    if node.for_each is not None:
+    if not of_one:
         items = {"items": {"type": "array", "items": shape.schema}}
         shape = Shape({"type": "object", "properties": items, "required": ["items"]}, schema)
-    return Source(f"$steps.{node.name}", shape)
+    return shape
 
 
 def _errors(problems: list[Problem]) -> int:
     return sum(problem.severity == "error" for problem in problems)
+
+
+def _written(nodes: list[Node]) -> list[object]:
+    """All that may hold a reference."""
+    return [
+        [n.bindings, n.when, n.unless, n.approval, n.for_each, n.undo and n.undo.bindings]
+        for n in nodes
+    ]
 
 
 def _misspelling_of(name: str, root: Workflow, given: Json) -> str | None:
@@ -168,8 +225,7 @@ def _misspelling_of(name: str, root: Workflow, given: Json) -> str | None:
     if any(workflow.input_schema.get("additionalProperties") for workflow in workflows):
         return None
     nodes = [node for workflow in workflows for node in workflow.nodes]
-    written = [[n.bindings, n.when, n.unless, n.approval, n.for_each] for n in nodes]
-    paths = references_in([written, [workflow.output for workflow in workflows]])
+    paths = references_in([_written(nodes), [workflow.output for workflow in workflows]])
     theirs = {path.split(".")[1] for path in paths if path.startswith("$input.")}
     theirs |= {name for workflow in workflows for name in properties(workflow.input_schema)}
     if name in theirs or any(name in properties(skill.input_schema) for skill in root.skills()):
@@ -182,8 +238,10 @@ def _unknown_inputs(root: Workflow, given: Json) -> Iterator[Problem]:
         t for node in root.nodes for t in ([node.workflow] if node.workflow else node.choices)
     ]
     names = [name for taker in takers for name in properties(taker.input_schema)]
-    written = [[n.bindings, n.when, n.unless, n.approval, n.for_each] for n in root.nodes]
-    used = {*names, *(part for path in references_in(written) for part in path.split("."))}
+    used = {
+        *names,
+        *(part for path in references_in(_written(root.nodes)) for part in path.split(".")),
+    }
     closed = all(taker.input_schema.get("additionalProperties") is False for taker in takers)
     for name in given:
         if name not in used and (meant := _misspelling_of(name, root, given)):

@@ -118,6 +118,11 @@ def record(
     return InferredType((Source(origin, shape, parts=parts),), sure=True)
 
 
+def list_of(origin: str, item: InferredType) -> InferredType:
+    """Its first item stands for them all."""
+    return InferredType((Source(origin, _LIST, parts={"0": item.maybe()}),), sure=True)
+
+
 def first_of(candidates: Iterable[InferredType]) -> InferredType:
     sources: tuple[Source, ...] = ()
     given_by = None
@@ -136,6 +141,8 @@ class TypeScope:
     def __init__(self, inputs: InferredType, *, takes_any_input: bool) -> None:
         self.inputs = inputs
         self.steps: dict[str, InferredType] = {}
+        #: Those of `steps` that leave `$last_output` as it was.
+        self.sleeps: set[str] = set()
         self.item = InferredType()
         self._takes_any_input = takes_any_input
 
@@ -181,15 +188,33 @@ class TypeScope:
             case ["$steps", name, *rest]:
                 found = self.steps.get(name, InferredType())
             case [start, *rest]:
+                outputs = [out for name, out in self.steps.items() if name not in self.sleeps]
                 found = {
                     "$input": self.inputs,
                     "$steps": record("$steps", self.steps),
-                    "$last_output": first_of(reversed(self.steps.values())),
+                    "$last_output": first_of(reversed(outputs)),
                     "$item": self.item,
                 }[start]
         for name in rest:
             found = found.at(name)
         return found
+
+
+class UndoScope(TypeScope):
+    """References also see the step's output. Names come from that, then from the step's input."""
+
+    def __init__(
+        self, scope: TypeScope, step: str, given: InferredType, output: InferredType
+    ) -> None:
+        super().__init__(scope.inputs, takes_any_input=False)
+        self.steps, self.sleeps, self.item = scope.steps | {step: output}, scope.sleeps, scope.item
+        self._layers = output, given
+
+    def named(self, name: str) -> InferredType:
+        return first_of(layer.at(name) for layer in self._layers)
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for layer in self._layers for name in layer.names()))
 
 
 def _is_blank(source: Source) -> bool:

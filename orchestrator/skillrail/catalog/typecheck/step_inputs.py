@@ -1,12 +1,14 @@
 """What one step will be given, and what is wrong with that."""
 
 from collections.abc import Iterator
+from datetime import UTC
 
-from skillrail.catalog.typecheck.inference import InferredType, first_of, known
+from skillrail.catalog.typecheck.inference import InferredType, UndoScope, first_of, known
 from skillrail.catalog.typecheck.location import Location
 from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.catalog.workflow.contract import Contract, Node, Workflow
 from skillrail.catalog.workflow.problems import Problem, did_you_mean
+from skillrail.sdk.durations import duration_or_time
 from skillrail.sdk.schemas import properties, violation
 from skillrail.sdk.values import MISSING
 
@@ -18,23 +20,67 @@ def bind(
     shape, declared = Shape.of(taker.input_schema), properties(taker.input_schema)
     params: dict[str, InferredType] = {}
     problems: list[Problem] = []
+    is_undo = isinstance(location.scope, UndoScope)
     for name in dict.fromkeys([*declared, *shape.required, *node.bindings]):
+        here, unneeded = location, None
         if name in node.bindings:
-            found = location.scope.resolve(node.bindings[name])
+            here, found = location.under("with", name), location.scope.resolve(node.bindings[name])
         else:
             found = location.scope.named(name)
-            problems += _hiding(location, taker, name)
-        if "default" in declared.get(name, {}):
+            if not is_undo:
+                problems += _hiding(location, taker, name)
+                unneeded = _from_beside(location, taker, name)
+        if unneeded:
+            problems.append(unneeded)
+        elif "default" in declared.get(name, {}):
             default = known(f"the default of {name}", declared[name]["default"])
-            problems += _misfit(location, node, taker, name, found)
+            problems += _misfit(here, node, taker, name, found)
             found = default if found.value is None else first_of([found, default])
         elif name in shape.required and _is_absent(found, shape.field(name)):
-            problems += _missing(location, node, taker, name, found)
+            problems += _missing(here, node, taker, name, found)
         else:
-            problems += _misfit(location, node, taker, name, found)
+            problems += _misfit(here, node, taker, name, found)
         params[name] = found
         location.inputs_taken.add(found.input or "")
     return params, problems or list(_as_a_whole(location, taker, params))
+
+
+def check_sleep(location: Location, node: Node) -> Iterator[Problem]:
+    """For a `sleep` that is a reference. Any other was checked when it was read."""
+    found, start = (
+        location.scope.resolve(node.sleep),
+        f"{location.label} cannot tell how long to sleep",
+    )
+    field = found.input if location.is_run else None
+    if field and (not found.sources or found.value is None):
+        yield location.problem("MISSING_INPUT", f"{location.label} needs the input {field}.", field)
+    elif found.value is not MISSING:
+        try:
+            duration_or_time(found.value, UTC)
+        except ValueError as error:
+            yield location.problem("INVALID_INPUT", f"{start}: {error}.", field)
+    elif cause := found.misfit(Shape.of({"type": ["number", "string"]})):
+        message = f"{start} from {found.origin}: {cause}. Point it at a duration or a time."
+        yield location.problem("SCHEMA_MISMATCH", message)
+
+
+def _from_beside(location: Location, taker: Contract | Workflow, name: str) -> Problem | None:
+    """An input taken by name, which only a step that is not needed is known to give."""
+    scope = location.scope
+    if name in scope.inputs.names() or scope.output(name).sources:
+        return None
+    if not (giver := location.giver_beside(name)):
+        return None
+    message = (
+        f"{location.label} takes {name} by name, and does not need {giver}, which gives it. Add "
+        f"{giver} to its `needs`, or say under `with` where {name} comes from."
+    )
+    has_default = "default" in properties(taker.input_schema).get(name, {})
+    if name in taker.input_schema.get("required", []) and not has_default:
+        return location.under("needs").problem("STEP_NOT_NEEDED", message)
+    if location.is_run or has_default:
+        return None
+    return location.under("needs").problem("STEP_NOT_NEEDED", message, fatal=False)
 
 
 def _missing(
@@ -44,10 +90,14 @@ def _missing(
         yield location.problem("MISSING_INPUT", f"{taker.name} needs the input {field}.", field)
     elif name not in node.bindings or location.is_run:
         there = ", ".join(location.scope.names()) or "nothing"
+        advice = "Bind it under `with`, or add it to the workflow's input_schema."
+        if isinstance(location.scope, UndoScope):
+            there += " in the step's output and input"
+            advice = f"Bind it, as in `undo: {{use: {taker.name}, with: {{{name}: ...}}}}`."
         yield location.problem(
             "MISSING_INPUT",
             f"{location.label}: nothing supplies {taker.name}.{name}, which is required; there is "
-            f"{there}. Bind it under `with`, or add it to the workflow's input_schema.",
+            f"{there}. {advice}",
         )
 
 

@@ -6,15 +6,14 @@ from graphlib import CycleError, TopologicalSorter
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.skill import Skill
-from skillrail.catalog.workflow.problems import Problem, Severity
+from skillrail.catalog.workflow.problems import KeyPath, Problem, step_path
 from skillrail.catalog.workflow.versions import satisfies
 from skillrail.sdk.errors import Refusal
 
 
 def check_dependencies(catalog: Catalog) -> Iterator[Problem]:
     for skill in catalog.skills.values():
-        for severity, code, message in _faults(skill, catalog):
-            yield Problem(str(skill.file), severity, code, message)
+        yield from _faults(skill, catalog)
     yield from _cycles(catalog)
 
 
@@ -40,20 +39,29 @@ def _needs(manifest: Manifest) -> list[str]:
     return list(dict.fromkeys([*(needed.skill for needed in manifest.dependencies), *steps]))
 
 
-def _faults(skill: Skill, catalog: Catalog) -> Iterator[tuple[Severity, str, str]]:
+def _first_use(manifest: Manifest, name: str) -> KeyPath:
+    for place, step in enumerate(manifest.main_workflow):
+        if name in step.skills:
+            return step_path(place, "use" if name in step.use else "undo")
+    return ()
+
+
+def _faults(skill: Skill, catalog: Catalog) -> Iterator[Problem]:
     manifest = skill.manifest
     for name in dict.fromkeys([*_needs(manifest), *(rule.then for rule in manifest.fallback)]):
+        at = _first_use(manifest, name)
         try:
             if warning := deprecation(catalog.get(name).manifest):
-                yield "warning", "DEPRECATED", f"{manifest.name} uses {name}, and {warning}"
+                message = f"{manifest.name} uses {name}, and {warning}"
+                yield skill.problem(at, "warning", "DEPRECATED", message)
         except Refusal as why:
             message = f"{manifest.name} needs {name}. {why.message} {why.suggestion}"
-            yield "error", "MISSING_DEPENDENCY", message
+            yield skill.problem(at, "error", "MISSING_DEPENDENCY", message)
     for message in unmet_ranges(manifest, catalog):
-        yield "error", "UNMET_VERSION", message
+        yield skill.problem((), "error", "UNMET_VERSION", message)
     if manifest.replacement and manifest.replacement not in catalog.skills:
         message = f"Its replacement {manifest.replacement} is not here."
-        yield "warning", "MISSING_DEPENDENCY", message
+        yield skill.problem((), "warning", "MISSING_DEPENDENCY", message)
 
 
 def _cycles(catalog: Catalog) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
 """Freezes a chain of skills, with the workflows and fallbacks that they use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import Manifest, UndoStep, WorkflowStep
@@ -8,6 +9,7 @@ from skillrail.catalog.workflow import built_in
 from skillrail.catalog.workflow.contract import Contract, Fallback, Node, Workflow
 from skillrail.catalog.workflow.dependencies import deprecation, unmet_ranges
 from skillrail.catalog.workflow.graph import BadNeeds, Graph
+from skillrail.catalog.workflow.problems import BadStep, step_path
 from skillrail.sdk.errors import Refusal
 from skillrail.settings import RetryPolicy
 
@@ -44,25 +46,32 @@ class _Freezer:
         self, steps: Sequence[WorkflowStep], prefix: str, inside: tuple[str, ...]
     ) -> list[Node]:
         names = step_names(steps)
+        for place, name in enumerate(names):
+            if name in names[:place]:
+                with self._at(inside, place, "id"):
+                    raise _invalid(f"Two steps have the id {name}.", "Give each its own.")
         try:
             Graph.of(names, [step.needs for step in steps])
         except BadNeeds as bad:
-            raise _invalid(str(bad)) from None
-        nodes = []
+            with self._at(inside, bad.place, "needs"):
+                raise _invalid(str(bad), bad.advice) from None
         # A workflow that is the whole plan lends its steps no prefix.
         is_whole_plan = not inside and len(steps) == 1
-        for step, name in zip(steps, names, strict=True):
+        nodes = []
+        for place, (step, name) in enumerate(zip(steps, names, strict=True)):
             self._count += 1
             if self._count > MAX_STEPS:
                 raise _invalid(f"The plan has more than {MAX_STEPS} steps.")
-            node = Node(
-                id=prefix + name, policy=step.overrides, **step.model_dump(include=AS_WRITTEN)
-            )
-            manifests = [self._manifest(skill) for skill in step.use]
+            written = step.model_dump(include=AS_WRITTEN)
+            node = Node(id=prefix + name, policy=step.overrides, **written)
+            with self._at(inside, place, "use"):
+                manifests = [self._manifest(skill) for skill in step.use]
             if node.is_wait:
                 _fill_wait(node, step)
             elif any(manifest.main_workflow for manifest in manifests):
-                _check_workflow_step(node.id, step)
+                for key, fault in _misplaced_on_a_workflow(node.id, step):
+                    with self._at(inside, place, key):
+                        raise fault
                 if step.for_each is None:
                     inner = "" if is_whole_plan else f"{node.id}/"
                     node.workflow = self._workflow(manifests[0], inner, inside)
@@ -71,9 +80,21 @@ class _Freezer:
                     node.choices = [_under(step, built_in.each_contract(node.each))]
             else:
                 node.choices = [_under(step, self._contract(one, inside)) for one in manifests]
-            node.undo = self._undo(node.id, step.undo, inside) if step.undo else None
+            with self._at(inside, place, "undo"):
+                node.undo = self._undo(node.id, step.undo, inside) if step.undo else None
             nodes.append(node)
         return nodes
+
+    @contextmanager
+    def _at(self, inside: tuple[str, ...], place: int, key: str) -> Iterator[None]:
+        """A refusal in this block names that key's file and line."""
+        try:
+            yield
+        except Refusal as cause:
+            if not inside:
+                raise
+            skill = self._catalog.get(inside[-1])
+            raise BadStep(skill.file, skill.line_of(step_path(place, key)), cause) from None
 
     def _manifest(self, skill: str) -> Manifest:
         manifest = self._catalog.get(skill).manifest
@@ -83,7 +104,8 @@ class _Freezer:
 
     def _undo(self, step_id: str, undo: UndoStep, inside: tuple[str, ...]) -> Node:
         if (manifest := self._manifest(undo.use)).main_workflow:
-            raise _invalid(f"The undo of step {step_id}, {undo.use}, is a workflow.")
+            message = f"The undo of step {step_id}, {undo.use}, is a workflow."
+            raise _invalid(message, "Name one skill that takes the step back.")
         contract = _under(undo, self._contract(manifest, inside))
         return Node(
             id=f"{step_id}:undo", choices=[contract], bindings=undo.bindings, policy=undo.overrides
@@ -126,21 +148,19 @@ def _fill_wait(node: Node, step: WorkflowStep) -> None:
     node.bindings = {built_in.WAKE_AFTER: step.timeout if step.wait_for else step.sleep}
 
 
-def _check_workflow_step(step_id: str, step: WorkflowStep) -> None:
+def _misplaced_on_a_workflow(step_id: str, step: WorkflowStep) -> Iterator[tuple[str, Refusal]]:
     if len(step.use) > 1:
-        raise _invalid(f"Step {step_id}: `use: [a, b]` takes no workflow.")
+        yield "use", _invalid(f"Step {step_id}: `use: [a, b]` takes no workflow.", "Name only one.")
     # The queue of a `for_each` step is where its items are started.
     idle = [key for key in step.overrides if key != "queue" or step.for_each is None]
-    if key := "undo" if step.undo else next(iter(idle), None):
-        raise _invalid(f"Step {step_id} uses a workflow, so put `{key}` on that workflow's steps.")
+    for key in ["undo"] if step.undo else idle:
+        message = f"Step {step_id} uses a workflow, where `{key}` does nothing."
+        yield key, _invalid(message, "Put it on that workflow's steps.")
 
 
 def step_names(steps: Sequence[WorkflowStep]) -> list[str]:
     """Each step's id: its own, else its skill's name, with `_2` for a repeat."""
-    given = [step.id for step in steps if step.id]
-    if repeated := {name for name in given if given.count(name) > 1}:
-        raise _invalid(f"Two steps have the id {min(repeated)}.")
-    taken, names = set(given), []
+    taken, names = {step.id for step in steps if step.id}, []
     for step in steps:
         name, repeat = step.id or step.default_id, 1
         while not step.id and name in taken:
@@ -151,7 +171,5 @@ def step_names(steps: Sequence[WorkflowStep]) -> list[str]:
     return names
 
 
-def _invalid(message: str) -> Refusal:
-    return Refusal(
-        message, code="INVALID_WORKFLOW", suggestion="Mend the workflow.", hints={"check": {}}
-    )
+def _invalid(message: str, suggestion: str = "Mend the workflow.") -> Refusal:
+    return Refusal(message, code="INVALID_WORKFLOW", suggestion=suggestion, hints={"check": {}})

@@ -8,9 +8,9 @@ from skillrail.catalog.workflow.problems import did_you_mean
 
 
 class BadNeeds(ValueError):
-    def __init__(self, place: int, message: str) -> None:
+    def __init__(self, place: int, message: str, advice: str) -> None:
         super().__init__(message)
-        self.place = place
+        self.place, self.advice = place, advice
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Graph:
         for place, needed in enumerate(needs):
             if unknown := next((name for name in needed or () if name not in places), None):
                 message = f"Step {names[place]} needs {unknown}, which is no step of its workflow."
-                raise BadNeeds(place, message + did_you_mean(unknown, names))
+                meant = did_you_mean(unknown.removeprefix("$steps."), names)
+                raise BadNeeds(place, message + meant, f"The ids are: {', '.join(names):.300}.")
             above = range(place)[-1:]
             parents.append(tuple(above if needed is None else sorted({places[n] for n in needed})))
         order = _in_order(names, parents)
@@ -49,4 +50,9 @@ def _in_order(names: Sequence[str], parents: list[tuple[int, ...]]) -> list[int]
     except CycleError as error:
         cycle: list[int] = error.args[1][::-1]
         path = " -> ".join(names[place] for place in cycle)
-        raise BadNeeds(min(cycle), f"These steps need each other in a cycle: {path}.") from None
+        # The first listed is sure to have `needs`. The others may only follow the step above.
+        raise BadNeeds(
+            min(cycle),
+            f"These steps need each other in a cycle: {path}.",
+            "Take one out of `needs`. A step with no `needs` follows the one above.",
+        ) from None

@@ -9,6 +9,8 @@ from typing import Literal
 from skillrail.sdk.errors import Refusal
 
 Severity = Literal["error", "warning"]
+#: The keys and list places that lead to a value in a manifest: `("main_workflow", 2, "needs")`.
+KeyPath = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Problem:
     message: str
     #: The run's input that is missing or wrong, where that is the problem.
     field: str | None = None
+    #: Where in that skill's manifest.
+    at: KeyPath = ()
 
     def as_dict(self) -> dict[str, str]:
         return {key: getattr(self, key) for key in ("path", "severity", "code", "message")}
@@ -39,6 +43,22 @@ class BrokenSkill(Refusal):
             suggestion="Mend the file.",
             hints={"check": {}},
         )
+
+
+class BadStep(Refusal):
+    """A step of a workflow cannot be frozen."""
+
+    def __init__(self, file: Path, line: int, cause: Refusal) -> None:
+        said = f"line {line}: {cause.message}"
+        advice = f"{said} {cause.suggestion}"
+        self.problem = Problem(str(file), "error", "INVALID_WORKFLOW", advice)
+        super().__init__(
+            f"{file}, {said}", code=cause.code, suggestion=cause.suggestion, hints=cause.hints
+        )
+
+
+def step_path(place: int, *keys: str) -> KeyPath:
+    return ("main_workflow", place, *keys)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -62,7 +62,7 @@ class FailedStep:
                 "warnings": catalog_warnings(catalog, root),
             }
         )
-        checked(plan)
+        checked(plan, catalog)
         if _next_call(plan, self.outputs) == _next_call(self.plan, self.outputs):
             raise Refusal("That is the step that failed, with the same parameters.")
         asked_for = _effects(self.plan, self.outputs)
