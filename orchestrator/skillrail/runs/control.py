@@ -28,15 +28,7 @@ def resolve(store: Store, run: RunRecord, output: Json | None, step_id: str | No
     if output is None:
         change = change_to(store, run, "resolve as not applied", [step], step=step.id)
         return store.resolve_as_not_applied(change, step.id)
-    contract = run.ready(step.id).contract
-    if problem := violation(output, {"type": "object", **contract.output_schema}):
-        raise Refusal(
-            f"The output does not fit {contract.name}: {problem}",
-            code="INVALID_OUTPUT",
-            suggestion="Follow its output schema.",
-            hints={"skill": {"name": contract.name}},
-        )
-    output = contract.with_aliases(output)
+    output = check_output(run.ready(step.id).contract, output)
     meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
     change = change_to(store, run, "resolve", [step], step=step.id)
     following, undo = run.transition_after(step, output), run.undo_after(step, output)
@@ -122,6 +114,18 @@ def pick_step(run: RunRecord, state: StepState, step_id: str | None) -> StepReco
             add={"step": "STEP"},
         )
     return steps[0]
+
+
+def check_output(contract: Contract, output: Json) -> Json:
+    """One that a person gives, as later steps will see it."""
+    if problem := violation(output, {"type": "object", **contract.output_schema}):
+        raise Refusal(
+            f"The output does not fit {contract.name}: {problem}",
+            code="INVALID_OUTPUT",
+            suggestion="Follow its output schema.",
+            hints={"skill": {"name": contract.name}},
+        )
+    return contract.with_aliases(output)
 
 
 def check_edits(contract: Contract, shown: Json, edits: Json, *, is_fan_out: bool) -> None:

@@ -7,13 +7,18 @@ import time
 from math import inf
 
 from skillrail.catalog.catalog import Catalog
-from skillrail.catalog.process import SECRETS_MARK
+from skillrail.catalog.process import SECRETS_MARK, START_UP_SECONDS
 from skillrail.engine.failures import Failure
 from skillrail.engine.plan import Plan
 from skillrail.settings import Settings
 from skillrail_worker.commands.protocol import Emit, serve
 from skillrail_worker.execution.inline import InlineRunner
+from skillrail_worker.execution.inline_once import Attempts
+from skillrail_worker.execution.inline_records import InlineStep
 from skillrail_worker.execution.journal import MemoryJournal
+
+#: A longer wait is refused. To jump over it would have the next step act before its time.
+MAX_WAIT_SECONDS = 60
 
 
 def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
@@ -23,7 +28,19 @@ def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
         else:
             emit(**event)
 
-    runner = InlineRunner(Catalog(settings), settings.today(), MemoryJournal(settings, on_event))
+    runner = InlineRunner(Catalog(settings), MemoryJournal(settings, on_event))
+
+    def wait_in_place(step: InlineStep, seconds: float) -> None:
+        signal = step.ready.node.wait_for
+        why = f", since no signal {signal} can reach a call" if signal else ""
+        runner.journal.log("info", f"Step {step.id} waits here for {seconds:.3g} s{why}.", {})
+        if runner.journal.is_timed:
+            emit(time_limit=seconds + START_UP_SECONDS)
+        time.sleep(seconds)
+        runner.journal.skipped -= seconds  # they have really passed
+
+    advice = "Submit it as a run, or test it in a Sandbox."
+    attempts = Attempts(runner, wait_in_place, advice, MAX_WAIT_SECONDS)
     terminal = [int(descriptor) for descriptor in sys.argv[1:]]
     for descriptor in terminal:
         os.set_inheritable(descriptor, False)
@@ -39,7 +56,7 @@ def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
     sys.addaudithook(on_debugger)
     started = time.monotonic()
     try:
-        result = runner.run(plan)
+        result = attempts.run(plan)
     except Failure as failure:
         print(failure.traceback or "", end="", file=sys.stderr)
         emit(error=runner.journal.redact(failure.error.as_dict()))
@@ -47,7 +64,7 @@ def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
     meta = {
         "version": runner.catalog.get(plan.skills[0]).manifest.version,
         "duration_ms": round((time.monotonic() - started) * 1000),
-        "degraded": runner.degraded,
+        "degraded": attempts.degraded,
     }
     emit(result=result, meta=meta)
 

@@ -1,98 +1,107 @@
-"""Runs a plan in this process, with no Redis and no retries: `skills call` and `Sandbox`."""
+"""Calls skills in this process, with no Redis: for `skills call`, `Sandbox` and health checks."""
 
-import uuid
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from datetime import date
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from typing import Any
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.skill import Skill
-from skillrail.engine.failures import Failure, FallBack, decide, rejected
-from skillrail.engine.flow import Finished, Ready, advance
-from skillrail.engine.permissions import sure_denial
-from skillrail.engine.plan import Plan, RunRequest
+from skillrail.engine.failures import Failure, worker_lost
+from skillrail.engine.ids import node_id_of
 from skillrail.engine.transition import StepResult
 from skillrail.sdk.context import Context
-from skillrail.sdk.errors import SkillError
-from skillrail.sdk.secrets import secrets_in
+from skillrail.sdk.errors import Snooze
 from skillrail.sdk.values import Json
 from skillrail_worker.execution.journal import MemoryJournal
-from skillrail_worker.execution.step import Step, execute, gather
-from skillrail_worker.handlers.python import Handler, handler_for
+from skillrail_worker.execution.step import Step, execute, reconcile
+from skillrail_worker.handlers.python import (
+    Handler,
+    can_reconcile,
+    handler_for,
+    python_handler,
+    reconcile_handler_for,
+)
+
+
+@dataclass
+class Fault:
+    """What a test has arranged to go wrong."""
+
+    #: A step's id, or a skill's name.
+    target: str
+    #: How many more attempts it meets.
+    times: float
+    #: Raised in place of the skill's code. With none, the worker is lost.
+    error: BaseException | None = None
+    #: Whether the skill runs before the worker is lost.
+    applied: bool = False
+
+    def meets(self, step: Step) -> bool:
+        return self.times > 0 and self.target in (step.id, node_id_of(step.id), step.contract.name)
+
+    def handler(self, params: Json, ctx: Context) -> object:
+        assert self.error
+        raise self.error.with_traceback(None)
 
 
 @dataclass
 class InlineRunner:
+    """What the runs in one process share."""
+
     catalog: Catalog
-    today: date
     journal: MemoryJournal
-    handler_for: Callable[[Skill], Handler] = handler_for
-    run_id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
-    attempt: int = 0
+    #: The virtual clock. It stands still until `move_to`.
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    #: What `ctx.today` gives, if not the clock's day.
+    today: date | None = None
+    #: Functions in place of skills' code, by `NAME` or `NAME.reconcile`.
+    fakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    faults: list[Fault] = field(default_factory=list)
+    #: What steps have named with `ctx.set`.
     values: Json = field(default_factory=dict)
-    degraded: bool = False
+    #: By run and id, how often a step has been undone. Doing it again takes a new key.
+    generations: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def run(self, plan: Plan) -> Json:
-        """The plan's output. Raises `Failure`. Running again is another attempt."""
-        self.attempt += 1
-        self.degraded = False
-        self.journal.mask(secrets_in(plan.inputs))
-        plan = Plan.read(plan.written())  # as a worker gets it: a date in a schema is now text
-        if error := sure_denial(plan, self.catalog.settings.permissions):
-            raise rejected(error)
-        outputs: dict[str, Json | None] = {}
-        while not (position := advance(plan, outputs)).end:
-            for ready in position.ready:
-                result = self._step(ready)
-                outputs[ready.node.id] = result.output
-                self.values |= result.values
-                self.degraded |= result.degraded is not None
-        if isinstance(position.end, Finished):
-            return position.end.output
-        raise rejected(position.end)
+    def move_to(self, time: datetime) -> None:
+        self.journal.skipped += (time - self.now).total_seconds()
+        self.now = time
 
-    def _step(self, ready: Ready) -> StepResult:
-        id = ready.node.id
-        if ready.needs_approval:
-            message = f"Step {id} needs approval, which only a run can wait for."
-            raise rejected(
-                SkillError(message, code="APPROVAL_NEEDED", suggestion="Submit it as a run.")
-            )
-        request = RunRequest(today=self.today, permissions=self.catalog.settings.permissions)
-        step = Step(self.run_id, request, id, ready, ready.contract, {}, self.values, self.attempt)
-        if ready.items is None:
-            return self._call(replace(step, params=ready.params()))
-        results, failures = {}, []
-        for index in range(len(ready.items)):
-            item = replace(step, id=f"{id}[{index}]", params=ready.params(index))
-            try:
-                results[item.id] = self._call(item)
-            except Failure as failure:  # as on a worker, the other items still run
-                failures.append(failure)
-        if failures:
-            raise failures[0]
-        return gather(results)
+    def execute(self, step: Step) -> StepResult:
+        skill = self.catalog.get(step.contract.name)
+        if not (fault := next((fault for fault in self.faults if fault.meets(step)), None)):
+            result = execute(step, skill, self.journal, self._run_of)
+            self.journal.cache(result)
+            return result
+        fault.times -= 1
+        if fault.error:
+            return execute(step, skill, self.journal, lambda _: fault.handler)
+        if fault.applied:
+            with suppress(Failure, Snooze):
+                execute(step, skill, self.journal, self._run_of)
+        raise worker_lost("the test crashed it")
 
-    def _call(self, step: Step) -> StepResult:
-        contract, journal = step.contract, self.journal
-        try:
-            result = execute(step, self.catalog.get(contract.name), journal, self.handler_for)
-        except Failure as failure:
-            if failure.may_have_applied:
-                journal.applied.add(step.id)
-            decision = decide(
-                contract, failure, contract.max_retries + 1, step.id in journal.applied
-            )
-            if not isinstance(decision, FallBack):
-                raise
-            note = f"Falling back to {decision.to.name}: {failure.error.message}"
-            journal.log("warning", note, {})
-            fallback = replace(
-                step, contract=decision.to, attempt=step.attempt + 1, is_fallback=True
-            )
-            return replace(self._call(fallback), degraded=note)
-        journal.cache(result)
-        return result
+    def can_reconcile(self, name: str) -> bool:
+        """A faked skill's own `reconcile` would ask the real receiver."""
+        is_real = name not in self.fakes
+        return f"{name}.reconcile" in self.fakes or (
+            is_real and can_reconcile(self.catalog.get(name))
+        )
+
+    def reconcile(self, step: Step) -> StepResult:
+        return reconcile(
+            step, self.catalog.get(step.contract.name), self.journal, self._reconcile_of
+        )
+
+    def _run_of(self, skill: Skill) -> Handler:
+        fake = self.fakes.get(name := skill.manifest.name)
+        return python_handler(fake, name) if fake else handler_for(skill)
+
+    def _reconcile_of(self, skill: Skill) -> Handler:
+        fake = self.fakes.get(f"{skill.manifest.name}.reconcile")
+        return python_handler(fake, skill.manifest.name) if fake else reconcile_handler_for(skill)
 
 
 def standalone_context(purpose: str, skill: Skill | None, journal: MemoryJournal) -> Context:

@@ -134,29 +134,31 @@ class MemoryJournal:
         self.deadline = inf
         #: False under a debugger.
         self.is_timed = True
-        #: The steps that may have taken effect, in whole or in part.
-        self.applied: set[str] = set()
+        #: By run and id, the steps that may have taken effect, in whole or in part.
+        self.applied: set[tuple[str, str]] = set()
+        #: Seconds that a virtual clock has jumped over. The cache and rate limits age by them.
+        self.skipped = 0.0
         self._on_event = on_event
-        self._step = self._key = ""
+        self._step, self._key = ("", ""), ""
         self._checkpoints: dict[tuple[str, str], str] = {}
         self._cache: dict[str, tuple[float, str]] = {}
         self._calls: dict[str, list[float]] = defaultdict(list)
 
     def cache(self, result: StepResult) -> None:
         if result.cache_key:
-            ends = time.monotonic() + result.cache_seconds
+            ends = self._now() + result.cache_seconds
             self._cache[result.cache_key] = ends, to_json([result.output, result.values])
 
     def cached(self, key: str) -> StepResult | None:
         ends, written = self._cache.get(key, (0, "[{}, {}]"))
         output, values = json.loads(written)
-        return StepResult(output, values, cache_hit=True) if time.monotonic() < ends else None
+        return StepResult(output, values, cache_hit=True) if self._now() < ends else None
 
     @contextmanager
     def calling(self, step: Step, idempotency_key: str) -> Iterator[None]:
         """It cannot stop a skill that overruns, so it fails the step once the skill has ended."""
         limit = step.contract.timeout
-        self._step, self._key = step.id, idempotency_key
+        self._step, self._key = (step.run_id, step.id), idempotency_key
         self.mask(secrets_in(step.params))
         if self.is_timed:
             self.deadline = time.monotonic() + limit
@@ -200,7 +202,7 @@ class MemoryJournal:
             self.applied.add(self._step)
 
     def rate_limit(self, key: str, limit: int, seconds: float) -> float:
-        now = time.monotonic()
+        now = self._now()
         recent = self._calls[key] = [at for at in self._calls[key] if at > now - seconds]
         if len(recent) < limit:
             recent.append(now)
@@ -211,6 +213,9 @@ class MemoryJournal:
 
     def off_the_clock(self) -> AbstractContextManager[None]:
         return nullcontext()
+
+    def _now(self) -> float:
+        return time.monotonic() + self.skipped
 
 
 def _progress(done: float, total: float | None, label: str | None, redact: Redactor) -> Json:
