@@ -163,12 +163,17 @@ class Settings(BaseModel):
     skills: dict[str, SkillSettings] = {}
 
     _project: str = ""
+    _arguments: frozenset[str] = frozenset()
 
     def __init__(self, /, **given: Any) -> None:
         try:
             super().__init__(**reduce(_merged, map(_named_one_way, [*self._sources(), given])))
         except ValidationError as error:
-            raise _invalid(describe(error)) from None
+            is_given = any(
+                found["loc"][:1] in [(name,) for name in given] for found in error.errors()
+            )
+            raise _invalid(describe(error), is_argument=is_given) from None
+        self._arguments = frozenset(given)
         if self.redis_url is None:
             self._project = project_of(self.skills_path, config_file())
 
@@ -180,6 +185,11 @@ class Settings(BaseModel):
     def project(self) -> str:
         """Whose runs these are in the private Redis, which projects share. Empty in any other."""
         return self._project
+
+    @property
+    def arguments(self) -> frozenset[str]:
+        """The fields that a program set, which other programs in its folder do not share."""
+        return self._arguments
 
     @field_validator("permissions", "allowed_hosts", mode="before")
     @classmethod
@@ -293,9 +303,10 @@ def _merged(under: Any, over: Any) -> Any:
     return under | {name: _merged(under.get(name), part) for name, part in over.items()}
 
 
-def _invalid(cause: str) -> Refusal:
+def _invalid(cause: str, *, is_argument: bool = False) -> Refusal:
+    where = f"{config_file() or 'skillrail.yaml'} or the SKILLRAIL_* variable"
     return Refusal(
         f"The settings are not valid: {cause}",
         code="INVALID_SETTINGS",
-        suggestion=f"Correct {config_file() or 'skillrail.yaml'} or the SKILLRAIL_* variable.",
+        suggestion=f"Correct {'the argument of Settings' if is_argument else where}.",
     )

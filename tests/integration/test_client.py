@@ -27,6 +27,11 @@ def test_the_private_worker_has_the_settings_that_were_given(cluster, monkeypatc
             assert run.output["said"] == "given"
             assert client.file(run.id, "a.txt").read_bytes() == b"a"
             assert client.counts()["succeeded"] == 1
+            cluster.add_skill("slow", "import time\ndef run(): time.sleep(60)")
+            slow = client.submit(skills=["slow"])
+            with pytest.raises(Refusal, match="other settings"):
+                Client(Settings(home=home, skills_path=[cluster.skills])).submit(skills=["echo"])
+            client.cancel(slow.id)
         finally:
             client.admin.stack.stop()
 
@@ -38,6 +43,8 @@ def test_runs_and_dead_letters_come_in_pages(shared_cluster):
     assert [run["id"] for run in client.runs(skill="unsure", limit=5, offset=1)] == ids[1:]
     assert [one["run_id"] for one in client.dead_letters(limit=1, offset=1)] == ids[1:2]
     assert {s: n for s, n in client.counts(skill="unsure").items() if n} == {"dead_lettered": 3}
+    with pytest.raises(Refusal, match="0123456789abcdef"):
+        client.runs(before="0123456789abcdef")
     for listing in (client.runs, client.dead_letters):
         with pytest.raises(Refusal, match="negative"):
             listing(offset=-1)

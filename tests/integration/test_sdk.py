@@ -40,6 +40,17 @@ def test_a_post_takes_under_ten_lines(skill, shop):
     assert len(list(filter(None, POST.splitlines()))) < 10
 
 
+def test_a_readers_error_after_a_post_does_not_pass_for_nothing_done(tmp_path, shop):
+    code = "def run(p, ctx):\n    ctx.http.post(ctx.config['url'], json={'title': 'Lamp'})\n"
+    folders = SkillFolders(tmp_path)
+    folders.add("spare", "def run(): return {}")
+    fallback = [{"when": "data", "then": "spare"}]
+    first = folders.add("a", code + "    ctx.read_table(p['file'], ['cost'])", fallback=fallback)
+    (tmp_path / "a.csv").write_text("name,colour\nLamp,red\n")
+    with pytest.raises(DataError, match="cost"):
+        run_skill(first, {"file": tmp_path / "a.csv"}, config={"url": shop.url})
+
+
 def test_an_expected_status(skill, receiver):
     config = {"url": f"{receiver.url}/effect"}
     code = LOOK_UP.replace('"item"', '"of"')
@@ -110,6 +121,6 @@ def test_on_a_worker_nothing_is_sent_twice_unasked_and_no_secret_shows(cluster, 
 
 
 def test_the_context_is_light_to_import():
-    code = "import sys; from skillrail import Context, bearer; print(*sys.modules)"
+    code = "import sys; from skillrail import DataError, Context, bearer; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"httpx", "openpyxl", "chardet", "jsonschema", "numpy"} & set(loaded)

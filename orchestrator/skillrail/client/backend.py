@@ -74,6 +74,8 @@ class Backend:
         if state not in (None, *RunState):
             raise Refusal(f"{state!r} is no state.", suggestion=f"Use {', '.join(RunState)}.")
         states = [RunState(state)] if state else list(RunState)
+        if before and not self.started().state(before):  # else it would pass for the last page
+            self.store.run(before)
         ids = self.started().run_ids(
             states, skill and canonical_name(skill), offset + limit, before
         )

@@ -93,7 +93,8 @@ def shown(
         fields["suggestion"] = advice(fields["suggestion"], hints, surface, run_id)
         if surface == "terminal" and {"inputs", "files"} & set(hints.get("add", ())):
             # The message of a missing input is documented to name its flag.
-            fields["message"] = advice(fields["message"], {"add": hints["add"]}, surface)
+            sentence = fields["message"].removesuffix(".") + "."
+            fields["message"] = advice(sentence, {"add": hints["add"]}, surface)
     return cast("Error", fields)
 
 

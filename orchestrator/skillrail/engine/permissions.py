@@ -15,7 +15,7 @@ def refuse_if_denied(plan: Plan, granted: Sequence[str], outputs: Outputs | None
         raise Refusal(
             error.message,
             code=error.code,
-            suggestion="Add it to SKILLRAIL_PERMISSIONS; over HTTP, use a token that has it.",
+            suggestion="Add it to the setting `permissions`, or to those of the caller's token.",
         )
 
 
@@ -37,6 +37,6 @@ def denial(skills: Iterable[Contract | Workflow], granted: Sequence[str]) -> Ski
                 return SkillError(
                     f"{skill.name} needs the permission {needed}, which was not granted.",
                     code="PERMISSION_DENIED",
-                    suggestion=f"Add {needed} to SKILLRAIL_PERMISSIONS, then retry the run.",
+                    suggestion=f"Add {needed} to the setting `permissions`, then retry the run.",
                 )
     return None

@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from skillrail.local.processes import Started, handing_over, python_module, start_in_background
 from skillrail.local.redis_server import await_redis, running_redis, socket_path, start_redis
-from skillrail.sdk.errors import SkillrailError, Unavailable
+from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
 from skillrail.sdk.private import private_file
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.values import digest
@@ -42,6 +42,8 @@ class _Server(Started):
     project: str = ""
     #: Of the settings that a worker started with. Empty once it is draining.
     fingerprint: str = ""
+    #: A digest of those that a program gave as arguments. Empty if there were none.
+    arguments: str = ""
 
 
 class _State(BaseModel):
@@ -173,6 +175,13 @@ class Stack:
         is_up = [w for w in self._own(state.workers) if w.fingerprint and w.is_running()]
         if is_up and (not with_these_settings or is_up[-1].fingerprint == self._fingerprint()):
             return False
+        if is_up and is_up[-1].arguments != self._arguments() and not self.store().load().is_idle:
+            raise Refusal(
+                "The private worker is busy with runs that were submitted under other settings, "
+                "and a new worker would finish them under these.",
+                code="SETTINGS_IN_USE",
+                suggestion="Wait for those runs, or give each Settings its own `home`.",
+            )
         log = self._home / "worker.log"
         now = time.monotonic()
         self._starts = [at for at in self._starts if at > now - MIN_WORKER_LIFE_SECONDS]
@@ -204,7 +213,8 @@ class Stack:
         return [server for server in servers if server.project == self._project]
 
     def _server(self, started: Started, fingerprint: str = "") -> _Server:
-        return _Server(**started.model_dump(), project=self._project, fingerprint=fingerprint)
+        identity = {"project": self._project, "arguments": self._arguments()}
+        return _Server(**started.model_dump(), **identity, fingerprint=fingerprint)
 
     def _await_withdrawal(self, workers: list[_Server]) -> None:
         """Until it withdraws its heartbeat, a worker may take a step with its old settings."""
@@ -221,6 +231,10 @@ class Stack:
         variables = {k: v for k, v in os.environ.items() if not _NOT_FOR_SKILLS.fullmatch(k)}
         written = to_json(_revealed(settings), fallback=str).decode()
         return digest(written, ascii(sorted(variables.items())), sys.prefix, str(BUNDLED))
+
+    def _arguments(self) -> str:
+        given = self.settings.model_dump(include=set(self.settings.arguments) - {"permissions"})
+        return digest(to_json(_revealed(given), fallback=str).decode()) if given else ""
 
     def _is_stale(self, file: Path) -> bool:
         return time.time() - private_file(file).stat().st_mtime > self.settings.idle_seconds

@@ -3,6 +3,7 @@
 import copy
 import json
 import time
+import traceback
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from datetime import date
@@ -167,6 +168,16 @@ class Context:
             writes=Writes(self.idempotency_key, self._checkpoints),
             redact=self.redact,
         )
+
+    def _is_in_doubt(self, error: BaseException) -> bool:
+        """Whether the step may have applied, whatever `error` says.
+
+        After a request, only the skill can know that it did not. An error of the SDK's cannot.
+        """
+        *_, (origin, _) = traceback.walk_tb(error.__traceback__)
+        is_ours = origin.f_globals.get("__name__", "").startswith("skillrail.")
+        has_written = "http" in vars(self) and self.http.has_written
+        return bool(self._checkpoints.open) or (is_ours and has_written)
 
     def progress(self, done: float, total: float | None = None, label: str | None = None) -> None:
         self._journal.progress(done, total, label)

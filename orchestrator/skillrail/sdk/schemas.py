@@ -76,7 +76,7 @@ def _validator(schema_json: str) -> "Validator":
 def _sentence_for(error: "ValidationError", secrets: list[str]) -> str:
     message = mask_text(error.message, secrets)
     if isinstance(error.schema, dict) and error.schema.get("format") == "file":
-        message = "must be a file"
+        message = f"must be {'one' if isinstance(error.instance, list) else 'a'} file"
     if len(message) > MAX_MESSAGE_CHARS:  # the value comes first, and the verdict last
         message = f"{message[: MAX_MESSAGE_CHARS // 2]} … {message[-MAX_MESSAGE_CHARS // 2 :]}"
     path = ".".join(map(str, error.absolute_path))

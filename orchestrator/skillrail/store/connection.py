@@ -115,7 +115,7 @@ class Connection:
             raise Unavailable(
                 f"Redis at {self._address()} cannot be reached: {error}",
                 code="REDIS_UNAVAILABLE",
-                suggestion="Check SKILLRAIL_REDIS_URL, or unset it to use a private Redis.",
+                suggestion="Check redis_url (SKILLRAIL_REDIS_URL), or unset it for a private one.",
             ) from error
         except ResponseError as error:
             if explained := self._explain(error):

@@ -136,6 +136,11 @@ def test_secrets_stay_out_of_errors_and_logs(failure, site, caplog):
     assert TOKEN not in caplog.text + "".join(map(str, map(traceback.format_exception, errors)))
 
 
+def test_a_quoted_login_is_masked(failure, site):
+    site.serve("/", json.dumps({"error": "Bad Basic bWU6cGlu"}).encode(), status=401)
+    assert "Bad Basic ***" in failure(site.url(), auth=("me", "pin")).message
+
+
 def test_a_request_ends_with_the_steps_time(step, site):
     site.pages["/"] = lambda _: site.closing.wait()
     sandbox = step(lambda ctx: ctx.http.get(site.url(), timeout=60), 0.5, config={"u": site.url()})

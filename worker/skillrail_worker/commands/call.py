@@ -8,7 +8,7 @@ from math import inf
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.process import SECRETS_MARK
-from skillrail.engine.failures import Failure
+from skillrail.engine.failures import Failure, Kind
 from skillrail.engine.plan import Plan
 from skillrail.settings import Settings
 from skillrail_worker.commands.protocol import Emit, serve
@@ -42,6 +42,9 @@ def call_once(settings: Settings, plan: Plan, emit: Emit) -> None:
         result = runner.run(plan)
     except Failure as failure:
         print(failure.traceback or "", end="", file=sys.stderr)
+        is_unsafe = any(c.idempotent is False for step in plan.root.steps() for c in step.choices)
+        if failure.kind is Kind.TRANSIENT and failure.may_have_applied and is_unsafe:
+            failure.error.suggestion = "It may have taken effect: look before you call it again."
         emit(error=runner.journal.redact(failure.error.as_dict()))
         return
     meta = {

@@ -145,7 +145,7 @@ def _call(load: Callable[[Skill], Handler], skill: Skill, params: Json, ctx: Con
     except (Failure, KeyboardInterrupt):
         raise
     except BaseException as error:  # `sys.exit` in a skill must not end the worker's process
-        raise _classify(error, name, bool(ctx._checkpoints.open)) from error
+        raise _classify(error, name, ctx._is_in_doubt(error)) from error
     if ctx._checkpoints.unawaited:
         skipped = SkillError(
             f"{name} did not await the checkpoint of an async function, which never ran.",

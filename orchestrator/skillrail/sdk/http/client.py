@@ -89,7 +89,10 @@ class HttpClient(httpx.Client):
                 reply = self._follow(request, options, deadline, service, is_write)
                 if reply.is_success or reply.status_code in self.request_options.expect:
                     return reply
+                # A server may quote the login, which Basic has encoded past recognition.
+                login = reply.request.headers.get("Authorization", "").partition(" ")[2]
                 reason = self._redact(_reason_in(reply), url=request.url)
+                reason = reason.replace(login, "***") if login else reason
                 error = error_for_status(reply.status_code, reply.headers, service, reason)
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as failure:
                 error = error_for_failure(failure, service, is_late=deadline.has_cut)
@@ -100,9 +103,14 @@ class HttpClient(httpx.Client):
         # Outside `except`, so that no traceback shows what httpx quotes of the URL or headers.
         raise self._with_outcome(error)
 
+    @property
+    def has_written(self) -> bool:
+        """Whether a request may have taken effect outside a finished checkpoint."""
+        return self._writes.would_repeat
+
     def _with_outcome(self, error: SkillrailError) -> SkillrailError:
         """An error speaks for the whole step, and so for the requests before it too."""
-        if self._writes.would_repeat:
+        if self.has_written:
             error.applied = None
         elif self.request_options.read_only:
             error.applied = False

@@ -43,7 +43,7 @@ def error_for_status(
     if status in (302, 303):  # a login page, or the page of what a POST has just made
         return TransientError(message, code="HTTP_MOVED", suggestion="Check the URL and the login.")
     if status < 400:
-        return SkillError(message, code="HTTP_MOVED", suggestion="Use the URL that it points to.")
+        return SkillError(message, code="HTTP_MOVED", suggestion="Find its new URL, and use that.")
     return SkillError(message, code="HTTP_REFUSED", suggestion="Check the URL and the input.")
 
 
