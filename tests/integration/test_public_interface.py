@@ -11,11 +11,12 @@ from skillrail.web.app import create_app
 
 NAMES = """AsyncClient Client Context DataError File Llm Refusal Run Settings SkillError
 SkillrailError TransientError Unavailable models"""
-SUMMARY = "id state request skills created_at finished_at blocked_reason error"
+SUMMARY = "id state request skills created_at finished_at blocked_reason waiting_for undoing error"
 FIELDS = {
     models.RunSummary: SUMMARY,
-    models.Run: f"{SUMMARY} inputs unused confirmation progress output warnings steps",
-    models.Step: "id skill title state attempts result error meta progress blocked_reason",
+    models.Run: f"{SUMMARY} inputs unused confirmation progress output warnings steps to_undo",
+    models.Step: """id skill title state attempts result error meta progress blocked_reason
+        needs waiting_for undoes""",
     models.Error: "code message suggestion",
     models.DeadLetter: """run_id step skill reason explanation since request input attempts
         history error checkpoints needs_force commands""",
@@ -25,7 +26,7 @@ FIELDS = {
 }
 ROUTES = {
     "post": """/runs /runs/{run_id}/retry /runs/{run_id}/resolve /runs/{run_id}/approve
-        /runs/{run_id}/reject /runs/{run_id}/cancel /skill/{name}""",
+        /runs/{run_id}/reject /runs/{run_id}/cancel /runs/{run_id}/signals/{name} /skill/{name}""",
     "get": """/runs /runs/{run_id} /runs/{run_id}/files/{file} /dead-letters /skills /metrics
         /healthz""",
 }

@@ -43,7 +43,8 @@ def test_a_run_outlives_the_conversation_that_started_it(cluster, tmp_path):
     async def start(call, client):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert [name for name, t in tools.items() if not t.annotations.read_only_hint] == [
-            "submit_run"
+            "submit_run",
+            "send_signal",
         ]
         assert [skill["name"] for skill in (await call("list_skills"))["skills"]] == ["shout"]
         assert (await call("get_skill", name="shout"))["input_schema"]["required"] == ["file"]
@@ -163,3 +164,19 @@ def test_standard_output_is_only_protocol_while_a_private_stack_starts(cluster):
     finally:
         server.kill()
         cluster.cli("down", **private)
+
+
+def test_an_agent_starts_a_run_later_and_signals_it(cluster):
+    cluster.add_skill("gate", main_workflow=[{"wait_for": "open"}])
+    cluster.start_worker("-Q", "default", "-c", "1")
+
+    async def talk(call, _):
+        later = await call("submit_run", skills=["gate"], delay="1d")
+        assert (later["state"], later["waiting_for"][0]["reason"]) == ("sleeping", "start")
+        run = await call("submit_run", skills=["gate"])
+        wrong = await call("send_signal", run_id=run["id"], name="opne")
+        assert wrong["error"]["code"] == "UNKNOWN_SIGNAL"
+        await call("send_signal", run_id=run["id"], name="open", data={"by": "Bo"})
+        return await call("get_run", run_id=run["id"], wait_seconds=50)
+
+    assert converse(cluster, talk)["output"] == {"received": True, "data": {"by": "Bo"}}

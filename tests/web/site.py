@@ -8,7 +8,7 @@ import psutil
 
 from tests.cluster import PATIENCE_SECONDS, free_port, until
 
-TOKENS = {name: f"{name}-0123456789abcdef" for name in ("admin", "poster", "reader")}
+TOKENS = {name: f"{name}-0123456789abcdef" for name in ("admin", "poster", "reader", "till")}
 
 TELL = """
 import os, urllib.parse, urllib.request

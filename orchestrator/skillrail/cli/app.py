@@ -18,6 +18,7 @@ COMMANDS = {
     "cancel": "control.cancel",
     "approve": "control.approve",
     "reject": "control.reject",
+    "signal": "control.signal",
     "worker": "services.worker",
     "serve": "services.serve",
     "flower": "services.flower",

@@ -1,19 +1,21 @@
 """Runs, in words."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from skillrail.cli.output import describe_error, print_json, print_table, say
-from skillrail.client.text import duration, pretty
+from skillrail.client.text import duration, pretty, wait_in_words
 
 View = Mapping[str, Any]
 
 MAX_BRIEF_CHARS = 300
+MAX_LISTED_UNDOS = 20
 
 
 def show_run(run: View) -> None:
-    say(f"Run {run['id']}: {run['state']}")
+    say(f"Run {run['id']}: {state_of(run)}")
     say(f"Request: {run['request'] or ', '.join(run['skills'])}\n")
     for warning in run["warnings"]:
         say(f"Warning: {warning}\n")
@@ -30,6 +32,10 @@ def show_run(run: View) -> None:
         say(what_next(run))
 
 
+def state_of(run: View) -> str:
+    return f"{run['state']} (undoing)" if run["undoing"] else str(run["state"])
+
+
 def show_result(output: View) -> None:
     """A report reads best as it is written; anything else is shown as JSON."""
     report = output.get("markdown") or output.get("text")
@@ -39,8 +45,13 @@ def show_result(output: View) -> None:
 def remark(step: View) -> str:
     """The one thing most worth saying of a step."""
     meta = step["meta"]
+    if wait := step["waiting_for"]:
+        why = f"{step['error']['code']}, " if step["error"] and step["state"] == "retrying" else ""
+        return why + wait_in_words(wait)
+    if step["state"] == "undone":
+        return "taken back"
     if step["state"] == "succeeded":
-        marks = ("cached", "degraded", "resolved")
+        marks = ("cached", "degraded", "resolved", "reconciled")
         fallback = [f"by {meta['fallback']}"] if meta.get("fallback") else []
         said = [duration(meta["duration_ms"]), *(mark for mark in marks if meta.get(mark))]
         return ", ".join(said + fallback)
@@ -56,27 +67,71 @@ def what_next(run: View) -> str:
     """For a run that has not succeeded: what is wrong, and the commands that move it on."""
     run_id, state = run["id"], run["state"]
     if state == "waiting":
-        return (
-            f"{what_waits(run)}\n\n"
-            f"  skillrail approve {run_id}    (add -i KEY=VALUE to correct it first)\n"
-            f"  skillrail reject {run_id}"
-        )
+        return "\n".join([what_waits(run), "", *_ways_to_decide(run)])
+    if state == "sleeping":
+        return what_sleeps(run)
     if not run["error"]:
         return run["blocked_reason"] or f"Follow it with: skillrail status {run_id} --wait"
     error = describe_error(run["error"])
     if state == "dead_lettered":
         return f"{error}\nThe run is a dead letter. Details: skillrail dlq list {run_id}"
     if state == "failed" and run["steps"] and "skillrail retry" not in error:
-        return f"{error}\nFinished steps are kept. Resume with: skillrail retry {run_id}"
+        was_undone = any(step["state"] == "undone" for step in run["steps"])
+        kept = "Undone steps will be done afresh" if was_undone else "Finished steps are kept"
+        error += f"\n{kept}. Resume with: skillrail retry {run_id}"
+    if state == "failed" and run["to_undo"]:
+        error += f"\nOr take back what it has done: skillrail cancel {run_id}"
     return error
+
+
+def what_sleeps(run: View) -> str:
+    waits = run["waiting_for"]
+    lines = [f"{wait['step']} {wait_in_words(wait)}." for wait in waits]
+    for name in dict.fromkeys(wait["signal"] for wait in waits if wait["signal"]):
+        lines.append(f"Send it with: skillrail signal {run['id']} {shlex.quote(name)} --data JSON")
+    return "\n".join(lines)
+
+
+def what_is_undone(undos: list[Any], heading: str) -> str:
+    lines = [heading]
+    for undo in undos[:MAX_LISTED_UNDOS]:
+        given = _brief(json.dumps(undo["input"], ensure_ascii=False))
+        how = given if undo["sure"] else "(only if the step took effect)"
+        lines.append(f"  {undo['step']}, by {undo['skill']} {how}")
+    if more := undos[MAX_LISTED_UNDOS:]:
+        lines.append(f"  and {len(more)} more")
+    return "\n".join(lines)
+
+
+def _ways_to_decide(run: View) -> list[str]:
+    waiting = _waiting(run)
+    named = f" --step {shlex.quote(waiting[0]['id'])}" if len(waiting) > 1 else ""
+    undone = ", ".join(undo["step"] for undo in run["to_undo"][:MAX_LISTED_UNDOS])
+    return [
+        f"  skillrail approve {run['id']}{named}    (add -i KEY=VALUE to correct it first)",
+        f"  skillrail reject {run['id']}" + (f"    (undoes {undone})" if undone else ""),
+        *([f"\nSteps that wait after this one: {len(waiting) - 1}."] if named else []),
+    ]
+
+
+def _waiting(run: View) -> list[View]:
+    """Without the `for_each` steps and items that only have the state of a step inside."""
+    waiting = [step for step in run["steps"] if step["state"] == "waiting"]
+    following = [*(step["id"] for step in waiting[1:]), ""]
+    return [
+        step
+        for step, after in zip(waiting, following, strict=False)
+        if not after.startswith((f"{step['id']}[", f"{step['id']}/"))
+    ]
 
 
 def what_waits(run: View) -> str:
     """What a person who approves the run agrees to."""
-    if not (step := next((step for step in run["steps"] if step["state"] == "waiting"), None)):
+    if not (step := next(iter(_waiting(run)), None)):
         return "The record of the step that waits is damaged."
-    lines = [f"{step['id']} waits for approval, with this input:", ""]
-    lines += [f"{name}: {pretty(value)}" for name, value in (step["input"] or {}).items()]
+    waits = wait_in_words(step["waiting_for"] or {"reason": "approval", "until": None})
+    lines = [f"{step['id']} {waits}, with this input:", ""]
+    lines += [f"{name}: {pretty(value)}" for name, value in (step.get("input") or {}).items()]
     if confirmation := run["confirmation"]:
         for effect in confirmation["later_effects"]:
             lines += ["", f"Approval also lets {effect['id']} run later."]

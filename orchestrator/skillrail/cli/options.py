@@ -22,6 +22,13 @@ Key = Annotated[
 Yes = Annotated[
     bool, typer.Option("--yes", "-y", help="Go ahead even if part of the request is unused.")
 ]
+At = Annotated[
+    str | None, typer.Option("--at", metavar="TIME", help="Start then, as in 2027-01-31T09:00.")
+]
+Delay = Annotated[
+    str | None, typer.Option("--delay", metavar="DURATION", help="Start after 90s, 5m, 2h or 3d.")
+]
+NoUndo = Annotated[bool, typer.Option("--no-undo", help="Leave what its steps have done.")]
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the output files.")]
 Step = Annotated[str | None, typer.Option("--step", help="Which step, where several wait.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]

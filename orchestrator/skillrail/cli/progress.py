@@ -12,11 +12,12 @@ from rich.table import Table
 from rich.text import Text
 
 from skillrail import Client, Run
-from skillrail.cli.format import View, remark
+from skillrail.cli.format import View, remark, what_sleeps
 from skillrail.cli.output import note, printable
 from skillrail.sdk.errors import Unavailable
 
 REFRESH_SECONDS = 0.2
+REFRESH_SECONDS_ASLEEP = 1.0
 #: A worker that is just starting is no reason to worry anyone.
 BLOCKED_NOTICE_SECONDS = 8.0
 #: Elsewhere than on a terminal, progress is told in steps of this share.
@@ -28,6 +29,7 @@ _MARKS = {
     "dead_lettered": ("✗", "red"),
     "cancelled": ("✗", "yellow"),
     "waiting": ("?", "yellow"),
+    "undone": ("↶", "yellow"),
 }
 
 
@@ -36,11 +38,11 @@ def follow(client: Client, run: Run) -> Run:
     note(f"Run {run.id}")
     console = Console(stderr=True)
     told: set[object] = set()
-    blocked_since = time.monotonic()
+    blocked_since, is_asleep = time.monotonic(), False
     with Live(console=console, transient=False) if console.is_terminal else nullcontext() as live:
         while True:
             with suppress(TimeoutError):
-                run.wait(REFRESH_SECONDS)
+                run.wait(REFRESH_SECONDS_ASLEEP if is_asleep else REFRESH_SECONDS)
             try:
                 run = client.get(run.id)
                 view = run.to_dict(with_results=False)
@@ -56,6 +58,9 @@ def follow(client: Client, run: Run) -> Run:
             for warning in view["warnings"]:
                 _once(told, warning, f"Warning: {warning}")
             live.update(_table(_rows(view))) if live else _tell_changes(_rows(view), told)
+            if is_asleep := view["state"] == "sleeping":
+                for line in [*what_sleeps(view).splitlines(), "Ctrl-C detaches; the run goes on."]:
+                    _once(told, line, line)
             if run.is_at_rest:
                 return run
 
@@ -64,20 +69,22 @@ def _rows(run: View) -> list[View]:
     """The steps worth a line. A fan-out's items become its progress."""
     if run["state"] == "planning":
         planning = {"id": "planning", "state": "running", "attempts": 1, "meta": {}, "error": None}
-        return [planning | {"progress": run["progress"]}]
+        return [planning | {"progress": run["progress"], "waiting_for": None}]
     items = [step for step in run["steps"] if step["id"].endswith("]")]
     totals = Counter(item["id"].rpartition("[")[0] for item in items)
     done = Counter(item["id"].rpartition("[")[0] for item in items if item["state"] == "succeeded")
     rows = []
+    undos = [step for step in run["steps"] if step["undoes"] and "[" in step["id"]]
     for step in run["steps"]:
-        if (total := totals[step["id"]]) and step["state"] == "running":
+        if (total := totals[step["id"]]) and step["state"] in ("running", "sleeping"):
             step = {
                 **step,
                 "progress": {"done": done[step["id"]], "total": total, "label": "items"},
             }
-        if step["state"] != "skipped" and not step["id"].endswith("]"):
+        if step["state"] != "skipped" and "[" not in step["id"]:
             rows.append(step)
-    return rows
+    # Of the undo steps of items, which may be thousands, only the newest to have begun.
+    return rows + [step for step in undos if step["state"] != "pending"][-1:]
 
 
 def _table(steps: list[View]) -> Table:
@@ -86,6 +93,8 @@ def _table(steps: list[View]) -> Table:
         mark: RenderableType = Text(*_MARKS.get(step["state"], ("·", "dim")))
         if step["state"] in ("running", "retrying"):
             mark = _SPINNER
+        elif step["state"] == "sleeping":
+            mark = Text("…", "cyan")
         said = Text(printable(remark(step)), "dim")
         cells: list[RenderableType] = [said]
         if (progress := step["progress"]) and progress["total"]:

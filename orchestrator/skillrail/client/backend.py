@@ -54,8 +54,8 @@ class Backend:
         workers = cache(partial(self.store.workers, of_all_projects=True))
         return Viewer(surface or self.surface, workers)
 
-    def read(self, run_id: str, *, to_resume: bool = False) -> RunRecord:
-        """For a decision, which over HTTP only a caller who could have run its steps may make."""
+    def read(self, run_id: str, *, to_resume: bool = False, or_permission: str = "") -> RunRecord:
+        """For a decision. Over HTTP that takes the permissions of its steps, or the one named."""
         from skillrail.client.permissions import check_may_settle
         from skillrail.runs.adopt import adopt
         from skillrail.runs.idempotency import with_current_idempotency
@@ -63,7 +63,7 @@ class Backend:
         self.stack.ensure(with_these_settings=to_resume)
         run = self.store.run(run_id)
         if self.surface == "http":
-            check_may_settle(run, self.permissions)
+            check_may_settle(run, self.permissions, or_permission)
         return with_current_idempotency(
             adopt(self.store, run) if to_resume else run, lambda: self.catalog
         )

@@ -194,13 +194,32 @@ class Client:
         retry(backend.store, run, request)
         return self.get(run_id)
 
-    def resolve(self, run_id: str, output: Mapping[str, Any], *, step: str | None = None) -> Run:
-        """Records that a dead-lettered step did take effect, with this output, and goes on."""
+    def resolve(
+        self,
+        run_id: str,
+        output: Mapping[str, Any] | None = None,
+        *,
+        step: str | None = None,
+        applied: bool = True,
+    ) -> Run:
+        """Records that a dead-lettered step did take effect, with this output, and goes on.
+
+        A step that was not `applied` goes again, unless its run is being undone.
+        """
         from skillrail.client.submission import store_inputs
         from skillrail.runs.control import resolve
 
+        if applied and output is None:
+            raise Refusal(
+                "The step's output is missing.",
+                suggestion="Give what it would have returned, or say that it did not take effect.",
+                hints={"add": {"applied": False}},
+            )
+        if not applied and output is not None:
+            raise Refusal("A step that was not applied has no output.", suggestion="Leave it out.")
         run = self._backend.read(run_id, to_resume=True)
-        resolve(self._backend.store, run, store_inputs(self._backend, run_id, output)[0], step)
+        stored = store_inputs(self._backend, run_id, output)[0] if applied else None
+        resolve(self._backend.store, run, stored, step)
         return self.get(run_id)
 
     def approve(self, run_id: str, *, step: str | None = None, inputs: Inputs = None) -> Run:
@@ -217,14 +236,14 @@ class Client:
         return self.get(run_id)
 
     def reject(self, run_id: str, *, undo: bool = True) -> Run:
-        """Ends a run that waits for approval, as cancelled."""
+        """Ends a run that waits for approval, as cancelled, after its undo steps."""
         from skillrail.runs.control import reject
 
         reject(self._backend.store, self._backend.read(run_id), undo)
         return self.get(run_id)
 
     def discard(self, run_id: str, *, undo: bool = True) -> Run:
-        """Ends a dead-lettered run, as cancelled."""
+        """Ends a dead-lettered run, as cancelled, after its undo steps."""
         from skillrail.runs.control import await_subprocesses, discard
 
         discard(self._backend.store, self._backend.read(run_id), undo)
@@ -232,7 +251,10 @@ class Client:
         return self.get(run_id)
 
     def cancel(self, run_id: str, *, undo: bool = True) -> Run:
-        """Ends a run, and stops its running step. Returns once that step has no subprocess."""
+        """Stops a run's steps, and returns once they have no subprocess.
+
+        The run is `running` while the steps in its `to_undo` are taken back, then `cancelled`.
+        """
         from skillrail.runs.control import await_subprocesses, cancel
 
         cancel(self._backend.store, self._backend.read(run_id), undo)
@@ -243,7 +265,8 @@ class Client:
         """For the step that waits for `name`, now or later. A repeat under one key counts once."""
         from skillrail.runs.signals import send_signal
 
-        send_signal(self._backend.store, self._backend.read(run_id), name, data, key)
+        run = self._backend.read(run_id, or_permission=f"signal.{name}")
+        send_signal(self._backend.store, run, name, data, key)
         return self.get(run_id)
 
 

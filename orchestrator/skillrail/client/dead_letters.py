@@ -7,8 +7,10 @@ from typing import Any
 from skillrail.client import models
 from skillrail.client.backend import Backend
 from skillrail.client.hints import Surface, command, shown
-from skillrail.client.views import error_view, log_view, timestamp
+from skillrail.client.views import error_view, is_attempt, log_view, timestamp
+from skillrail.engine.ids import groups_around
 from skillrail.engine.state import PLANNING, StepState
+from skillrail.runs.control import steps_in
 from skillrail.runs.idempotency import with_current_idempotency
 from skillrail.sdk.errors import Refusal, Unreadable
 from skillrail.sdk.schemas import properties
@@ -54,7 +56,7 @@ def find_dead_letters(
 
 def dead_letter_view(backend: Backend, letter: DeadLetter) -> models.DeadLetter:
     store, (run, step, since) = backend.store, letter
-    history = [e for e in store.log(run.id) if e["event"] == "attempt" and e["step"] == step.id]
+    history = [e for e in store.log(run.id) if is_attempt(e) and e["step"] == step.id]
     checkpoints = store.checkpoints(run.id, step.id)
     return {
         "run_id": run.id,
@@ -84,13 +86,33 @@ def error_of(run: RunRecord, step: StepRecord, surface: Surface) -> models.Error
     return error or shown(Unreadable(f"The record of step {step.id} is damaged."), surface)
 
 
+def name_if_needed(run: RunRecord, step: StepRecord) -> str | None:
+    """The step's id, where an action on the whole run would reach other steps too."""
+    stopped = (StepState.FAILED, StepState.DEAD_LETTERED)
+    return step.id if groups_around(step.id) or len(steps_in(run, *stopped)) > 1 else None
+
+
+def can_be_resolved(step: StepRecord) -> bool:
+    """It may have taken effect; or it is an undo, which a person can do by hand."""
+    return bool(step.applied or step.is_in_doubt or step.undoes) and step.id != PLANNING
+
+
+def holds_up_undo(step: StepRecord) -> bool:
+    """Whether the run can end only once the step is settled, or with no undo."""
+    return bool(step.undoes or (step.has_undo and step.is_in_doubt))
+
+
 def _commands(run: RunRecord, step: StepRecord) -> dict[str, str]:
-    item = step.id if step.parent else None
-    commands = {"retry": command(f"retry {run.id}", step=item, force=step.needs_force)}
-    if step.applied and step.id != PLANNING:
+    named = name_if_needed(run, step)
+    commands = {"retry": command(f"retry {run.id}", step=named, force=step.needs_force)}
+    if can_be_resolved(step):
         outline = outline_of(if_readable(lambda: run.ready(step.id).contract.output_schema) or {})
-        commands["resolve"] = command(f"resolve {run.id}", step=item, output=to_json(outline))
-    return commands | {"discard": command(f"dlq discard {run.id}")}
+        commands["resolve"] = command(f"resolve {run.id}", step=named, output=to_json(outline))
+        if step.is_in_doubt:
+            commands["not_applied"] = command(f"resolve {run.id}", step=named, applied=False)
+    can_undo = not holds_up_undo(step)
+    commands["discard"] = command(f"dlq discard {run.id}", undo=can_undo)
+    return commands
 
 
 def outline_of(schema: Json) -> Json:

@@ -67,6 +67,8 @@ _SENTENCES: dict[Surface, dict[str, str]] = {
     "console": {},  # its buttons stand beside the error
 }
 _FLAGS = {"from_step": "--from", "skills": "--skill", "queue": "-Q"}
+#: Arguments that are true by default, and the flag that turns each off.
+_OFF_FLAGS = {"undo": "--no-undo", "applied": "--not-applied"}
 
 
 def advice(suggestion: str, hints: Hints, surface: Surface, run_id: str | None = None) -> str:
@@ -125,6 +127,8 @@ def _flags(arguments: Mapping[str, Any]) -> Iterator[str]:
             yield from (f"-i {shlex.quote(key)}=VALUE" for key in value)
         elif name == "files":
             yield from ("-f PATH" if k == "file" else f"-i {shlex.quote(k)}=@PATH" for k in value)
+        elif name in _OFF_FLAGS:
+            yield from [] if value else [_OFF_FLAGS[name]]
         elif value is True:
             yield flag
         elif value:
@@ -134,7 +138,7 @@ def _flags(arguments: Mapping[str, Any]) -> Iterator[str]:
 def _written(arguments: Mapping[str, Any], surface: Surface) -> str:
     if surface == "terminal":
         return " ".join(_flags(arguments))
-    fields = {name: value for name, value in arguments.items() if value}
+    fields = {name: value for name, value in arguments.items() if value or name in _OFF_FLAGS}
     inputs = dict.fromkeys(fields.pop("inputs", ()), "VALUE")
     files = dict.fromkeys(fields.pop("files", ()), "PATH")
     if surface == "python":

@@ -6,6 +6,7 @@ from pydantic import WithJsonSchema
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from skillrail.engine import state
+from skillrail.engine.waits import Reason
 from skillrail.sdk.values import Json
 
 RUN_STATES = [one.value for one in state.RunState]
@@ -38,6 +39,23 @@ class Progress(TypedDict):
     label: str | None
 
 
+class Wait(TypedDict):
+    step: str
+    reason: Reason
+    signal: str | None
+    #: Null for a wait with no deadline.
+    until: str | None
+
+
+class Undo(TypedDict):
+    step: str
+    #: The skill that takes the step back, and its input once that is known.
+    skill: str
+    input: Json | None
+    #: False for a step that is running or in doubt. It is undone only if it did take effect.
+    sure: bool
+
+
 class Step(TypedDict):
     id: str
     skill: str
@@ -49,6 +67,11 @@ class Step(TypedDict):
     meta: Meta
     progress: Progress | None
     blocked_reason: str | None
+    #: As the workflow lists them. Null for a step that follows the one above.
+    needs: list[str] | None
+    waiting_for: Wait | None
+    #: For an undo step, the step that it takes back.
+    undoes: str | None
     #: Only while it waits for approval.
     input: NotRequired[Json | None]
 
@@ -61,6 +84,9 @@ class RunSummary(TypedDict):
     created_at: str
     finished_at: str | None
     blocked_reason: str | None
+    #: Soonest first, and at most 20.
+    waiting_for: list[Wait]
+    undoing: bool
     error: Error | None
 
 
@@ -85,6 +111,8 @@ class Run(RunSummary):
     output: Json | None
     warnings: list[str]
     steps: list[Step]
+    #: What a cancel would take back, in that order.
+    to_undo: list[Undo]
 
 
 class DeadLetter(TypedDict):

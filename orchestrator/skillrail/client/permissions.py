@@ -9,15 +9,18 @@ from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
 
 
-def check_may_settle(run: RunRecord, permissions: list[str]) -> None:
-    """Raises a Refusal unless these cover all that the run has used or may use."""
+def check_may_settle(run: RunRecord, permissions: list[str], enough: str = "") -> None:
+    """Raises a Refusal unless these cover all that the run has used or may use, or `enough`."""
+    if enough and not denial([_anything("", [enough])], permissions):
+        return
     try:
         needers = list(_needers(run))
     except Unreadable:  # it can still be cancelled, or made again with `from`
         granted = if_readable(lambda: run.run_request.permissions)
         needers = [_anything("A damaged run", ["*"] if granted is None else granted)]
     if error := denial(needers, permissions):
-        raise Refusal(error.message, code=error.code, suggestion="Use a token that has it.")
+        suggestion = f"Use a token that has it{f', or {enough:.100}' if enough else ''}."
+        raise Refusal(error.message, code=error.code, suggestion=suggestion)
 
 
 def _anything(name: str, granted: list[str]) -> Workflow:
@@ -30,7 +33,8 @@ def _needers(run: RunRecord) -> Iterator[Contract | Workflow]:
         yield _anything("A run with no plan", granted)
         return
     stand_ins = {step.skill for step in run.steps.values() if step.fallback_for}
-    has_applied = {step.id.partition("[")[0] for step in run.steps.values() if step.applied}
+    has_acted = (step for step in run.steps.values() if step.applied or step.has_undo)
+    has_applied = {step.id.partition("[")[0] for step in has_acted}
     to_come = {step.node.id for step in run.plan.upcoming(run.outputs)}
     for step in run.plan.root.steps():
         fallbacks = (rule.then for choice in step.choices for rule in choice.fallbacks)

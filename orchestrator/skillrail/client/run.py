@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -78,8 +79,11 @@ class Run:
         self._record = wait_for_rest(self._backend.store, self.id, timeout, revive)
         return self
 
-    def poll(self) -> bool:
-        """One look, with no waiting: whether `wait` would return now. False during an outage."""
+    def poll(self, deadline: float | None = None) -> bool:
+        """One look, with no waiting: whether `wait` would return now. False during an outage.
+
+        With a `deadline`, a Unix time, also whether the run sleeps and no timer wakes it by then.
+        """
         store = self._backend.store
         with suppress(Unavailable):
             if time.monotonic() - self._revived_at > RECHECK_SECONDS:
@@ -89,6 +93,8 @@ class Run:
             if not state or state.is_at_rest:
                 self._record = store.run(self.id)
                 return self.is_at_rest
+            if deadline and state == "sleeping" and (asleep := store.run(self.id)).state == state:
+                return all((step.due_at or inf) > deadline * 1000 for step in asleep.sleepers)
         return False
 
     def save(self, folder: str | Path) -> list[Path]:

@@ -2,9 +2,23 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import datetime, tzinfo
+from typing import Any
 
 SECONDS_BETWEEN_LINES = 2
+
+#: What a step does, and how its deadline follows.
+_WAITS = {
+    "time": ("sleeps", "until"),
+    "signal": ("waits for the signal {signal}", "until"),
+    "approval": ("waits for approval", "until"),
+    "start": ("starts", "at"),
+    "snooze": ("is snoozed", "until"),
+    "throttle": ("waits for a rate limit", "until"),
+    "retry": ("tries again", "at"),
+    "reconcile": ("asks whether it took effect", "at"),
+}
 
 
 def pretty(value: object) -> str:
@@ -18,6 +32,20 @@ def duration(milliseconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s"
+
+
+def local_time(timestamp: str, zone: tzinfo | None = None, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    try:
+        return datetime.fromisoformat(timestamp).astimezone(zone).strftime(form)
+    except (OverflowError, ValueError):  # a sleep until the last hours of the year 9999
+        return timestamp
+
+
+def wait_in_words(wait: Mapping[str, Any], zone: tzinfo | None = None) -> str:
+    """To follow a step's name, as in "waits for the signal paid until 2027-01-31 09:00:00 UTC"."""
+    doing, link = _WAITS[wait["reason"]]
+    until = wait["until"] and local_time(wait["until"], zone, "%Y-%m-%d %H:%M:%S %Z")
+    return doing.format_map(wait) + (f" {link} {until}" if until else "")
 
 
 def as_lines(tell: Callable[[str], None]) -> Callable[[float, float | None, str | None], None]:

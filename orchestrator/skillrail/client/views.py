@@ -17,6 +17,9 @@ from skillrail.sdk.values import Json
 from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.workers import WorkerInfo, blocked_reason
 
+MAX_WAITS = 20
+
+_SUSPENDED = (StepState.SLEEPING, StepState.WAITING, StepState.RETRYING)
 _MASKED_OUTPUT = (
     "An output repeats a secret input, which shows here as ***. Later steps get it whole, "
     "and so does a program that asks for the output alone."
@@ -40,6 +43,8 @@ def summary_view(run: RunRecord, viewer: Viewer) -> models.RunSummary:
         "created_at": timestamp(run.created_at),
         "finished_at": timestamp(run.finished_at) if run.finished_at else None,
         "blocked_reason": why_blocked(run, viewer),
+        "waiting_for": _waits(run),
+        "undoing": run.is_undoing,
         "error": error_view(run, run.error, viewer.surface),
     }
 
@@ -48,7 +53,7 @@ def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> mo
     """A part that cannot be read is null, and a warning says why."""
     plan = run.shown(lambda: run.plan)
     in_order = _steps_in_order(run, plan)
-    steps = [_step_view(run, step, title, viewer, with_results) for step, title in in_order]
+    steps = [_step_view(run, step, node, viewer, with_results) for step, node in in_order]
     planning = run.steps.get(PLANNING) if run.state is RunState.PLANNING else None
     view: models.Run = {
         **summary_view(run, viewer),
@@ -59,6 +64,7 @@ def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> mo
         "output": run.masked_output(run.shown(lambda: run.output)) if with_results else None,
         "warnings": [],
         "steps": steps,
+        "to_undo": run.shown(lambda: undo_view(run)) or [],
     }
     damage = (in_words(error, viewer.surface, run.id) for error in run.damage)
     of_steps = (step["meta"].get("warning") for step in steps)
@@ -68,13 +74,43 @@ def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> mo
     return view
 
 
+def undo_view(run: RunRecord) -> list[models.Undo]:
+    if not any(step.has_undo for step in run.steps.values()):
+        return []
+    from skillrail.runs.undo import preview
+
+    undos = preview(run)
+    inputs = run.masked([undo.input for undo in undos])
+    return [
+        {"step": undo.step, "skill": undo.skill, "input": given, "sure": undo.is_sure}
+        for undo, given in zip(undos, inputs, strict=True)
+    ]
+
+
+def _waits(run: RunRecord) -> list[models.Wait]:
+    waits = filter(None, map(_wait_view, run.steps.values()))
+    return sorted(waits, key=lambda w: (not w["until"], w["until"], w["step"]))[:MAX_WAITS]
+
+
+def _wait_view(step: StepRecord) -> models.Wait | None:
+    if not (step.waits_for and step.state in _SUSPENDED):
+        return None
+    until = timestamp(step.due_at) if step.due_at else None
+    return {"step": step.id, "reason": step.waits_for, "signal": step.signal_name, "until": until}
+
+
 def error_view(run: RunRecord, stored: Json | None, surface: Surface) -> models.Error | None:
     return run.without_secrets(shown(stored, surface, run.id)) if stored else None
 
 
+def is_attempt(line: Json) -> bool:
+    """Whether a line of the log says how an attempt ended, or what `reconcile` made of one."""
+    return line.get("event") in ("attempt", "reconcile")
+
+
 def log_view(run: RunRecord, lines: list[Json], surface: Surface) -> list[Json]:
     for line in lines:
-        if line.get("event") == "attempt" and isinstance(line.get("error"), dict):
+        if is_attempt(line) and isinstance(line.get("error"), dict):
             line["error"] = shown(line["error"], surface, run.id)
     return run.without_secrets(lines)
 
@@ -128,12 +164,12 @@ def timestamp(milliseconds: float) -> str:
     return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
 
 
-def _steps_in_order(run: RunRecord, plan: Plan | None) -> list[tuple[StepRecord, str | None]]:
+def _steps_in_order(run: RunRecord, plan: Plan | None) -> list[tuple[StepRecord, Node | None]]:
     if not plan:  # there are steps only if it cannot be read
         begun = sorted(run.steps.values(), key=lambda step: step.started_at or inf)
         return [(step, None) for step in begun if step.id != PLANNING]
     ordered = [
-        (_as_planned(step, node), None if step.parent else node.title) if node else (step, None)
+        (_as_planned(step, node), None if step.parent else node) if node else (step, None)
         for step, node in run.listed_steps()
     ]
     replaced = run.steps.get(run.replanned or "")
@@ -153,7 +189,7 @@ def _as_planned(step: StepRecord, node: Node) -> StepRecord:
 
 
 def _step_view(
-    run: RunRecord, step: StepRecord, title: str | None, viewer: Viewer, with_results: bool
+    run: RunRecord, step: StepRecord, node: Node | None, viewer: Viewer, with_results: bool
 ) -> models.Step:
     state = StepState.SKIPPED if run.is_skipped(step.id) else step.state
     unmeasured: models.Meta = {"version": step.version, "duration_ms": None, "degraded": False}
@@ -161,7 +197,7 @@ def _step_view(
     view: models.Step = {
         "id": step.id,
         "skill": step.fallback_for or step.skill,
-        "title": title,
+        "title": node.title if node else None,
         "state": state.value,
         "attempts": step.attempts,
         "result": run.masked_output(result),
@@ -169,8 +205,11 @@ def _step_view(
         "meta": _decoded(step.meta) or unmeasured,
         "progress": _decoded(step.progress),
         "blocked_reason": _why_blocked(run, step, viewer) if state is StepState.QUEUED else None,
+        "needs": None if not node or node.needs is None else list(node.needs),
+        "waiting_for": _wait_view(step),
+        "undoes": step.undoes,
     }
-    if state is StepState.WAITING:
+    if state is StepState.WAITING and not step.is_group:
         view["input"] = run.masked(run.shown(lambda: run.input_of(step)))
     return view
 

@@ -122,7 +122,7 @@ class Stack:
         with self._state() as state:
             was_up |= _stop(state.workers, DRAIN_SECONDS)
             if state.redis and state.redis.is_running():
-                self._tell_of_cut_steps()
+                self._tell_of_steps_left()
             was_up |= _stop([state.redis] if state.redis else [], DRAIN_SECONDS)
             state.redis, state.workers, state.foregrounds = None, [], []
         return was_up
@@ -163,9 +163,12 @@ class Stack:
         await_redis(self._home, state.redis)
         return True
 
-    def _tell_of_cut_steps(self) -> None:
+    def _tell_of_steps_left(self) -> None:
         with suppress(SkillrailError):
-            if cut := self.store().load(of_all_projects=True).running:
+            load = self.store().load(of_all_projects=True)
+            if load.sleeping:
+                self._tell(f"Sleeping steps: {load.sleeping}. No timer fires until the next start.")
+            if cut := load.running:
                 self._tell(
                     f"Steps cut off: {cut}. At the next start each is tried again, or goes to "
                     "`skillrail dlq list` if it is not idempotent."

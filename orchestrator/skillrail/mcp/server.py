@@ -28,7 +28,8 @@ conversation. Find a skill with list_skills, start it with submit_run, and follo
 Tell the user the run's id. A run that is `waiting` or `dead_lettered` needs a person, in the \
 console or with the skillrail command; submitting it again could repeat a side effect. \
 A run with a `confirmation` waits because its plan left the words in `unused` out: show the user \
-those and the waiting step's `input`, and leave the decision to them."""
+those and the waiting step's `input`, and leave the decision to them. \
+A `sleeping` run goes on by itself, at the time or on the signal in its `waiting_for`."""
 
 _LISTED = ("name", "description", "when_to_use")
 _DESCRIBED = (
@@ -82,6 +83,12 @@ def make_server(client: Client) -> MCPServer[None]:
             str | None,
             Field(description="A repeat with this key returns the first run and starts none."),
         ] = None,
+        at: Annotated[
+            str | None, Field(description="When to start, in ISO 8601: 2027-01-31T09:00.")
+        ] = None,
+        delay: Annotated[
+            float | str | None, Field(description="Start after seconds, or 90s, 5m, 2h or 3d.")
+        ] = None,
     ) -> Json:
         """Start a run, from a request or from named skills, and return it at once."""
         paths = {
@@ -89,8 +96,26 @@ def make_server(client: Client) -> MCPServer[None]:
             for name, given in (files or {}).items()
         }
         given = (inputs or {}) | paths
-        run = client.submit(request, skills=skills or (), inputs=given, key=key or None)
+        run = client.submit(
+            request,
+            skills=skills or (),
+            inputs=given,
+            key=key or None,
+            at=at or None,
+            delay=delay or None,
+        )
         return brief_run(run.to_dict())
+
+    @server.tool(annotations=_ACTS)
+    @_answering
+    def send_signal(
+        run_id: str,
+        name: Annotated[str, Field(description="The `signal` in the run's `waiting_for`.")],
+        data: Annotated[Any, Field(description="Any JSON value that the step expects.")] = None,
+        key: Annotated[str | None, Field(description="A repeat with this key counts once.")] = None,
+    ) -> Json:
+        """Tell a run that the event it waits for has happened. Send it only if it really has."""
+        return brief_run(client.signal(run_id, name, data, key=key or None).to_dict())
 
     @server.tool(annotations=_READS)
     @_answering
@@ -127,7 +152,7 @@ def make_server(client: Client) -> MCPServer[None]:
     @_answering
     def list_runs(
         state: Annotated[
-            str | None, Field(description="Such as running, succeeded or failed.")
+            str | None, Field(description="Such as running, sleeping, succeeded or failed.")
         ] = None,
         limit: Annotated[int, Field(ge=1, le=100)] = 20,
     ) -> Json:

@@ -11,6 +11,7 @@ PAGE_CHARS = 12_000
 _ROOM = {"output": PAGE_CHARS, "steps": 8_000, "confirmation": 2_000}
 _OTHER_ROOM = 1_000
 MAX_LISTED_ITEMS = 20
+_QUIET = ("succeeded", "pending", "skipped", "undone")
 
 
 def brief_run(run: Mapping[str, Any]) -> Json:
@@ -19,7 +20,7 @@ def brief_run(run: Mapping[str, Any]) -> Json:
     steps = [
         {name: value for name, value in step.items() if name != "result"}
         for step in run["steps"]
-        if not (is_long and step["id"].endswith("]") and step["state"] in ("succeeded", "pending"))
+        if not (is_long and "[" in step["id"] and step["state"] in _QUIET)
     ]
     whole = {**run, "steps": steps}
     brief = {name: fitted(value, _ROOM.get(name, _OTHER_ROOM)) for name, value in whole.items()}

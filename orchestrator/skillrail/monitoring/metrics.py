@@ -39,6 +39,7 @@ def _of_cluster(load: Load, workers: Sequence[WorkerInfo]) -> list[Metric]:
         ("dead_letters", "Steps that wait for a person to settle them.", load.dead_letters),
         ("steps_running", "Steps that a worker holds.", load.running),
         ("steps_retrying", "Steps that wait for their next attempt.", load.retrying),
+        ("steps_sleeping", "Steps that wait for a time or a signal.", load.sleeping),
         ("workers_live", "Workers that take steps.", len(workers)),
     ]
     return [GaugeMetricFamily(f"skillrail_{name}", text, value) for name, text, value in gauges]

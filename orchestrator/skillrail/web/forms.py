@@ -46,11 +46,20 @@ def read_json(written: str, what: str) -> Any:
         raise Refusal(f"{what} is not valid JSON: {error}.") from error
 
 
-async def read_text_body(request: Request, limit: int = MAX_INPUT_BYTES) -> Json | Form:
+async def _text_of(request: Request, limit: int) -> str:
     raw = bytearray()
     async for chunk in _chunks(request, limit, too_much_text(limit)):
         raw += chunk
-    written = read_text(bytes(raw), "The body").strip()
+    return read_text(bytes(raw), "The body").strip()
+
+
+async def _read_any_json(request: Request) -> Any:
+    written = await _text_of(request, MAX_INPUT_BYTES)
+    return await run_in_threadpool(read_json, written, "The body") if written else None
+
+
+async def read_text_body(request: Request, limit: int = MAX_INPUT_BYTES) -> Json | Form:
+    written = await _text_of(request, limit)
     # `curl -d '{...}'` calls its JSON a form.
     is_form = request.headers.get("content-type", "").startswith("application/x-www-form")
     if is_form and not written.startswith(("{", "[")):
@@ -92,6 +101,7 @@ async def _chunks(
 
 
 Body = Annotated[Json | Form, Depends(_read_body)]
+AnyJson = Annotated[Any, Depends(_read_any_json)]
 
 
 def as_form(body: Body) -> Form:

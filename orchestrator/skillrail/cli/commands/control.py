@@ -1,17 +1,18 @@
-"""`retry`, `resolve`, `cancel`, `approve` and `reject`. Each returns at once."""
+"""`retry`, `resolve`, `cancel`, `approve`, `reject` and `signal`. Each returns at once."""
 
-import json
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from skillrail.cli import options
 from skillrail.cli.connect import connected, inputs_from
-from skillrail.cli.output import print_json, say
+from skillrail.cli.format import state_of, what_is_undone, what_next
+from skillrail.cli.output import note, print_json, say
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
-    from skillrail import Run
+    from skillrail import Client, Run
 
 Force = Annotated[
     bool, typer.Option("--force", help="Repeat a non-idempotent step that may have applied.")
@@ -42,26 +43,40 @@ def retry(
 
 def resolve(
     run_id: options.RunId,
-    output: Annotated[str, typer.Option(metavar="JSON", help="What the step would have returned.")],
+    output: Annotated[
+        str | None, typer.Option(metavar="JSON", help="What the step would have returned.")
+    ] = None,
+    not_applied: Annotated[
+        bool, typer.Option("--not-applied", help="It did not take effect.")
+    ] = False,
     step: options.Step = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Record that a dead-lettered step did take effect, and go on."""
+    """Record whether a dead-lettered step took effect, and go on."""
     with connected(as_json) as client:
-        try:
-            result = json.loads(output)
-        except (ValueError, RecursionError) as error:
-            raise Refusal(
-                f"--output is not JSON: {error}",
-                suggestion=f"`skillrail dlq list {run_id}` shows a command to fill in.",
-            ) from error
-        _report(client.resolve(run_id, result, step=step), as_json)
+        suggestion = f"`skillrail dlq list {run_id}` shows a command to fill in."
+        result = _read_json("--output", output, suggestion)
+        _report(client.resolve(run_id, result, step=step, applied=not not_applied), as_json)
 
 
-def cancel(run_id: options.RunId, as_json: options.AsJson = False) -> None:
-    """End a run, and stop its running step."""
+def cancel(
+    run_id: options.RunId,
+    no_undo: options.NoUndo = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only show what it would undo.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """End a run: stop its running steps, and undo the finished ones that can be."""
     with connected(as_json) as client:
-        _report(client.cancel(run_id), as_json)
+        if not dry_run:
+            _report(end(client, client.cancel, run_id, no_undo, as_json), as_json)
+            return
+        undos = [] if no_undo else client.get(run_id).to_dict(with_results=False)["to_undo"]
+        if as_json:
+            print_json({"id": run_id, "to_undo": undos})
+        else:
+            say(what_is_undone(undos, "It would undo:") if undos else "It would undo nothing.")
 
 
 def approve(
@@ -75,16 +90,55 @@ def approve(
         _report(client.approve(run_id, step=step, inputs=inputs_from(None, inputs)), as_json)
 
 
-def reject(run_id: options.RunId, as_json: options.AsJson = False) -> None:
-    """End a run that waits for approval."""
+def reject(
+    run_id: options.RunId, no_undo: options.NoUndo = False, as_json: options.AsJson = False
+) -> None:
+    """End a run that waits for approval, and undo its finished steps."""
     with connected(as_json) as client:
-        _report(client.reject(run_id), as_json)
+        _report(end(client, client.reject, run_id, no_undo, as_json), as_json)
+
+
+def signal(
+    run_id: options.RunId,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What a step has as `wait_for`.")],
+    data: Annotated[str | None, typer.Option(metavar="JSON", help="For the step's output.")] = None,
+    key: Annotated[str | None, typer.Option(help="A repeat with this key counts once.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Send a signal to a run. It is kept if no step waits for it yet."""
+    with connected(as_json) as client:
+        sent = _read_json("--data", data, """Write it as --data '{"paid": true}'.""")
+        _report(client.signal(run_id, name, sent, key=key), as_json)
+
+
+def end(
+    client: "Client", how: Callable[..., "Run"], run_id: str, no_undo: bool, as_json: bool
+) -> "Run":
+    """Cancels, rejects or discards, and says what becomes of the steps that have an undo."""
+    undos = client.get(run_id).to_dict(with_results=False)["to_undo"]
+    run = how(run_id, undo=not no_undo)
+    if undos:
+        heading = "Not undone:" if no_undo else "To undo, in this order:"
+        (note if as_json else say)(what_is_undone(undos, heading))
+    return run
+
+
+def _read_json(flag: str, written: str | None, suggestion: str) -> Any:
+    from pydantic_core import from_json
+
+    try:
+        return None if written is None else from_json(written, allow_inf_nan=False)
+    except (ValueError, TypeError) as error:
+        raise Refusal(f"{flag} is not JSON: {error}", suggestion=suggestion) from error
 
 
 def _report(run: "Run", as_json: bool) -> None:
-    if as_json:
-        print_json(run.to_dict())
-    elif run.is_at_rest:
-        say(f"Run {run.id}: {run.state}")
-    else:
-        say(f"Run {run.id}: {run.state}. Follow it with: skillrail status {run.id} --wait")
+    print_json(run.to_dict()) if as_json else say(outcome(run))
+
+
+def outcome(run: "Run") -> str:
+    view = run.to_dict(with_results=False)
+    head = f"Run {run.id}: {state_of(view)}"
+    if run.state == "dead_lettered" and view["undoing"]:
+        return f"{head}\n{what_next(view)}"
+    return head if run.is_at_rest else f"{head}. Follow it with: skillrail status {run.id} --wait"

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from skillrail.cli import options
-from skillrail.cli.commands.control import Force, Upgrade
-from skillrail.cli.commands.runs import local_time
+from skillrail.cli.commands.control import Force, Upgrade, end, outcome
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
 from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_json, report, say
 from skillrail.client.hints import shown
+from skillrail.client.text import local_time
 from skillrail.sdk.errors import Refusal, Unreadable
 
 if TYPE_CHECKING:
@@ -24,7 +24,9 @@ app = typer.Typer(help="Dead letters: steps that need a person.", no_args_is_hel
 
 OneRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="Only this run's.")]
 Skill = Annotated[str | None, typer.Option("--skill", metavar="NAME", help="Only this skill's.")]
-Reason = Annotated[str | None, typer.Option(help="outcome_unknown or retries_exhausted.")]
+Reason = Annotated[
+    str | None, typer.Option(help="outcome_unknown, retries_exhausted or undo_failed.")
+]
 Everything = Annotated[bool, typer.Option("--all", help="Every dead letter.")]
 
 
@@ -76,12 +78,17 @@ def discard(
     skill: Skill = None,
     reason: Reason = None,
     everything: Everything = False,
+    no_undo: options.NoUndo = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Give up on dead letters. Their runs end as cancelled."""
+    """Give up on dead letters. Their runs are undone, and end as cancelled."""
     with connected(as_json) as client:
+
+        def give_up(run: str, _: str | None) -> "Run":
+            return end(client, client.discard, run, no_undo, as_json)
+
         targets = [(run, None) for run, _ in _chosen(client, run_id, skill, reason, everything)]
-        _settle_each(targets, lambda run, _: client.discard(run), as_json, is_single=bool(run_id))
+        _settle_each(targets, give_up, as_json, is_single=bool(run_id))
 
 
 def _chosen(
@@ -124,7 +131,7 @@ def _settle_each(
         else:
             results.append(run.to_dict())
             if not as_json:
-                say(f"Run {run_id}: {run.state}")
+                say(outcome(run) if run.is_at_rest else f"Run {run_id}: {run.state}")
     if as_json:
         print_json(results[-1] if is_single else results)
     elif not results:
@@ -144,6 +151,7 @@ def _in_words(letter: View) -> str:
         "Input": given,
         "Checkpoints": ", ".join(f"{name} {how}" for name, how in letter["checkpoints"].items()),
         "If it took effect": letter["commands"].get("resolve"),
+        "If it did not": letter["commands"].get("not_applied"),
         "To run it again": letter["commands"]["retry"],
         "To give up": letter["commands"]["discard"],
     }

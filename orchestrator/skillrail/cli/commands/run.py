@@ -22,10 +22,12 @@ from skillrail.cli.output import (
     say,
 )
 from skillrail.client.hints import shown
+from skillrail.client.text import wait_in_words
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
     from skillrail import Client, Run
+    from skillrail.sdk.values import Json
 
 EXIT_DETACHED = 130
 
@@ -37,6 +39,8 @@ def run(
     inputs: options.Inputs = None,
     key: options.Key = None,
     yes: options.Yes = False,
+    at: options.At = None,
+    delay: options.Delay = None,
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -47,7 +51,9 @@ def run(
         if out:
             check_writable(out)
         given = inputs_from(file, inputs)
-        made = client.submit(request, skills=skill or (), inputs=given, key=key, confirmed=yes)
+        made = client.submit(
+            request, skills=skill or (), inputs=given, key=key, confirmed=yes, at=at, delay=delay
+        )
         ended = _follow(client, made, out)
         while settled := ask_to_confirm(client, ended):
             ended = _follow(client, settled, out)
@@ -70,6 +76,8 @@ def submit(
     inputs: options.Inputs = None,
     key: options.Key = None,
     yes: options.Yes = False,
+    at: options.At = None,
+    delay: options.Delay = None,
     each: Annotated[
         str | None, typer.Option(metavar="GLOB", help="One run for each file; quote the pattern.")
     ] = None,
@@ -80,18 +88,19 @@ def submit(
     with connected(as_json) as client:
         if out:
             note(f"`submit` does not wait. Save the files with: skillrail status RUN --out {out}")
+        order: Json = {"skills": skill or (), "confirmed": yes, "at": at, "delay": delay}
         if each is not None:
             if file:
                 raise Refusal("--each sets the file of each run.", suggestion="Leave out -f.")
-            start = partial(
-                client.admin.submit_in_batch, request=request, skills=skill or (), confirmed=yes
-            )
+            start = partial(client.admin.submit_in_batch, request=request, **order)
             _submit_each(start, each, inputs, key, as_json)
             return
         given = inputs_from(file, inputs)
-        made = client.submit(request, skills=skill or (), inputs=given, key=key, confirmed=yes)
+        made = client.submit(request, inputs=given, key=key, **order)
         view = made.to_dict()
         _warn([view])
+        if start_wait := next((w for w in view["waiting_for"] if w["reason"] == "start"), None):
+            note(f"The run {wait_in_words(start_wait)}.")
         if made.details.will_ask:
             note(f"The run will wait before its first effect: skillrail status {made.id} --wait")
         print_json(view) if as_json else say(made.id)

@@ -1,15 +1,15 @@
 """`runs`, `logs` and `workers`."""
 
 import textwrap
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from skillrail.cli import options
 from skillrail.cli.connect import connected
-from skillrail.cli.format import View
+from skillrail.cli.format import View, state_of
 from skillrail.cli.output import print_json, report, say, table
+from skillrail.client.text import local_time, wait_in_words
 
 MAX_REQUEST_COLUMNS = 50
 _NOT_SHOWN = ("time", "event", "run", "step", "message", "traceback", "error", "task", "level")
@@ -24,7 +24,12 @@ def runs(
     """List runs, newest first."""
     with connected(as_json) as client:
         found = client.runs(state=state, skill=skill, limit=limit)
-    report(found, as_json, table("RUN STATE SUBMITTED SKILLS REQUEST", _row), "No runs.")
+    header = "RUN STATE SUBMITTED SKILLS REQUEST"
+    if any(run["state"] == "sleeping" for run in found):
+        rows = table(f"{header} WAITS", lambda run: [*_row(run), _first_wait(run)])
+    else:
+        rows = table(header, _row)
+    report(found, as_json, rows, "No runs.")
 
 
 def logs(run_id: options.RunId, as_json: options.AsJson = False) -> None:
@@ -43,7 +48,7 @@ def workers(as_json: options.AsJson = False) -> None:
 
 
 def _row(run: View) -> list[object]:
-    state = run["state"] + (" (blocked)" if run["blocked_reason"] else "")
+    state = state_of(run) + (" (blocked)" if run["blocked_reason"] else "")
     request = (run["request"] or "")[:MAX_REQUEST_COLUMNS]
     return [run["id"], state, local_time(run["created_at"]), ", ".join(run["skills"]), request]
 
@@ -53,8 +58,8 @@ def _worker_row(worker: View) -> list[object]:
     return [worker["id"], busy, len(worker["skills"]), ",".join(worker["queues"])]
 
 
-def local_time(timestamp: str) -> str:
-    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M:%S}"
+def _first_wait(run: View) -> str:
+    return next((f"{wait['step']} {wait_in_words(wait)}" for wait in run["waiting_for"]), "")
 
 
 def _in_words(line: View) -> str:
@@ -62,7 +67,8 @@ def _in_words(line: View) -> str:
     fields = (f"{name}={value}" for name, value in line.items() if name not in _NOT_SHOWN)
     text = "  ".join(filter(None, (*head, *fields)))
     if error := line.get("error"):
-        told = f"{error['code']}: {error['message']}" if line["event"] == "attempt" else str(error)
+        is_ours = line["event"] in ("attempt", "reconcile")
+        told = f"{error['code']}: {error['message']}" if is_ours else str(error)
         text += f"\n    {told}"
     if traceback := line.get("traceback"):
         text += f"\n{textwrap.indent(str(traceback).rstrip(), '    ')}"

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
 from skillrail.client.inputs import RawInput
 from skillrail.client.text import pretty
+from skillrail.engine.flow import Ready
+from skillrail.engine.ids import item_around
 from skillrail.engine.state import PLANNING
 from skillrail.planning.slots.coerce import read_input
 from skillrail.runs.control import wrong_state
@@ -55,12 +57,7 @@ class Editor:
     @classmethod
     def of(cls, run: RunRecord, step: StepRecord | None) -> "Editor":
         """For the step that the run is at; with none, for the run's own inputs."""
-        if (
-            not run.plan
-            or not step
-            or step.id == PLANNING
-            or not (ready := run.position.find(step.id))
-        ):
+        if not (run.plan and step and step.id != PLANNING and (ready := _ready(run, step))):
             return cls(
                 [run.plan.inputs if run.plan else run.run_request.inputs | run.run_request.typed],
                 None,
@@ -117,6 +114,12 @@ class Editor:
         if isinstance(field.value, str) and not properties(self.schema).get(field.label):
             return text  # with no type to go by, text stays text
         return read_input(field.label, text, [self.schema])
+
+
+def _ready(run: RunRecord, step: StepRecord) -> Ready | None:
+    return (
+        run.ready(step.id) if step.undoes else run.position_in(item_around(step.id)).find(step.id)
+    )
 
 
 def fields_of(values: Json, schema: Json, prefix: str) -> list[Field]:

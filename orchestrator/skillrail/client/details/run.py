@@ -1,14 +1,17 @@
 """One reading of a run, as its page needs it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from skillrail.client import models
 from skillrail.client.backend import Backend
+from skillrail.client.dead_letters import outline_of
 from skillrail.client.details import timeline
 from skillrail.client.details.decisions import STOPPED, Case, cases_of
 from skillrail.client.details.editor import Editor
+from skillrail.client.text import pretty
 from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import StepState
@@ -16,9 +19,18 @@ from skillrail.runs.control import pick_step, steps_in, wrong_state
 from skillrail.runs.idempotency import with_current_idempotency
 from skillrail.sdk.errors import DataError, Refusal
 from skillrail.sdk.files import File, files_in
-from skillrail.sdk.values import Json
+from skillrail.sdk.values import Json, digest
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
+
+
+@dataclass(frozen=True)
+class AwaitedSignal:
+    name: str
+    #: The data to fill in.
+    outline: str
+    #: The same while the same steps wait, so that a form that is sent twice counts once.
+    key: str
 
 
 class RunDetails:
@@ -62,6 +74,17 @@ class RunDetails:
     def cases(self) -> list[Case]:
         catalog = self._backend.catalog
         return cases_of(with_current_idempotency(self._run, lambda: catalog), catalog)
+
+    def signals(self) -> list[AwaitedSignal]:
+        """Those that steps wait for now, each name once."""
+        plan, sleepers, found = self.plan, self._run.sleepers, {}
+        for step in sleepers:
+            if plan and (name := step.signal_name) and name not in found:
+                outline = outline_of(plan.step(step.id).signal_schema or {})
+                listeners = [(s.id, s.revision) for s in sleepers if s.signal_name == name]
+                key = digest(sorted(listeners))
+                found[name] = AwaitedSignal(name, pretty(outline) if outline else "", key)
+        return list(found.values())
 
     def step(self, step_id: str) -> tuple[Json | None, Json | None]:
         """Its input and its output."""

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from skillrail.client import models
+from skillrail.client.views import is_attempt
+from skillrail.engine.ids import groups_around
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
@@ -19,11 +21,16 @@ class Row:
     #: The log's line for each attempt that has ended.
     attempts: list[Json]
     record: StepRecord | None
+    #: A `for_each` step's items, or the steps of an item's workflow.
     items: list["Row"] = field(default_factory=list)
 
     @property
+    def is_item(self) -> bool:
+        return self.step["id"].endswith("]")
+
+    @property
     def progress(self) -> models.Progress | None:
-        if self.step["state"] != "running":
+        if self.step["state"] not in ("running", "sleeping") or (self.items and self.is_item):
             return None
         done = sum(item.step["state"] == "succeeded" for item in self.items)
         counted: models.Progress = {"done": done, "total": len(self.items), "label": "items"}
@@ -40,13 +47,14 @@ class Row:
 def rows_of(run: RunRecord, steps: list[models.Step], log: list[Json]) -> list[Row]:
     attempts = defaultdict(list)
     for line in log:
-        if line["event"] == "attempt":
+        if is_attempt(line):
             attempts[line["step"]].append(line)
     rows: list[Row] = []
+    by_id: dict[str, Row] = {}
     for step in steps:
-        row = Row(step, attempts[step["id"]], run.steps.get(step["id"]))
-        is_item = rows and step["id"].startswith(f"{rows[-1].step['id']}[")
-        (rows[-1].items if is_item else rows).append(row)
+        row = by_id[step["id"]] = Row(step, attempts[step["id"]], run.steps.get(step["id"]))
+        groups = [] if step["undoes"] else groups_around(step["id"])
+        (by_id[groups[-1]].items if groups and groups[-1] in by_id else rows).append(row)
     return rows
 
 

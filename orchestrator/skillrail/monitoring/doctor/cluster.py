@@ -47,6 +47,12 @@ def check_workers(store: Store, is_private: bool) -> Iterator[Finding]:
     workers, load = store.workers(), store.load()
     if workers:
         yield Finding("ok", f"Live workers: {len(workers)}.")
+    elif load.sleeping:
+        yield Finding(
+            "warning",
+            f"No worker is running, so no timer fires. Sleeping steps: {load.sleeping}.",
+            f"Start one with `skillrail {'up' if is_private else 'worker'}`.",
+        )
     elif is_private:
         yield Finding("ok", "A private worker will start when it is needed.")
         return

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StrictFloat, ValidationError
 
 from skillrail.client.inputs import RawInput
 from skillrail.sdk.errors import Refusal
@@ -63,6 +63,8 @@ class Submission(RouteBody):
     skills: list[str] = Field([], max_length=MAX_CHAIN, description="A chain, in order.")
     inputs: Json = {}
     confirmed: bool = Field(False, description="Go ahead though part of the request is unused.")
+    at: str | None = Field(None, description="When to start, as in 2027-01-31T09:00.")
+    delay: StrictFloat | str | None = Field(None, description="Seconds, or 90s, 5m, 2h or 3d.")
 
 
 class Retry(RouteBody):
@@ -74,8 +76,13 @@ class Retry(RouteBody):
 
 
 class Resolution(RouteBody):
-    output: Json = Field(description="What the step would have returned.")
+    output: Json | None = Field(None, description="What the step would have returned.")
+    applied: bool = Field(True, description="False, with no output, if it did not take effect.")
     step: str | None = None
+
+
+class Ending(RouteBody):
+    undo: bool = Field(True, description="False leaves what the run's steps have done.")
 
 
 class Approval(RouteBody):

@@ -9,9 +9,10 @@ from fastapi.responses import FileResponse, JSONResponse
 from skillrail.client import models
 from skillrail.client.client import Client
 from skillrail.client.run import Run
-from skillrail.web.api.requests import Approval, Resolution, Retry, RouteBody, Submission
+from skillrail.sdk.errors import Refusal
+from skillrail.web.api.requests import Approval, Ending, Resolution, Retry, RouteBody, Submission
 from skillrail.web.auth import CallersClient
-from skillrail.web.forms import Body
+from skillrail.web.forms import AnyJson, Body
 from skillrail.web.uploads import own_name
 
 MAX_PAGE = 1000
@@ -73,31 +74,47 @@ def get_file(client: CallersClient, run_id: str, file: str) -> FileResponse:
     return FileResponse(path, 200, sandbox, "application/octet-stream", filename=own_name(name))
 
 
-def _offer(decide: Callable[..., Run], takes: type[RouteBody] | None = None) -> None:
+def _offer(decide: Callable[..., Run], takes: type[RouteBody]) -> None:
     """A method of the client as a route of the same name, with its keywords as the fields."""
 
-    def with_body(client: CallersClient, run_id: str, body: Body) -> JSONResponse:
-        assert takes
+    def route(request: Request, client: CallersClient, run_id: str, body: Body) -> JSONResponse:
         client.admin.to_settle(run_id)
+        if request.query_params:  # or `?undo=false` would undo
+            raise Refusal("This route takes no query.", suggestion="Send its fields as JSON.")
         return JSONResponse(decide(client, run_id, **dict(takes.read(body))).to_dict())
-
-    def without(client: CallersClient, run_id: str) -> JSONResponse:
-        return JSONResponse(decide(client, run_id).to_dict())
 
     router.post(
         f"/runs/{{run_id}}/{decide.__name__}",
         name=decide.__name__,
         description=decide.__doc__,
         response_model=models.Run,
-        openapi_extra=takes.documented() if takes else None,
-    )(with_body if takes else without)
+        openapi_extra=takes.documented(),
+    )(route)
 
 
 _offer(Client.retry, Retry)
 _offer(Client.resolve, Resolution)
 _offer(Client.approve, Approval)
-_offer(Client.reject)
-_offer(Client.cancel)
+_offer(Client.reject, Ending)
+_offer(Client.cancel, Ending)
+
+
+@router.post(
+    "/runs/{run_id}/signals/{name}",
+    response_model=models.Run,
+    openapi_extra={"requestBody": {"content": {"application/json": {"schema": {}}}}},
+)
+def signal(
+    client: CallersClient,
+    run_id: str,
+    name: str,
+    data: AnyJson,
+    key: Annotated[
+        str | None, Header(alias="Idempotency-Key", description="A repeat counts once.")
+    ] = None,
+) -> JSONResponse:
+    """For the step that waits for `name`, now or later. The body is the signal's data."""
+    return JSONResponse(client.signal(run_id, name, data, key=key).to_dict())
 
 
 @router.get("/dead-letters", response_model=list[models.DeadLetter])

@@ -1,5 +1,6 @@
 """The API's routes for skills: the list, and a call that waits for its result."""
 
+import time
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -49,12 +50,13 @@ async def call_skill(
     key: Key = None,
     timeout: Annotated[float, Query(ge=0, le=3600, description="Seconds to wait.")] = 600,
 ) -> JSONResponse:
-    """Runs one skill and waits. A run that outlasts the wait or needs approval comes as a 202."""
+    """Runs one skill and waits. A run that needs approval, or will outlast the wait, is a 202."""
     inputs = inputs_in(body) if isinstance(body, Form) else body
     run = await run_in_threadpool(client.submit, skills=[name], inputs=inputs, key=key)
+    deadline = time.time() + timeout
 
     async def is_over() -> bool:
-        return await run_in_threadpool(run.poll) or await request.is_disconnected()
+        return await run_in_threadpool(run.poll, deadline) or await request.is_disconnected()
 
     await poll_until(is_over, timeout)
     return await run_in_threadpool(lambda: _outcome(client.get(run.id)))

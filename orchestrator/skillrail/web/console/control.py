@@ -1,4 +1,4 @@
-"""The console's buttons: approve, reject, retry, resolve, discard and cancel."""
+"""The console's buttons: approve, reject, retry, resolve, discard, cancel and signal."""
 
 from typing import Literal
 
@@ -26,7 +26,7 @@ def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectRespons
     case = client.admin.to_settle(run_id).to_retry(form.text("step"))
     client.retry(
         run_id,
-        step=case.step.id if case.step and case.step.parent else None,
+        step=case.only_step,
         inputs=case.editor.edits(form) if "seal" in form else None,
         force="force" in form,
         upgrade="upgrade" in form,
@@ -56,18 +56,31 @@ def retry_all(client: CallersClient) -> RedirectResponse:
 
 
 @router.post("/runs/{run_id}/resolve")
-def resolve(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
+def resolve(
+    client: CallersClient, run_id: str, form: FormBody, applied: bool = True
+) -> RedirectResponse:
     client.admin.to_settle(run_id)
-    output = read_json(form.text("output"), "The output")
-    client.resolve(run_id, output, step=form.text("step") or None)
+    output = read_json(form.text("output"), "The output") if applied else None
+    client.resolve(run_id, output, step=form.text("step") or None, applied=applied)
+    return _back(run_id, form)
+
+
+@router.post("/runs/{run_id}/signal")
+def signal(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
+    data = read_json(form.text("data").strip() or "null", "The data")
+    client.signal(run_id, form.text("name"), data, key=form.text("key") or None)
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/{how}")
 def end(
-    client: CallersClient, run_id: str, how: Literal["reject", "discard", "cancel"], form: FormBody
+    client: CallersClient,
+    run_id: str,
+    how: Literal["reject", "discard", "cancel"],
+    form: FormBody,
+    undo: bool = True,
 ) -> RedirectResponse:
-    getattr(client, how)(run_id)
+    getattr(client, how)(run_id, undo=undo)
     return _back(run_id, form)
 
 

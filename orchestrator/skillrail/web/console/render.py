@@ -1,7 +1,7 @@
 """Fills in the templates."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from functools import partial
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillrail.client.client import Client
 from skillrail.client.hints import shown
-from skillrail.client.text import duration
+from skillrail.client.text import duration, local_time, wait_in_words
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.files import files_in, is_file
 from skillrail.web.console import format
@@ -39,7 +39,7 @@ def fragment(request: Request, template: str, /, **values: object) -> HTMLRespon
     settings = callers.own.settings
 
     def when(timestamp: str, form: str = "%d %b, %H:%M:%S") -> str:
-        return datetime.fromisoformat(timestamp).astimezone(settings.timezone).strftime(form)
+        return local_time(timestamp, settings.timezone, form)
 
     def here_with(**changes: object) -> str:
         query = {name: v for name, v in {**request.query_params, **changes}.items() if v}
@@ -47,6 +47,7 @@ def fragment(request: Request, template: str, /, **values: object) -> HTMLRespon
 
     common = {
         "when": when,
+        "in_words": partial(wait_in_words, zone=settings.timezone),
         "here_with": here_with,
         "flower_url": settings.flower_url.rstrip("/"),
         "is_signed_in": callers.need_a_token and hasattr(request.state, "client"),
