@@ -1,4 +1,4 @@
-"""A tracker on loopback that honours Idempotency-Key, and fails or stalls on cue."""
+"""A tracker on loopback that honours Idempotency-Key, looks keys up, and fails or stalls on cue."""
 
 import json
 import threading
@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class TicketServer:
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.tracker = self
         self.url = f"http://127.0.0.1:{self._http.server_address[1]}/tickets"
+        self.lookup_url = f"{self.url}/lookup"
+        #: Set it to a function from a key to the `Cue` with which a look-up is answered.
+        self.answer_lookup = self._look_up
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
@@ -72,6 +76,10 @@ class TicketServer:
                 return cue
             return Cue(201, self._open(request))
 
+    def _look_up(self, key):
+        ticket = self._by_key.get(key)
+        return Cue(200, {"idempotency_key": key, "found": bool(ticket), **(ticket or {})})
+
     def _open(self, request):
         if not (self._drops_repeats and request.key and request.key in self._by_key):
             name = f"T-{len(self.tickets) + 1}"
@@ -84,7 +92,17 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         ticket = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.headers["Idempotency-Key"], self.headers["Authorization"], ticket)
-        cue = self.server.tracker.take(request)
+        self._reply(self.server.tracker.take(request))
+
+    def do_GET(self):
+        url = urlsplit(self.path)
+        if url.path != "/tickets/lookup":
+            return self._reply(Cue(404, {"message": "Not found"}))
+        return self._reply(
+            self.server.tracker.answer_lookup(*parse_qs(url.query)["idempotency_key"])
+        )
+
+    def _reply(self, cue):
         if cue.stalls:
             self.server.tracker.released.wait()
         if cue.status is None:

@@ -20,7 +20,9 @@ def tracker():
 
 def start_worker(cluster, tracker, under="create_ticket", **config):
     config = {"url": tracker.url, "http_timeout": 60} | config
-    cluster.configure(builtin_skills=True, skills={under: {"config": config}})
+    skills = {under: {"config": config}}
+    skills.setdefault("create_ticket", {})["reconcile_after"] = 0.1
+    cluster.configure(builtin_skills=True, skills=skills)
     return cluster.start_worker("-Q", "default", "-c", "3")
 
 
@@ -72,6 +74,28 @@ def test_by_default_a_lost_worker_leaves_a_dead_letter(cluster, tracker):
     assert cluster.cli_json("retry", run.id, exit_code=2)["error"]["code"] == "FORCE_REQUIRED"
 
 
+def test_a_tracker_that_looks_keys_up_needs_no_person(cluster):
+    with TicketServer(drops_repeats=False) as tracker:
+        tracker.cue(Cue(500), DROP_AFTER_CREATING)
+        start_worker(cluster, tracker, lookup_url=tracker.lookup_url)
+        run = submit_ticket(cluster).wait(PATIENCE_SECONDS)
+        assert (run.output["ticket_id"], run.steps[0]["meta"]["reconciled"]) == ("T-1", True)
+        assert (len(tracker.requests), len(tracker.tickets)) == (2, 1)
+
+        for answer in (
+            lambda key: Cue(404, {"message": "Not found"}),
+            lambda key: Cue(200, {"found": False}),
+            lambda key: Cue(200, {"id": "T-99"}),
+            lambda key: Cue(200, {"idempotency_key": "another", "found": False}),
+            lambda key: Cue(200, {"idempotency_key": key}),
+            lambda key: Cue(429, {"idempotency_key": key, "found": False}),
+        ):
+            tracker.answer_lookup, before = answer, len(tracker.requests)
+            tracker.cue(DROP_AFTER_CREATING)
+            assert submit_ticket(cluster).wait(PATIENCE_SECONDS).state == "dead_lettered"
+            assert len(tracker.requests) == before + 1
+
+
 def test_a_workflow_s_config_may_say_that_repeats_are_dropped(cluster, tracker):
     tracker.cue(Cue(500, creates=True, headers={"Retry-After": 0}))
     start_worker(cluster, tracker, under="meeting_tickets", drops_repeats=True)
@@ -82,7 +106,7 @@ def test_a_workflow_s_config_may_say_that_repeats_are_dropped(cluster, tracker):
 def test_runs_that_were_frozen_as_keyed_follow_today_s_config(cluster, tracker):
     failing = Cue(500, creates=True, headers={"Retry-After": 0})
     config = {"url": tracker.url, "drops_repeats": True}
-    keyed = {"create_ticket": {"config": config, "max_retries": 1}}
+    keyed = {"create_ticket": {"config": config, "max_retries": 1, "reconcile_after": 0.1}}
     cluster.configure(builtin_skills=True, skills=keyed)
     worker = cluster.start_worker("-Q", "default")
     tracker.cue(failing, failing, STALL_AFTER_CREATING, failing)
