@@ -1,0 +1,8 @@
+from typing import Any
+
+from skillrail import Context
+
+
+def run(params: dict[str, Any], ctx: Context) -> dict[str, Any]:
+    entry = ctx.http.post(f"{ctx.config['shop']}/notice", json=params).json()
+    return {"notice_id": entry["id"]}
