@@ -77,6 +77,8 @@ def test_a_run_starts_later(site, http):
     made = http.post("/runs", json=order | {"at": "2999-01-31T09:00+01:00"}).json()
     assert made["state"] == "sleeping"
     assert made["waiting_for"][0]["until"] == "2999-01-31T08:00:00.000+00:00"
+    never = http.post("/runs", json=order | {"at": "9999-12-31T23:59:59.999999Z"}).json()
+    assert "9999-12-31" in http.get(f"/console/runs/{never['id']}").text
     for bad in ({"at": "soon"}, {"delay": -1}, {"delay": True}, {"delay": 1, "at": "2999-01-31"}):
         assert refusal(http.post("/runs", json=order | bad)) == (422, "INVALID_INPUT")
     ended = site.cluster.cli_json("run", "-s", "double", "-i", "n=2", "--delay", "0.2s")

@@ -50,6 +50,9 @@ def remark(step: View) -> str:
         return why + wait_in_words(wait)
     if step["state"] == "undone":
         return "taken back"
+    if step["state"] == "succeeded" and meta["version"] == "built-in":  # a wait that is over
+        received = (step["result"] or {}).get("received")
+        return "" if received is None else "received" if received else "timed out"
     if step["state"] == "succeeded":
         marks = ("cached", "degraded", "resolved", "reconciled")
         fallback = [f"by {meta['fallback']}"] if meta.get("fallback") else []

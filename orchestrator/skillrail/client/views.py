@@ -18,6 +18,8 @@ from skillrail.store.records import RunRecord, StepRecord
 from skillrail.store.workers import WorkerInfo, blocked_reason
 
 MAX_WAITS = 20
+#: The end of the year 9999. A deadline of `datetime.max` is rounded up past it.
+LAST_MILLISECOND = 253_402_300_799_000
 
 _SUSPENDED = (StepState.SLEEPING, StepState.WAITING, StepState.RETRYING)
 _MASKED_OUTPUT = (
@@ -161,7 +163,8 @@ def _why_blocked(run: RunRecord, step: StepRecord, viewer: Viewer) -> str | None
 
 
 def timestamp(milliseconds: float) -> str:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
+    seconds = min(milliseconds, LAST_MILLISECOND) / 1000
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
 
 def _steps_in_order(run: RunRecord, plan: Plan | None) -> list[tuple[StepRecord, Node | None]]:
