@@ -1,21 +1,29 @@
-"""Four-step runs under random kills and Redis restarts, beside plain Celery.
+"""Chains, graphs, sleeps, signals and undo under random kills and Redis restarts.
 
-Exits 1 if Skillrail loses a run, doubles an effect or leaves a run stuck.
+Exits 1 if the receiver shows that Skillrail broke its promise, or if more than 5 runs in 1,000
+needed a person. Plain Celery gets the same faults, on chains alone.
 """
 
 import argparse
 import random
 import sys
+import threading
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import cycle
+from math import ceil
 
 import psutil
 
+from benchmarks.chaos_workflows import CHECKS, ITEM, SHAPES, violations
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import EFFECTS, rig
+from skillrail import Client, Refusal, Unavailable
+from skillrail.client.models import DeadLetter
 from tests.cluster import Cluster, Process
 from tests.receiver import Receiver
 
@@ -23,16 +31,23 @@ WORKERS, CONCURRENCY = 3, 6
 MEAN_SECONDS_BETWEEN_FAULTS = 2.0
 #: Celery looks for unacknowledged messages to restore about every 100 s.
 QUIET_SECONDS = 130
+#: Runs start a little faster than the workers can take them.
+STAGGER_SECONDS = 0.04
+MAX_SHARE_FOR_A_PERSON = 0.005
+#: Settling one step of a run may bring up another.
+MAX_ROUNDS_BY_HAND = 3
+
+#: Each run's number and shape, by its id.
+Runs = dict[str, tuple[int, str]]
 
 
 @dataclass
 class Score:
     name: str
     faults: Counter[str]
-    lost: int
-    doubled: int
-    stuck: int
+    violations: Mapping[str, int]
     remark: str = ""
+    needs_people_too_often: bool = False
 
 
 def wreak_havoc(
@@ -75,41 +90,117 @@ def settle_down(receiver: Receiver, is_done: Callable[[], bool]) -> None:
         time.sleep(1)
 
 
-def skillrail(runs: int, seed: int) -> Score:
-    with rig(lease_seconds=3) as cluster, Receiver() as receiver:
+def insist(call: Callable[[], object], is_over: threading.Event) -> None:
+    """As a caller does who gets no answer, or finds that the run has just moved."""
+    while not is_over.is_set():
+        try:
+            call()
+            return
+        except (Unavailable, Refusal):
+            time.sleep(0.2)
+
+
+def play_the_world(
+    client: Client, receiver: Receiver, runs: Runs, seed: int, is_over: threading.Event
+) -> None:
+    """Sends each signal and each cancel, as some step of its run begins."""
+    dice = random.Random(seed)
+    cues = {"signal": ["read", "ticket"], "cancel": ["read", "ticket", "post", "mail"]}
+    due = {id: f"{n} {dice.choice(cues[kind])}" for id, (n, kind) in runs.items() if kind in cues}
+
+    def act(run_id: str, pause: float) -> None:
+        n, kind = runs[run_id]
+        time.sleep(pause)  # before the step's effect, after it, or once the next step has begun
+        if kind == "cancel":
+            insist(lambda: client.cancel(run_id), is_over)
+            return
+        for _ in range(2):
+            insist(lambda: client.signal(run_id, "go", {"n": n}, key="once"), is_over)
+
+    with ThreadPoolExecutor(32) as pool:
+        while due and not is_over.wait(0.02):
+            for run_id in [id for id, of in due.items() if ("start", of) in receiver.arrivals]:
+                del due[run_id]
+                pool.submit(act, run_id, dice.uniform(0, 0.5))
+
+
+def settle_by_hand(client: Client, receiver: Receiver, runs: Runs, letter: DeadLetter) -> None:
+    """As an operator would: ask the receiver, then resolve or retry."""
+    run_id, step, called = letter["run_id"], letter["step"], (letter["input"] or {}).get("called")
+    print(f"  dead letter: {runs[run_id][1]} {step}, {letter['reason']}, {letter['error']['code']}")
+    if "not_applied" not in letter["commands"]:
+        client.retry(run_id, step=step)
+    elif receiver.effects[f"{runs[run_id][0]} {called}"]:
+        client.resolve(run_id, {}, step=step)
+    else:
+        client.resolve(run_id, step=step, applied=False)
+
+
+def judge(client: Client, receiver: Receiver, runs: Runs) -> Counter[str]:
+    found = Counter(dict.fromkeys(CHECKS, 0))
+    seen: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    for of in receiver.times:
+        number, name = of.split()
+        seen[int(number)][name] = of
+    for run_id, (n, kind) in runs.items():
+        run = None
+        with suppress(Refusal):
+            run = client.get(run_id).to_dict()
+        counts = {name: receiver.effects[of] for name, of in seen[n].items()}
+        times = {name: receiver.times[of] for name, of in seen[n].items()}
+        if failed := list(violations(kind, n, run, counts, times)):
+            steps = {step["id"]: step["state"] for step in run["steps"]} if run else None
+            print(f"  {kind} {n}: {failed}; receiver {counts}; steps {steps}")
+            print(*(f"    {line}" for line in (client.logs(run_id) if run else [])), sep="\n")
+            found.update(failed)
+    return found
+
+
+def skillrail(count: int, seed: int, reconciles: bool) -> Score:
+    with rig(reconciles=reconciles, lease_seconds=3) as cluster, Receiver() as receiver:
         client = cluster.client
-        numbers = {
-            client.submit(skills=list(EFFECTS), inputs={"receiver": receiver.url, "n": n}).id: n
-            for n in range(runs)
-        }
+        cluster.add_skill("chaos_item", main_workflow=ITEM)
+        for kind, shape in SHAPES.items():
+            cluster.add_skill(f"chaos_{kind}", main_workflow=shape.steps, **shape.manifest)
+        runs: Runs = {}
+        for n, kind in zip(range(count), cycle(SHAPES)):
+            inputs = {"receiver": receiver.url, "n": n}
+            # Staggered, so that faults meet every phase of a run, its undo too.
+            run = client.submit(skills=[f"chaos_{kind}"], inputs=inputs, delay=n * STAGGER_SECONDS)
+            runs[run.id] = n, kind
 
         def start_worker() -> Process:
             return cluster.start_worker("-c", str(CONCURRENCY), wait=False)
 
         def is_at_rest() -> bool:
-            return not any(client.runs(state=state, limit=1) for state in ("queued", "running"))
+            counts = client.counts()
+            return not any(counts[state] for state in ("queued", "running", "sleeping"))
 
-        faults = wreak_havoc(cluster, receiver, start_worker, runs, seed)
-        settle_down(receiver, is_at_rest)
-        states = {run["id"]: run["state"] for run in client.runs(limit=runs)}
-        letters = client.dead_letters()
-        accounted = {letter["run_id"] for letter in letters}
-        stuck = sum(state != "succeeded" and id not in accounted for id, state in states.items())
-        score = Score("Skillrail", faults, runs - len(states), doubled(receiver), stuck)
-
-        # As an operator would: ask the receiver, then resolve or retry.
-        for letter in letters:
-            run_id, step = letter["run_id"], letter["step"]
-            if letter["needs_force"] and receiver.effects[f"{numbers[run_id]} {step}"]:
-                client.resolve(run_id, {})
-            else:
-                client.retry(run_id, force=True)
-        settle_down(receiver, is_at_rest)
-        whole = sum(all(receiver.effects[f"{n} {step}"] for step in EFFECTS) for n in range(runs))
-        score.lost, score.doubled = max(score.lost, runs - whole), doubled(receiver)
-        reasons = Counter(letter["reason"] for letter in letters)
-        score.remark = f"dead letters {dict(reasons)}; once settled, {whole} runs are whole"
-        return score
+        is_over, needed_a_person = threading.Event(), set[str]()
+        world = threading.Thread(
+            target=play_the_world, args=(client, receiver, runs, seed, is_over)
+        )
+        world.start()
+        try:
+            faults = wreak_havoc(cluster, receiver, start_worker, count, seed)
+            settle_down(receiver, is_at_rest)
+            for _ in range(MAX_ROUNDS_BY_HAND):
+                for letter in client.dead_letters():
+                    needed_a_person.add(letter["run_id"])
+                    with suppress(Refusal):  # the run has just moved; the next round has it
+                        settle_by_hand(client, receiver, runs, letter)
+                settle_down(receiver, is_at_rest)
+        finally:
+            is_over.set()
+            world.join()
+        found = judge(client, receiver, runs)
+        logs = (client.logs(run["id"]) for run in client.runs(limit=count))
+        asked = sum(line["event"] == "reconcile" for log in logs for line in log)
+        undone = sum(" undo-" in of for of in receiver.times)
+        remark = f"{len(needed_a_person)} of {count} runs needed a person; "
+        remark += f"reconcile was asked {asked} times; {undone} steps were undone"
+        is_too_many = reconciles and len(needed_a_person) > ceil(MAX_SHARE_FOR_A_PERSON * count)
+        return Score("Skillrail", faults, found, remark, is_too_many)
 
 
 def celery(runs: int, seed: int, acks_late: bool) -> Score:
@@ -129,7 +220,8 @@ def celery(runs: int, seed: int, acks_late: bool) -> Score:
         settle_down(receiver, lambda: not peer.messages())
         time.sleep(5)  # for the tasks in hand
         stuck = min(unfinished(), peer.messages())
-        return Score(peer.name, faults, unfinished() - stuck, doubled(receiver), stuck)
+        found = {"lost": unfinished() - stuck, "doubled": doubled(receiver), "stuck": stuck}
+        return Score(peer.name, faults, found)
 
 
 def main() -> None:
@@ -137,16 +229,17 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--no-reconcile", action="store_true", help="leave each doubt to a person")
     args = parser.parse_args()
 
     def show(score: Score) -> None:
-        counts = f"lost {score.lost}, doubled {score.doubled}, stuck {score.stuck}"
+        counts = ", ".join(f"{check} {count}" for check, count in score.violations.items())
         print(f"{score.name}: {counts}; kills {dict(score.faults)}; {score.remark}", flush=True)
 
-    show(ours := skillrail(args.runs, args.seed))
+    show(ours := skillrail(args.runs, args.seed, not args.no_reconcile))
     for acks_late in () if args.no_peers else (False, True):
         show(celery(args.runs, args.seed, acks_late))
-    sys.exit(bool(ours.lost or ours.doubled or ours.stuck))
+    sys.exit(any(ours.violations.values()) or ours.needs_people_too_often)
 
 
 if __name__ == "__main__":

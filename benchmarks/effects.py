@@ -2,6 +2,7 @@
 
 import os
 import time
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
@@ -11,11 +12,23 @@ PAUSE_SECONDS = 0.1
 _opener = build_opener(ProxyHandler({}))
 
 
-def visit(receiver: str, of: str, key: str) -> None:
+def visit(receiver: str, of: str, key: str, label: str = "") -> None:
     """See tests/receiver.py."""
-    _opener.open(
-        f"{receiver}/gate?{urlencode({'of': of, 'name': 'start', 'pid': os.getpid()})}"
-    ).close()
+    _get(f"{receiver}/gate", of=of, name="start", pid=os.getpid())
     time.sleep(PAUSE_SECONDS)
-    _opener.open(f"{receiver}/effect?{urlencode({'of': of, 'key': key})}").close()
+    _get(f"{receiver}/effect", of=of, key=key, label=label)
     time.sleep(PAUSE_SECONDS)
+
+
+def has_applied(receiver: str, of: str, label: str) -> bool:
+    try:
+        _get(f"{receiver}/find", of=of, label=label)
+    except HTTPError as error:
+        if error.code == 404:
+            return False
+        raise
+    return True
+
+
+def _get(url: str, **query: object) -> None:
+    _opener.open(f"{url}?{urlencode(query)}").close()

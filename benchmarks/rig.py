@@ -16,16 +16,32 @@ NOOPS = ["noop"] * 4
 NAPS = ["nap"] * 4
 
 _EFFECT = """
-from .effects import visit
+import time
+from skillrail import SkillError, TransientError
+from .effects import PAUSE_SECONDS, has_applied, visit
+
+def effect_of(params):
+    return f"{{params['n']}} {{params.get('called', '{name}')}}"
 
 def run(params, ctx):
+    if params.get("refuses"):
+        time.sleep(PAUSE_SECONDS)
+        raise SkillError("It is refused.", code="REFUSED")
     key = ctx.idempotency_key if {is_keyed} else ""
-    visit(params["receiver"], f"{{params['n']}} {name}", key)
+    visit(params["receiver"], effect_of(params), key, ctx.idempotency_key)
+"""
+_RECONCILE = """
+def reconcile(params, ctx):
+    if has_applied(params["receiver"], effect_of(params), ctx.idempotency_key):
+        return {}
+    raise TransientError("The receiver does not have it.", applied=False)
 """
 
 
 @contextmanager
-def rig(appendfsync: str = "always", **settings: Any) -> Iterator[Cluster]:
+def rig(
+    appendfsync: str = "always", reconciles: bool = False, **settings: Any
+) -> Iterator[Cluster]:
     with (
         tempfile.TemporaryDirectory(prefix="skillrail-bench-") as folder,
         Cluster(
@@ -42,7 +58,8 @@ def rig(appendfsync: str = "always", **settings: Any) -> Iterator[Cluster]:
         cluster.add_skill("nap", "import time\ndef run(p): time.sleep(0.2); return p", **contract)
         for name, idempotent in EFFECTS.items():
             code = _EFFECT.format(name=name, is_keyed=idempotent == "keyed")
-            cluster.add_skill(name, code, idempotent=idempotent)
+            code += _RECONCILE if reconciles and idempotent is not True else ""
+            cluster.add_skill(name, code, idempotent=idempotent, reconcile_after=2)
             shutil.copy(Path(__file__).with_name("effects.py"), cluster.skills / name)
         yield cluster
         gc.collect()  # a Celery result that outlives its Redis blocks in its finaliser
