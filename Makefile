@@ -10,7 +10,7 @@ test: lint
 	@scripts/setup --browser
 	$(BIN)/pytest -q --numprocesses 4 --dist loadfile
 
-# Tests that take minutes, or need Prometheus, an S3 server or a language model.
+# Tests that take long, or need Prometheus, an S3 server or a language model.
 test-slow: setup
 	scripts/install-test-servers
 	$(BIN)/pytest -q -m slow

@@ -47,11 +47,13 @@ def test_quiet_speech_after_long_silence_keeps_its_words_and_times(record, meeti
     assert done[0] < done[1] < done[-1] == sandbox.progress[-1][1] == 102.6
 
 
+@pytest.mark.slow
 def test_the_glossary_settles_a_spelling(record, meeting):
     inputs = {"file": record(part(meeting, 35.5, 41.8)), "language": "EN", "glossary": ["Ana"]}
     assert re.findall(r"\bAnn?a\b", text_of(run_skill(SKILL, inputs))) == ["Ana"]
 
 
+@pytest.mark.slow
 def test_a_mixed_meeting_keeps_both_languages(record, meeting, reference_data):
     chinese = sound_of(reference_data("audio/zh/spliced.flac"))
     sound = np.concatenate(
@@ -67,6 +69,7 @@ def test_a_mixed_meeting_keeps_both_languages(record, meeting, reference_data):
     assert "发放现金" in texts[-1]
 
 
+@pytest.mark.slow
 def test_a_second_attempt_resumes_after_the_last_checkpoint(record, meeting, monkeypatch):
     from faster_whisper import WhisperModel
 
