@@ -109,8 +109,6 @@ class Catalog:
             entry = self._entries.get(path)
             if not entry or entry.stamp != stamp or entry.shared is not by_parent[parent]:
                 entry = self._load(root, Path(path), stamp, by_parent[parent])
-            elif entry.skill and entry.skill.missing_packages:
-                entry = replace(entry, skill=entry.skill.with_packages_checked())
             yield path, entry
 
     def _load_shared(self, folder: Path) -> _SharedEntry:

@@ -48,8 +48,6 @@ class Skill:
     #: `input_schema` or `output_schema` -> the JSON file that it was read from.
     schema_files: Mapping[str, str] = field(default_factory=dict)
     requirements: tuple[str, ...] = ()
-    #: The requirements that this environment does not meet.
-    missing_packages: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()
     #: What is wrong with the folder now, when this is its last good version.
     bad_edit: Problem | None = None
@@ -81,9 +79,9 @@ class Skill:
         bad_edit = self.bad_edit or shared.bad_edit
         return replace(self, shared=shared, revision=revision, bad_edit=bad_edit)
 
-    def with_packages_checked(self) -> "Skill":
-        missing = unmet(self.requirements)
-        return self if missing == self.missing_packages else replace(self, missing_packages=missing)
+    @property
+    def missing_packages(self) -> tuple[str, ...]:
+        return unmet(self.requirements)
 
 
 def read_skill(folder: Path) -> Skill:
@@ -139,7 +137,7 @@ def make_skill(folder: Path, files: Files) -> Skill:
         requirements=tuple(requirements),
         warnings=tuple(warnings),
         is_ours=is_ours,
-    ).with_packages_checked()
+    )
 
 
 def _schema_in(folder: Path, name: str, files: dict[str, str], line: int | None) -> Json:

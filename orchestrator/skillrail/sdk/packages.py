@@ -1,7 +1,7 @@
 """Whether this environment has a package or one of Skillrail's extras, and how to get it."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 
 from packaging.requirements import Requirement
@@ -18,15 +18,12 @@ EXTRAS = {
     "models": "Downloading a model",
 }
 
-_present: set[str] = set()
+_met: set[str] = set()
 
 
 def missing_extra(name: str) -> tuple[str, ...]:
-    """What to install for it, if anything. An absent one is looked for anew: it may arrive."""
-    if name not in _present and (missing := unmet([f"skillrail[{name}]"])):
-        return missing
-    _present.add(name)
-    return ()
+    """What to install for it, if anything."""
+    return unmet([f"skillrail[{name}]"])
 
 
 def require(name: str) -> None:
@@ -44,8 +41,10 @@ def missing_packages(what: str, missing: Sequence[str]) -> SkillError:
     )
 
 
-def unmet(requirements: Iterable[str]) -> tuple[str, ...]:
-    return tuple(text for text in requirements if not _is_met(Requirement(text)))
+def unmet(requirements: Sequence[str]) -> tuple[str, ...]:
+    """One that is met is not looked for again. One that is not may be installed at any time."""
+    _met.update(text for text in requirements if text not in _met and _is_met(Requirement(text)))
+    return tuple(text for text in requirements if text not in _met)
 
 
 def _is_met(requirement: Requirement, for_extra: str = "") -> bool:

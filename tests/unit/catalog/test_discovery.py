@@ -161,7 +161,6 @@ def test_missing_packages_are_noticed_and_so_is_their_arrival(folders, monkeypat
     assert catalog.get("a").missing_packages == ("pydantic<1", "late-comer==1.0", "redis==0.1")
     folders.write(".site/late_comer-1.0.dist-info/METADATA", "Name: late-comer\nVersion: 1.0\n")
     monkeypatch.syspath_prepend(folders.root / ".site")
-    assert catalog.refresh()
     assert catalog.get("a").missing_packages == ("pydantic<1", "redis==0.1")
 
 
