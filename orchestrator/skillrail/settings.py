@@ -244,10 +244,13 @@ class Settings(BaseModel):
             url, self.storage_options, self.home / "downloads", is_private=not self.storage_url
         )
 
-    def zone_of(self, schedule: Schedule) -> ZoneInfo:
+    def zone(self) -> ZoneInfo:
         from tzlocal import get_localzone
 
-        return schedule.timezone or self.timezone or get_localzone()
+        return self.timezone or get_localzone()
+
+    def zone_of(self, schedule: Schedule) -> ZoneInfo:
+        return schedule.timezone or self.zone()
 
     def today(self) -> date:
         return datetime.now(self.timezone).date()

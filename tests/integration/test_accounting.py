@@ -1,5 +1,7 @@
 """A request sets off only what it says: each word is used, waited on, or refused."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from benchmarks import requests
@@ -16,7 +18,7 @@ FEBRUARY = {"start": "2026-02-01", "end": "2026-02-28"}
 
 @pytest.fixture(scope="module")
 def built_in():
-    return Planner(built_in_catalog())
+    return Planner(built_in_catalog(timezone="Europe/Berlin"))
 
 
 @pytest.fixture
@@ -196,6 +198,76 @@ def test_a_users_skill_with_no_effect_is_refused_only_for_what_changes_a_result(
     assert own.plan(ask("Check the stock of lamps, old chap")).unused == ["old chap"]
     with pytest.raises(IncompletePlan, match="last month"):
         own.plan(ask("Check the stock of lamps last month"))
+
+
+POST = "Write the minutes and post them to team "
+#: A Wednesday, at 14:00 in Berlin.
+NOW = datetime(2026, 3, 11, 13, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("request_", "time"),
+    [
+        (POST + "tomorrow at 9", "03-12T09:00:00+01:00"),
+        (POST + "in two hours", "03-11T16:00:00+01:00"),
+        (POST + "in an hour and a half", "03-11T15:30:00+01:00"),
+        (POST + "on Friday at 5pm", "03-13T17:00:00+01:00"),
+        (POST + "at 9 tonight, please", "03-11T21:00:00+01:00"),
+        (POST + "on 3 April at 10:30", "04-03T10:30:00+02:00"),
+        ("Tomorrow at 9, post the minutes to team", "03-12T09:00:00+01:00"),
+        ("Write the minutes now and mail them to a@b.co at noon tomorrow", "03-12T12:00:00+01:00"),
+        ("Open tickets for the action items at 17:30", "03-11T17:30:00+01:00"),
+        ("整理会议纪要，明天早上九点发到 team", "03-12T09:00:00+01:00"),
+        ("明天下午三点半把会议纪要发到 team", "03-12T15:30:00+01:00"),
+        ("整理会议纪要，半小时后发到 team", "03-11T14:30:00+01:00"),
+    ],
+)
+def test_a_clear_time_is_read_and_confirmed(built_in, request_, time):
+    plan = built_in.plan(ask(request_, MEETING, asked_at=NOW))
+    assert (plan.unused, plan.confirm) == ([], True)
+    assert plan.skills[0].startswith("meeting_")
+    assert plan.send_at.time.isoformat() == f"2026-{time}"
+
+
+@pytest.mark.parametrize(
+    ("request_", "why"),
+    [
+        (POST + "at 9am", "has passed"),
+        (POST + "tomorrow", "not one day and hour"),
+        (POST + "on Fridays at 5pm", "not one day and hour"),
+        (POST + "tomorrow at 5", "05:00 or Thu 2026-03-12 17:00"),
+        (POST + "next Friday at 5pm", "03-13 17:00 or Fri 2026-03-20"),
+        (POST + "on 29 March at 2:30am", "can mean"),  # the clocks leave that hour out
+        (POST + "tomorrow at 9 or 10", "not be all"),
+        (POST + "tomorrow at 9pm, London time", "not be all"),
+        (POST + "now and to ops tomorrow at 9", "may not"),
+        ("Post the minutes of the meeting today at 5pm to team", "may not say when"),
+        ("Write the minutes tomorrow at 9 and post them to team", "may not say when"),
+        ("Open tickets for the to-dos and post the minutes to ops tomorrow at 9", "only part"),
+        ("整理明天九点的会议纪要发到 team", "may not say when"),
+    ],
+)
+def test_an_unclear_time_waits_and_is_never_confirmed_beforehand(built_in, request_, why):
+    plan = built_in.plan(ask(request_, MEETING, asked_at=NOW))
+    assert plan.confirm and not plan.send_at and why in plan.warnings[-1]
+    with pytest.raises(IncompletePlan, match=why) as refused:
+        built_in.plan(ask(request_, MEETING, asked_at=NOW, confirmed=True))
+    assert refused.value.code == "UNCLEAR_TIME"
+
+
+@pytest.mark.parametrize(
+    ("request_", "file"),
+    [
+        (POST + "every Friday at 5pm", MEETING),
+        (POST + "for tomorrow's meeting", MEETING),
+        (POST + "by 5pm", MEETING),
+        ("Tell ops the build is green tomorrow at 9am", None),
+        ('Open a ticket titled "Fix it" due tomorrow at 5pm', None),
+    ],
+)
+def test_a_time_that_is_about_something_else_only_waits(built_in, request_, file):
+    plan = built_in.plan(ask(request_, file, asked_at=NOW))
+    assert plan.confirm and not plan.send_at
 
 
 def test_a_statement_is_no_order(own):

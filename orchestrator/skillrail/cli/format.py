@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from skillrail.cli.output import describe_error, print_json, print_table, say
-from skillrail.client.text import duration, pretty, wait_in_words
+from skillrail.client.text import duration, pretty, send_time, wait_in_words
 
 View = Mapping[str, Any]
 
@@ -21,6 +21,8 @@ def show_run(run: View) -> None:
         say(f"Warning: {warning}\n")
     if run["unused"] and not run["confirmation"]:
         say(f"{unused_words(run['unused'])}\n")
+    if run["send_at"] and not run["confirmation"]:
+        say(f"{send_time(**run['send_at'])}\n")
     if run["steps"]:
         rows = [(s["id"], s["state"], s["attempts"] or "", remark(s)) for s in run["steps"]]
         print_table(("STEP", "STATE", "ATTEMPTS", ""), rows)
@@ -139,7 +141,8 @@ def what_waits(run: View) -> str:
         for effect in confirmation["later_effects"]:
             lines += ["", f"Approval also lets {effect['id']} run later."]
             lines += [f"  {name}: {_brief(value)}" for name, value in effect["input"].items()]
-        lines += ["", unused_words(confirmation["unused"])]
+        lines += ["", unused_words(confirmation["unused"])] if confirmation["unused"] else []
+        lines += ["", send_time(**run["send_at"])] if run["send_at"] else []
     return "\n".join(lines)
 
 

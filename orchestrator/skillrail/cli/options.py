@@ -20,7 +20,7 @@ Key = Annotated[
     str | None, typer.Option("--key", help="A repeat with this key returns the first run.")
 ]
 Yes = Annotated[
-    bool, typer.Option("--yes", "-y", help="Go ahead even if part of the request is unused.")
+    bool, typer.Option("--yes", "-y", help="Confirm the request's time, and any unused words.")
 ]
 At = Annotated[
     str | None, typer.Option("--at", metavar="TIME", help="Start then, as in 2027-01-31T09:00.")

@@ -96,15 +96,24 @@ class LaterEffect(TypedDict):
     input: Json
 
 
+class SendTime(TypedDict):
+    #: As the request has them.
+    words: str
+    time: str
+
+
 class Confirmation(TypedDict):
     step: str
     unused: list[str]
     later_effects: list[LaterEffect]
+    send_at: NotRequired[SendTime]
 
 
 class Run(RunSummary):
     inputs: Json
     unused: list[str]
+    #: The time that the request names, before which no effect starts.
+    send_at: SendTime | None
     confirmation: Confirmation | None
     #: While a worker plans, such as a model's download. Steps have their own.
     progress: Progress | None
@@ -132,10 +141,35 @@ class DeadLetter(TypedDict):
     commands: dict[str, str]
 
 
+class PlanNode(TypedDict):
+    id: str
+    title: str | None
+    #: None for a step that only waits.
+    skill: str | None
+    needs: list[str]
+    #: The `for_each` step whose items go through it.
+    inside: str | None
+    conditions: list[str]
+    #: A reference, or the length of a list that is written out.
+    for_each: str | int | None
+    max_parallel: int | None
+    approval: str | bool | None
+    approval_timeout: float | None
+    sleep: float | str | None
+    wait_for: str | None
+    timeout: float | None
+    #: The skill that takes it back.
+    undo: str | None
+
+
 class Plan(TypedDict):
     skills: list[str]
     steps: list[dict[str, str]]
     conditions: dict[str, str]
+    graph: list[PlanNode]
+    #: The same as a Mermaid flowchart.
+    mermaid: str
+    send_at: SendTime | None
     inputs: Json
     reason: str
     layer: str

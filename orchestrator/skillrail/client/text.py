@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Mapping
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 SECONDS_BETWEEN_LINES = 2
@@ -46,6 +46,15 @@ def wait_in_words(wait: Mapping[str, Any], zone: tzinfo | None = None) -> str:
     doing, link = _WAITS[wait["reason"]]
     until = wait["until"] and local_time(wait["until"], zone, "%Y-%m-%d %H:%M:%S %Z")
     return doing.format_map(wait) + (f" {link} {until}" if until else "")
+
+
+def send_time(words: str, time: str | datetime) -> str:
+    """How a request's time was understood."""
+    at = datetime.fromisoformat(str(time))
+    read = f"“{words}” is read as {at:%A %F %T} ({timezone(at.utcoffset() or timedelta())})."
+    if at < datetime.now(UTC):
+        return f"{read} That has passed, so nothing waits for it."
+    return f"{read} Nothing is sent before then."
 
 
 def as_lines(tell: Callable[[str], None]) -> Callable[[float, float | None, str | None], None]:

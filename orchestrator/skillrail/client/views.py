@@ -10,6 +10,7 @@ from typing import Any
 
 from skillrail.catalog.workflow.contract import Node
 from skillrail.client import models
+from skillrail.client.graph import graph_view, mermaid
 from skillrail.client.hints import Surface, in_words, shown
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING, RunState, StepState
@@ -61,6 +62,7 @@ def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> mo
         **summary_view(run, viewer),
         "inputs": run.masked(run.shown(lambda: run.inputs) or {}),
         "unused": plan.unused if plan else [],
+        "send_at": _send_at(plan),
         "confirmation": run.shown(lambda: confirmation_view(run)),
         "progress": _decoded(planning and planning.progress),
         "output": run.masked_output(run.shown(lambda: run.output)) if with_results else None,
@@ -118,7 +120,7 @@ def log_view(run: RunRecord, lines: list[Json], surface: Surface) -> list[Json]:
 
 
 def confirmation_view(run: RunRecord) -> models.Confirmation | None:
-    """While a run waits because of unused words: those, and the effects after the waiting one."""
+    """While a run waits to be confirmed: its unused words, and the effects still to come."""
     waiting = next((s.id for s in run.steps.values() if s.state is StepState.WAITING), None)
     if not (waiting and run.plan and run.needs_confirmation(waiting)):
         return None
@@ -128,7 +130,10 @@ def confirmation_view(run: RunRecord) -> models.Confirmation | None:
         if step.is_effect and step.node.id != waiting
         for known in step.known_inputs()
     ]
-    return {"step": waiting, "unused": run.plan.unused, "later_effects": later}
+    view: models.Confirmation = {"step": waiting, "unused": run.plan.unused, "later_effects": later}
+    if send_at := _send_at(run.plan):
+        view["send_at"] = send_at
+    return view
 
 
 def plan_view(plan: Plan) -> models.Plan:
@@ -136,6 +141,9 @@ def plan_view(plan: Plan) -> models.Plan:
         "skills": plan.skills,
         "steps": [{"id": step.id, "skill": step.choices[0].name} for step in plan.root.steps()],
         "conditions": {step.id: said for step in plan.root.steps() if (said := _condition(step))},
+        "graph": (graph := graph_view(plan.root)),
+        "mermaid": mermaid(graph),
+        "send_at": _send_at(plan),
         "inputs": plan.inputs,
         "reason": plan.reason,
         "layer": plan.layer,
@@ -145,6 +153,12 @@ def plan_view(plan: Plan) -> models.Plan:
         "unused": plan.unused,
         "confirm": plan.confirm,
     }
+
+
+def _send_at(plan: Plan | None) -> models.SendTime | None:
+    if not (plan and plan.send_at):
+        return None
+    return {"words": plan.send_at.words, "time": plan.send_at.time.isoformat()}
 
 
 def _condition(step: Node) -> str:

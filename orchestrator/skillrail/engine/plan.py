@@ -5,7 +5,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from skillrail.catalog.workflow.contract import Contract, Node, Workflow
 from skillrail.engine.forecast import Upcoming, forecast
@@ -30,11 +30,21 @@ class RunRequest(BaseModel):
     #: The run sleeps until this time, or for this many seconds, before its first step.
     at: datetime | None = None
     delay: float | None = None
+    #: What "in two hours" counts from, if not now. A run has it as its time of creation.
+    asked_at: datetime | None = Field(None, exclude=True)
 
 
 class Candidate(BaseModel):
     skill: str
     score: float
+
+
+class SendTime(BaseModel):
+    """When a request asks for its effects, and in which words."""
+
+    words: str
+    #: With the offset of the `timezone` setting.
+    time: datetime
 
 
 class Plan(BaseModel):
@@ -50,6 +60,8 @@ class Plan(BaseModel):
     warnings: list[str] = []
     #: The parts of the request that chose no skill and filled no input.
     unused: list[str] = []
+    #: No effect starts before it.
+    send_at: SendTime | None = None
 
     def upcoming(self, outputs: Outputs | None = None) -> list[Upcoming]:
         """The steps that may yet run, given these outputs."""
@@ -60,9 +72,14 @@ class Plan(BaseModel):
         return any(step.is_effect for step in self.upcoming())
 
     @property
+    def is_open_to_question(self) -> bool:
+        """It leaves words unused, or has read a time from them."""
+        return bool(self.unused or self.send_at)
+
+    @property
     def confirm(self) -> bool:
         """Whether a run would wait for a person before its first effect."""
-        return bool(self.unused) and self.has_effect()
+        return self.is_open_to_question and self.has_effect()
 
     @property
     def effects_digest(self) -> str:

@@ -27,8 +27,9 @@ Skillrail runs jobs, such as meeting minutes and reports, on workers that outliv
 conversation. Find a skill with list_skills, start it with submit_run, and follow it with get_run. \
 Tell the user the run's id. A run that is `waiting` or `dead_lettered` needs a person, in the \
 console or with the skillrail command; submitting it again could repeat a side effect. \
-A run with a `confirmation` waits because its plan left the words in `unused` out: show the user \
-those and the waiting step's `input`, and leave the decision to them. \
+A run with a `confirmation` waits because its plan left the words in `unused` out, or read the \
+time in `send_at` from them: show the user those and the waiting step's `input`, \
+and leave the decision to them. \
 A `sleeping` run goes on by itself, at the time or on the signal in its `waiting_for`."""
 
 _LISTED = ("name", "description", "when_to_use")

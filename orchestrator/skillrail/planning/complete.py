@@ -1,11 +1,14 @@
 """Takes chosen skills to a checked plan: fills their inputs, and adds the producers they lack."""
 
+from datetime import datetime
+
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import Manifest
 from skillrail.engine.plan import Plan, RunRequest
 from skillrail.planning.assemble import Assembler
 from skillrail.planning.coverage.account import MAX_CHARS, Account
 from skillrail.planning.coverage.accountant import Accountant
+from skillrail.planning.coverage.timing import read_send_time
 from skillrail.planning.coverage.verdict import judge
 from skillrail.planning.draft import Call, Draft, IncompletePlan, Value, file_name_of
 from skillrail.planning.producers import sole_producer
@@ -25,7 +28,7 @@ class Completer:
 
     def __init__(self, catalog: Catalog, routes: RouteFiles) -> None:
         self._skills = catalog.skills
-        self._channels = catalog.settings.channels
+        self._settings, self._channels = catalog.settings, catalog.settings.channels
         self._routes = routes
         self._assembler = Assembler(catalog)
 
@@ -52,8 +55,18 @@ class Completer:
         schemas = [properties(call.skill.input_schema) for call in draft.calls]
         if file_name_of(run_request) and all(schema and "file" not in schema for schema in schemas):
             account.is_in_doubt = True  # the request may be about a file that nothing reads
+        if plan.has_effect():
+            read_send_time(plan, account, run_request, self._now(run_request))
         judge(plan, account, run_request)
         return plan
+
+    def _now(self, run_request: RunRequest) -> datetime:
+        zone = self._settings.zone()
+        if run_request.asked_at:
+            return run_request.asked_at.astimezone(zone).replace(microsecond=0)
+        return datetime.combine(run_request.today, datetime.now(zone).timetz()).replace(
+            microsecond=0
+        )
 
     def _read(
         self, call: Call, draft: Draft, run_request: RunRequest, accountant: Accountant

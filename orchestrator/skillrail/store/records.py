@@ -1,6 +1,7 @@
 """A run as Redis holds it."""
 
 from collections.abc import Callable, Iterator, Set
+from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
@@ -295,14 +296,21 @@ class RunRecord:
 
     @property
     def is_unconfirmed(self) -> bool:
-        """Part of the request is unused, and nobody has confirmed the run's effects."""
-        if not (self.plan and self.plan.unused) or self.run_request.confirmed:
+        """The plan may have misread the request, and nobody has confirmed the run's effects."""
+        if not (self.plan and self.plan.is_open_to_question) or self.run_request.confirmed:
             return False
         return self._fields.get("confirmed") != self.plan.effects_digest
 
     def needs_confirmation(self, step_id: str) -> bool:
         """Whether a ready step is an effect that must wait until the run is confirmed."""
         return self.is_unconfirmed and not ids.undone_by(step_id) and self.ready(step_id).is_effect
+
+    def held_until(self, step: StepRecord) -> datetime | None:
+        """For a ready effect, the time that the request named, unless it has slept until then."""
+        if not (self.plan and self.plan.send_at) or step.is_due:
+            return None
+        is_own = not (step.parent or step.undoes or ids.item_around(step.id))
+        return self.plan.send_at.time if is_own and self.ready(step.id).is_effect else None
 
     @property
     def may_have_applied(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 import logging
 import traceback
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
 from skillrail.catalog.catalog import Catalog
@@ -111,6 +112,8 @@ class StepTask:
         is_unconfirmed = not record.parent and run.needs_confirmation(record.id)
         if not record.reconciling and (is_unconfirmed or attempt.needs_approval):
             return Wait("approval", ready.approval.approval_timeout if ready.approval else None)
+        if not record.reconciling and (time := run.held_until(record)):
+            return Wait("time", time)
         if attempt.is_fan_out:
             return "fan_out" if params["items"] else gather({})
         if not skill:
@@ -153,6 +156,7 @@ class StepTask:
     def _plan(self, attempt: Attempt) -> Plan:
         self._catalog.refresh()
         run, request = attempt.run, attempt.run.run_request
+        request.asked_at = datetime.fromtimestamp(run.created_at / 1000, UTC)
         attempt.params = {"request": request.request}
         failed = self._store.run(run.id).steps[run.replanned] if run.replanned else None
         error = self._store.payloads.unpack(failed.error) if failed and failed.error else None

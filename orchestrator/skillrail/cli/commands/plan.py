@@ -1,7 +1,7 @@
 """`plan` and `eval`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,12 +9,16 @@ from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View, unused_words
 from skillrail.cli.options import AsJson, InputFile, Inputs, Key, Out, Request, Skills, Yes
 from skillrail.cli.output import EXIT_REFUSED, describe_error, note, print_table, report, say
-from skillrail.client.text import as_lines
+from skillrail.client.text import as_lines, send_time
+
+if TYPE_CHECKING:
+    from skillrail.client.models import PlanNode
 
 CasesFile = Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")]
 Execute = Annotated[
     bool, typer.Option("--execute", help="Also run the plans, side effects and all.")
 ]
+Mermaid = Annotated[bool, typer.Option("--mermaid", help="Print only the graph, as Mermaid.")]
 
 
 def plan(
@@ -26,14 +30,15 @@ def plan(
     yes: Yes = False,
     out: Out = None,
     as_json: AsJson = False,
+    mermaid: Mermaid = False,
 ) -> None:
-    """Show the chain that a request would run, and why. Runs nothing."""
+    """Show the steps that a request would run, and why. Runs nothing."""
     with connected(as_json) as client:
         given, progress = inputs_from(file, inputs), as_lines(note)
         shown = client.plan(
             request, skills=skills or (), inputs=given, confirmed=yes, progress=progress
         )
-    report(shown, as_json, _print_plan)
+    report(shown, as_json, _print_mermaid if mermaid else _print_plan)
     if "error" in shown:
         raise typer.Exit(EXIT_REFUSED)
 
@@ -55,16 +60,39 @@ def _print_plan(shown: View) -> None:
         (name, value["name"] if is_file(value) else to_json(value)[:60], shown["sources"][name])
         for name, value in shown["inputs"].items()
     ]
-    conditions = shown["conditions"]
-    steps = [(s["id"], s["skill"], conditions.get(s["id"], "always")) for s in shown["steps"]]
-    _print_section(["STEP", "SKILL", "RUNS"], steps)
+    _print_steps(shown["graph"])
     _print_section(["INPUT", "VALUE", "FROM"], inputs)
     scores = [(one["skill"], f"{one['score']:.2f}") for one in shown["candidates"]]
     _print_section(["CANDIDATE", "SCORE"], scores)
     if shown["unused"]:
         say(f"\n{unused_words(shown['unused'])}")
+    if shown["send_at"]:
+        say(f"\n{send_time(**shown['send_at'])}")
     if shown["confirm"]:
         say("So the run would wait for approval before its first effect, unless given --yes.")
+    _note_problems(shown)
+
+
+def _print_steps(graph: list["PlanNode"]) -> None:
+    """A plain chain needs no column for needs, and most have none for undo."""
+    from skillrail.client.graph import remarks
+
+    ids = [node["id"] for node in graph]
+    columns = {"STEP": ids, "SKILL": [node["skill"] or "-" for node in graph]}
+    if any(node["needs"] != ids[:place][-1:] for place, node in enumerate(graph)):
+        columns["NEEDS"] = [", ".join(node["needs"]) or "-" for node in graph]
+    if any(node["undo"] for node in graph):
+        columns["UNDO"] = [node["undo"] or "-" for node in graph]
+    columns["RUNS"] = ["; ".join(remarks(node)) or "always" for node in graph]
+    _print_section(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _print_mermaid(shown: View) -> None:
+    say(shown["mermaid"].rstrip())
+    _note_problems(shown)
+
+
+def _note_problems(shown: View) -> None:
     for warning in shown["warnings"]:
         note(f"Warning: {warning}")
     if "error" in shown:

@@ -48,10 +48,11 @@ def check_schedules(catalog: Catalog) -> Iterator[Finding]:
             yield Finding.of(error, about=f"The schedule {name}: ")
             continue
         if plan and plan.confirm:
+            asked = [*plan.unused, *([plan.send_at.words] if plan.send_at else [])]
             yield Finding(
                 "warning",
-                f"The schedule {name} would wait for approval each time, since its plan does not "
-                f"use {', '.join(f'“{words}”' for words in plan.unused)}.",
+                f"The schedule {name} would wait for approval each time, because of the words "
+                f"{', '.join(f'“{words}”' for words in asked)}.",
                 "Reword its `request`, or give `skills` and `inputs` in its place.",
             )
         elif due := next(CronSim(schedule.cron, datetime.now(zone)), None):

@@ -16,6 +16,8 @@ class Account:
     text: str
     #: The positions of what chose a skill, filled an input, or only joins or thanks.
     used: set[int] = field(default_factory=set)
+    #: Those of the values that filled an input.
+    filled: set[int] = field(default_factory=set)
     #: Those of what is unused, but is known to change no result.
     harmless: set[int] = field(default_factory=set)
     #: Those of what must be confirmed before an effect, whatever else uses them.

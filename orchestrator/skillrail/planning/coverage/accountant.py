@@ -46,6 +46,7 @@ class Accountant:
         words = Excerpt.whole(self.account.text).cut(start, start + len(match.string))
         slots = [match.span(name) for name in match.re.groupindex if match[name]]
         self.account.used |= words.spans_in_request([*spelled_out(match, whole=True), *slots])
+        self.account.filled |= words.spans_in_request(slots)
         for slot in slots:
             self._doubt_content(words, slot)
 
@@ -132,6 +133,7 @@ class Accountant:
 
     def _use(self, words: Excerpt, finding: Finding) -> None:
         self.account.used |= words.spans_in_request([finding.said, *finding.cues])
+        self.account.filled |= words.spans_in_request([finding.said])
         if finding.is_doubtful:
             self._doubt(words, finding.said)
         if finding.is_content:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from skillrail.catalog.manifest import Manifest
+from skillrail.planning.coverage.timing import opening_time
 from skillrail.planning.retrieval.clauses import Clause, split_clauses
 from skillrail.planning.retrieval.encoder import Encoder, SpellingEncoder, Vectors
 from skillrail.planning.retrieval.index import MAX_CHARS, Index
@@ -61,5 +62,6 @@ class Scorer:
 
 def _readings(request: str, file_name: str | None) -> list[Clause]:
     words = Excerpt.whole(request[:MAX_CHARS].encode(errors="replace").decode())
+    words = words.cut(opening_time(words.text), len(words.text))
     clauses = split_clauses(words, file_name)
     return [Clause(words), *(clauses if len(clauses) > 1 else [])]

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillrail.client.client import Client
 from skillrail.client.hints import shown
-from skillrail.client.text import duration, local_time, wait_in_words
+from skillrail.client.text import duration, local_time, send_time, wait_in_words
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.files import files_in, is_file
 from skillrail.web.console import format
@@ -26,6 +26,7 @@ _TEMPLATES.filters |= {
     "duration": duration,
     "files": lambda value: list(dict.fromkeys(files_in(value))),
     "markdown": format.markdown,
+    "send_time": send_time,
     "shown": format.shown,
     "state_name": format.state_name,
     "took": format.took,
