@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from celery import Celery, chain
+from celery import Celery, chain, chord
 
 from benchmarks.effects import visit
 from tests.cluster import Cluster, Process, until
@@ -63,6 +63,10 @@ class Peer:
 
     def submit(self, task: str) -> Any:
         return chain(*(self.app.signature(task, args=[1] if n == 0 else []) for n in range(4)))()
+
+    def submit_chord(self, branches: int) -> Any:
+        noop = self.app.tasks["noop"]
+        return chain(noop.s(1), chord([noop.s() for _ in range(branches)], noop.s()))()
 
     def submit_effects(self, calls: Sequence[tuple[str, str, bool]]) -> None:
         chain(*(self.app.signature("effect", args=call, immutable=True) for call in calls))()
