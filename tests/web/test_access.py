@@ -124,7 +124,8 @@ def test_a_key_is_its_callers_own(locked_site):
     client = locked_site.cluster.client
     scheduled = submission.submit(client._backend, None, ["double"], {"n": 1}, Key("night")).id
     firsts = [submit(token) for token in TOKENS]
-    assert len({scheduled, *firsts}) == 4 and firsts == [submit(token) for token in TOKENS]
+    assert len({scheduled, *firsts}) == len(TOKENS) + 1
+    assert firsts == [submit(token) for token in TOKENS]
     assert client.submit(skills=["double"], inputs={"n": 1}, key="night").id == submit("admin")
 
 
