@@ -210,6 +210,7 @@ NOW = datetime(2026, 3, 11, 13, tzinfo=UTC)
     [
         (POST + "tomorrow at 9", "03-12T09:00:00+01:00"),
         (POST + "in two hours", "03-11T16:00:00+01:00"),
+        (POST + "in 1440 minutes", "03-12T14:00:00+01:00"),
         (POST + "in an hour and a half", "03-11T15:30:00+01:00"),
         (POST + "on Friday at 5pm", "03-13T17:00:00+01:00"),
         (POST + "at 9 tonight, please", "03-11T21:00:00+01:00"),
@@ -234,6 +235,7 @@ def test_a_clear_time_is_read_and_confirmed(built_in, request_, time):
     [
         (POST + "at 9am", "has passed"),
         (POST + "tomorrow", "not one day and hour"),
+        (POST + "in a few hours", "not one day and hour"),
         (POST + "on Fridays at 5pm", "not one day and hour"),
         (POST + "tomorrow at 5", "05:00 or Thu 2026-03-12 17:00"),
         (POST + "next Friday at 5pm", "03-13 17:00 or Fri 2026-03-20"),

@@ -7,6 +7,12 @@ from skillrail.catalog.workflow.contract import Node, Workflow
 from skillrail.client.models import PlanNode
 
 _UNITS = ("d", 86_400), ("h", 3600), ("m", 60)
+_UNSAFE = re.compile(
+    r"[^\w ,.$-]"
+    r"|(?<![^\W_])_|_(?![^\W_])|^-|^\d(?=\d*\. )"  # Markdown's emphasis and lists
+    r"|\$(?=\$)"  # a formula
+    r"|(?<=direction) "  # Mermaid reads "direction TB" as a statement, even within quotes
+)
 
 
 def graph_view(root: Workflow) -> list[PlanNode]:
@@ -105,9 +111,7 @@ def _label(*lines: str | None) -> str:
     def as_entity(sign: re.Match[str]) -> str:
         return f"#{ord(sign[0])};"
 
-    # A lone `_` is safe within a word. Elsewhere it is Markdown's, and `$$` would open a formula.
-    unsafe = re.compile(r"[^\w ,.$-]|\$(?=\$)|(?<![^\W_])_|_(?![^\W_])|^-|^\d(?=\d*\. )")
-    escaped = (unsafe.sub(as_entity, " ".join(line.split())) for line in lines if line)
+    escaped = (_UNSAFE.sub(as_entity, " ".join(line.split())) for line in lines if line)
     return f'"{"<br/>".join(escaped)}"'
 
 

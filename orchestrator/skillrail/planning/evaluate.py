@@ -106,7 +106,7 @@ def _understanding_report(outcomes: Sequence[Outcome]) -> Json:
         ]
         if not outcome.confirms_as_expected:
             goes = (
-                f"it waits on {', '.join(plan.unused)}"
+                f"it waits on {', '.join(plan.unused) or 'its time'}"
                 if plan and plan.confirm
                 else "it goes ahead"
             )

@@ -1,7 +1,7 @@
 import json
 import re
 
-TITLE = 'end"] --> x["<b>`$$a$$` #1; %% *x* _y_\n完成'
+TITLE = 'end"] --> x["<b>`$$a$$` #1; %% *x* _y_\n完成 direction TB'
 
 
 def test_plan_shows_the_graph_in_three_forms(folders):
@@ -43,4 +43,5 @@ def test_plan_shows_the_graph_in_three_forms(folders):
     lines = [line.strip() for line in chart.splitlines()]
     assert {"s3 --> s6", 's0 -. undo .-> s0u["act"]', "end"} <= set(lines)
     label = re.fullmatch(r's0\["((?:[\w ,.$-]|#\d+;)*)<br/>act"\]', lines[1])[1]
+    assert "direction TB" not in label
     assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == TITLE.replace("\n", " ")

@@ -19,12 +19,13 @@ from skillrail.sdk.dates.relative import (
 WORKING_HOURS = range(8, 13)
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "秒": 1, "分": 60, "小": 3600, "钟": 3600}
+_DECIMAL = r"(?<![\d.])\d{1,6}(?:\.\d{1,2})?"
 _LENGTH = (
-    rf"(?P<count>half an?|\d+\.\d+|{CARDINAL})(?P<half> and a half)? ?"
+    rf"(?P<count>half an?|{_DECIMAL}|{CARDINAL})(?P<half> and a half)? ?"
     r"(?P<unit>h(?:ours?|rs?)?|min(?:ute)?s?|m|sec(?:ond)?s?|s)(?![a-z])(?P<more> and a half)?"
 )
 _HAN_LENGTH = (
-    rf"(?P<count>半|\d+\.\d+|{HAN_NUMBER}) ?个?(?P<half>半)?(?P<unit>小时|钟头|分钟|秒钟?)"
+    rf"(?P<count>半|{_DECIMAL}|{HAN_NUMBER}) ?个?(?P<half>半)?(?P<unit>小时|钟头|分钟|秒钟?)"
     "(?P<more>半)?"
 )
 _ANY_LENGTH, _ANY_HAN_LENGTH = (re.sub(r"\?P<\w+>", "?:", p) for p in (_LENGTH, _HAN_LENGTH))
@@ -32,6 +33,9 @@ _LENGTHS = rf"{_ANY_LENGTH}(?:(?: and|,)? {_ANY_LENGTH}){{0,2}}"
 _DELAY = whole_phrase(
     rf"in {_LENGTHS}(?:'? time| from now)?|{_LENGTHS} from now"
     rf"|过?(?:{_ANY_HAN_LENGTH}){{1,3}}[之以]?后|过(?:{_ANY_HAN_LENGTH}){{1,3}}"
+)
+_SOME_TIME = whole_phrase(
+    "in (?:a few|a couple(?: of)?|several) (?:hours|min(?:ute)?s)|几个?(?:小时|分钟)[之以]?后"
 )
 _MINUTES = r"(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)"
 _CLOCKS = [
@@ -70,6 +74,7 @@ def find_moments(text: str, now: datetime) -> list[Moment]:
     clocks = [match for pattern in _CLOCKS for match in pattern.finditer(plain)]
     found = [
         *_exact(plain, now),
+        *(Moment(*vague.span(), []) for vague in _SOME_TIME.finditer(plain)),
         *(_at_an_hour(clock, days, now) for clock in clocks),
         *(Moment(day.start, day.end, []) for day in days if _lies_ahead(day, now.date())),
     ]
