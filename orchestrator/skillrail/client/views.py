@@ -10,7 +10,6 @@ from typing import Any
 
 from skillrail.catalog.workflow.contract import Node
 from skillrail.client import models
-from skillrail.client.graph import graph_view, mermaid
 from skillrail.client.hints import Surface, in_words, shown
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING, RunState, StepState
@@ -137,6 +136,8 @@ def confirmation_view(run: RunRecord) -> models.Confirmation | None:
 
 
 def plan_view(plan: Plan) -> models.Plan:
+    from skillrail.client.graph import graph_view, mermaid
+
     return {
         "skills": plan.skills,
         "steps": [{"id": step.id, "skill": step.choices[0].name} for step in plan.root.steps()],
