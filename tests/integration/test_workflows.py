@@ -297,6 +297,39 @@ def test_a_failed_run_is_undone_by_a_cancel_unless_it_says_not_to(flows):
     run = flows.start(act("c", undo=undo("c")), act("d", approval=True)).wait(60)
     assert flows.client.reject(run.id, undo=False).state == "cancelled"
     assert flows.effects == {"a": 1, "undo a": 1, "c": 1}
+    assert states(flows.client.cancel(run.id).wait(60))["c"] == "undone"
+
+
+def test_no_retry_builds_on_a_step_whose_undo_is_in_doubt(flows, receiver):
+    receiver.close_gate("after undo b")
+    steps = act("a", undo=undo("a")), act("b", undo=undo("b")), act("c", given={"fails": 1})
+    run = flows.start(*steps, on_failure="undo")
+    os.kill(flows.arrival("after undo b", "undo b"), signal.SIGKILL)
+    assert run.wait(60).state == "dead_lettered"
+    flows.client.cancel(run.id, undo=False)
+    with pytest.raises(Refusal, match="may or may not have been undone"):
+        flows.client.retry(run.id, force=True)
+    assert flows.client.cancel(run.id).state == "dead_lettered"
+    assert flows.client.dead_letters(run_id=run.id)[0]["step"] == "b:undo"
+    assert flows.client.resolve(run.id, {}).wait(60).state == "cancelled"
+    assert flows.client.retry(run.id).wait(60).state == "succeeded"
+    assert flows.effects == {"a": 2, "b": 2, "c": 1, "undo a": 1, "undo b": 1}
+
+
+def test_a_keyed_step_of_a_cancelled_run_goes_again_only_by_force(flows):
+    code = "from skillrail import TransientError\ndef run(): raise TransientError('Cut off.')"
+    flows.cluster.add_skill("cut_off", code, idempotent="keyed")
+    run = flows.start(act("a", use="cut_off", undo=undo("a"), backoff="1h"))
+    until(lambda: states(flows.client.get(run.id))["a"] == "retrying")
+    assert flows.client.cancel(run.id).state == "dead_lettered"
+    with pytest.raises(Refusal, match="taken effect"):
+        flows.client.retry(run.id)
+
+
+def test_waits_for_one_signal_need_one_schema(flows):
+    waits = [{"id": t, "wait_for": "go", "schema": {"type": t}} for t in ("integer", "string")]
+    with pytest.raises(Refusal, match="two schemas"):
+        flows.start(*waits)
 
 
 def test_a_step_that_is_running_at_a_cancel_is_undone_if_it_finishes(flows, receiver):

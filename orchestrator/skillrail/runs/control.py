@@ -70,8 +70,8 @@ def discard(store: Store, run: RunRecord, undo: bool = True) -> None:
 
 
 def cancel(store: Store, run: RunRecord, undo: bool = True) -> None:
-    """A run that has failed can be cancelled too, if it has steps to undo."""
-    if run.state is RunState.FAILED and undo and preview(run):
+    """A run that has failed or was cancelled can be cancelled too, if it has steps to undo."""
+    if run.state in (RunState.FAILED, RunState.CANCELLED) and undo and preview(run):
         _end(store, run, "cancelled", [], undo)
     elif run.state in (RunState.SUCCEEDED, RunState.FAILED):
         raise wrong_state(f"Run {run.id} has already {run.state}.", "There is nothing to cancel.")

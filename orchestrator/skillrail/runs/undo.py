@@ -21,7 +21,7 @@ class Undoing:
 
 def preview(run: RunRecord) -> list[Undoing]:
     """In the order in which they would be undone."""
-    if run.state in (RunState.SUCCEEDED, RunState.CANCELLED):
+    if run.state is RunState.SUCCEEDED:
         return []
     unsure = [
         Undoing(step.id, undo.choices[0].name, None, is_sure=False)

@@ -355,7 +355,8 @@ class RunRecord:
                         yield from listed(node.each, f"{item.id}/")
 
         assert self.plan
-        undos = (s for s in self.steps.values() if s.undoes and (s.is_wanted or s.attempts))
+        undos = (s for s in self.steps.values() if s.undoes)
+        undos = (s for s in undos if s.is_wanted or s.state is not StepState.PENDING)
         in_order = sorted(undos, key=lambda s: (s.started_at is None, s.started_at, -s.sequence))
         return [*listed(self.plan.root, ""), *((step, None) for step in in_order)]
 

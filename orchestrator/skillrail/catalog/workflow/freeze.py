@@ -21,7 +21,17 @@ AS_WRITTEN = WorkflowStep.model_fields.keys() & Node.model_fields.keys() - {"id"
 
 def freeze(catalog: Catalog, chain: Sequence[WorkflowStep]) -> Workflow:
     """Raises Refusal for an unknown skill, or a workflow that cannot be flattened."""
-    return Workflow(nodes=_Freezer(catalog).nodes(chain, prefix="", inside=()))
+    root = Workflow(nodes=_Freezer(catalog).nodes(chain, prefix="", inside=()))
+    by_signal: dict[str | None, Node] = {}
+    for step in (step for step in root.all_steps() if step.signal_schema):
+        # A signal is checked when it is sent, which may be before any step waits for it.
+        if (first := by_signal.setdefault(step.wait_for, step)).signal_schema != step.signal_schema:
+            raise Refusal(
+                f"The steps {first.id} and {step.id} wait for {step.wait_for} with two schemas.",
+                code="INVALID_WORKFLOW",
+                suggestion="Give them the same schema, or signals of different names.",
+            )
+    return root
 
 
 def catalog_warnings(catalog: Catalog, root: Workflow) -> list[str]:

@@ -30,8 +30,8 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
 
     def is_risky(reset: Reset) -> bool:
         step = reset.step
-        if step.undoes and step.state is StepState.CANCELLED:  # the run would build on its step
-            return step.is_in_doubt
+        if step.undoes and step.state is StepState.CANCELLED:  # it does not run now
+            return False
         if step.needs_force:
             return True
         if step.idempotent is False:
@@ -49,6 +49,17 @@ def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back
             hints={"add": {"force": True}}
             | ({"resolve": {}} if run.state == "dead_lettered" else {}),
         )
+
+
+def refuse_unsettled_undos(resets: list[Reset]) -> None:
+    """No force helps here: the run would build on a step that may have been taken back."""
+    for step in (reset.step for reset in resets):
+        if step.undoes and step.state is StepState.CANCELLED and step.is_in_doubt:
+            raise Refusal(
+                f"Step {step.undoes} may or may not have been undone.",
+                code="WRONG_STATE",
+                suggestion=f"Cancel the run again, with undo, and settle {step.id}. Then retry.",
+            )
 
 
 def _is_unsafe_in(plan: Plan, step: StepRecord) -> bool:

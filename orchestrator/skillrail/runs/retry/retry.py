@@ -17,7 +17,11 @@ from skillrail.runs.retry.in_place import (
     resets_of_idle_undos,
 )
 from skillrail.runs.retry.outdated import changes
-from skillrail.runs.retry.repeats import refuse_repeats, refuse_shifted_steps
+from skillrail.runs.retry.repeats import (
+    refuse_repeats,
+    refuse_shifted_steps,
+    refuse_unsettled_undos,
+)
 from skillrail.runs.retry.rewind import (
     check_new_inputs,
     from_step_on,
@@ -74,6 +78,7 @@ def retry(store: Store, run: RunRecord, request: RetryRequest) -> None:
         plan = request.upgrade(run.plan) if request.upgrade else run.plan
         chosen = _in_place(run, request)
         rewind = _resume(run, plan, chosen, request) if chosen else _go_back(run, plan, request)
+        refuse_unsettled_undos(rewind.resets)
         if not request.force:
             plan = rewind.transition.plan or plan
             refuse_repeats(run, plan, rewind.resets, goes_back=bool(request.from_step))

@@ -57,7 +57,8 @@ local function doubt_about(step)
   return problem_of(
     'OUTCOME_UNKNOWN',
     'Step ' .. step.id .. ' may or may not have taken effect, so nothing is undone yet.',
-    'Check, then resolve it as done or as not applied. Or cancel the run with no undo.',
+    'Check, then resolve it as done or as not applied. '
+      .. (step.has_undo and 'Or cancel the run with no undo.' or 'Or discard it, to undo the others.'),
     {resolve = {step = step.id}}
   )
 end
@@ -83,6 +84,9 @@ local function retire(run, step, ending)
   if step.open then
     if not UNDER_WAY[state] then return end
     stop(run, step, ending.failed[step.id] and 'failed')
+  elseif step.undoes and state == 'cancelled' and is_in_scope(ending, step.id) then
+    step.state, step.next = 'pending', nil -- a cancel with no undo had called it off
+    if is_in_doubt(step) then settle_doubt(run, step) else save(run, step) end
   elseif step.undoes or state == 'queued' or state == 'running' or state == 'dead_lettered' then
     return
   elseif state == 'retrying' then
@@ -127,6 +131,11 @@ local function wind_down(run, item, ending)
   if item and not item.open then return end -- a retry is about to open it again
   for _, step in ipairs(steps) do
     retire(run, step, ending)
+    -- Even if it is safe to repeat, a retry might do now what it had not done, only to undo it.
+    if step.state == 'dead_lettered' and step.has_undo and is_in_doubt(step) and not step.needs_force then
+      step.needs_force = true
+      save(run, step)
+    end
     found[phase_of(step.state)] = found[phase_of(step.state)] or step
   end
 
