@@ -5,10 +5,11 @@ BIN := .venv/bin
 demo: setup
 	@scripts/demo
 
-# More processes than cores, since many tests wait for leases and timers.
+# More processes than cores, since many tests wait for leases and timers. In the order of
+# `testpaths`, the long files start first.
 test: lint
 	@scripts/setup --browser
-	$(BIN)/pytest -q --numprocesses 4 --dist loadfile
+	$(BIN)/pytest -q --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # Tests that take long, or need Prometheus, an S3 server or a language model.
 test-slow: setup

@@ -28,6 +28,7 @@ def no_settings_from_outside(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("SKILLRAIL_")]:
             patch.delenv(name)
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # for each pytest that a test starts
         home = tmp_path_factory.mktemp("home")
         patch.setenv("SKILLRAIL_HOME", str(home))
         # Encoding the built-in examples takes 20 s, so all of a run's test processes share them.

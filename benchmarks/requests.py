@@ -24,7 +24,7 @@ from benchmarks.reference import reference_set
 from skillrail import Client
 from skillrail.sdk.errors import SkillrailError
 from tests.chat_server import ChatServer
-from tests.cluster import Cluster, free_port
+from tests.cluster import Cluster, free_port, share_vectors
 from tests.ticket_server import TicketServer
 
 CHANNELS = "team", "finance", "ops"
@@ -78,6 +78,7 @@ def office(folder: Path) -> Iterator[tuple[Client, Recipients]]:
         recipients = Recipients(stack)
         settings = {"builtin_skills": True, "lease_seconds": 30, **recipients.settings()}
         cluster = stack.enter_context(Cluster(folder, **settings))
+        share_vectors(folder / "home")
         cluster.start_worker("-c", "1")
         yield cluster.client, recipients
 

@@ -40,7 +40,9 @@ def until(condition: Callable[[], T | None], timeout: float = PATIENCE_SECONDS) 
 def share_vectors(home: Path) -> None:
     """Spares a new home the encoding of the built-in skills' examples."""
     home.mkdir(exist_ok=True)
-    (home / "embeddings").symlink_to(Path(os.environ["SKILLRAIL_HOME"], "embeddings"))
+    vectors = Path(os.environ.get("SKILLRAIL_HOME", "~/.skillrail"), "embeddings").expanduser()
+    if vectors.exists():
+        (home / "embeddings").symlink_to(vectors)
 
 
 def free_port() -> int:

@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 
 from skillrail.planning.retrieval.ngrams import grams_of
@@ -22,6 +23,8 @@ MODEL_FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
 #: Texts are encoded this many at a time, between two reports of progress.
 CHUNK = 256
 BATCH = 32
+#: How long a process waits for another to encode a chunk, before it does so itself.
+TURN_SECONDS = 60
 MAX_TOKENS = 128
 #: The sentence's meaning, its strongest words, its phrasing and its vocabulary: see `_views`.
 VIEWS = 4
@@ -74,12 +77,21 @@ class Encoder:
         new = sorted(set(texts) - known.keys(), key=len)
         for start in range(0, len(new), CHUNK):
             progress(start, len(new), "Reading the skills' descriptions")
-            chunk = new[start : start + CHUNK]
-            fresh = dict(zip(chunk, self.encode(chunk, progress), strict=True))
-            self._write(fresh)
-            known |= fresh
+            known |= self._encode_new(new[start : start + CHUNK], progress)
         self._known = known
         return np.array([known[text] for text in texts])
+
+    def _encode_new(self, texts: list[str], progress: Progress) -> dict[str, Vectors]:
+        """Processes that start together take turns, so that each text is encoded by only one."""
+        with ExitStack() as turn:
+            with suppress(OSError):  # which a time-out is too
+                lock = private_file(self._store.with_suffix(".lock"))
+                turn.enter_context(FileLock(lock, timeout=TURN_SECONDS, mode=0o600))
+            found = self._read(texts)
+            if rest := [text for text in texts if text not in found]:
+                found |= dict(zip(rest, self.encode(rest, progress), strict=True))
+                self._write(found)
+            return found
 
     def _read(self, texts: list[str]) -> dict[str, Vectors]:
         found = {}
