@@ -100,6 +100,7 @@ class Worker:
             without_mingle=True,
         )
         gc.freeze()  # so that no child scans, and thereby copies, what it inherits
+        gc.set_threshold(10_000)  # at the default of 700, every step would pay for collections
         celery_worker.start()
         for stream in streams:
             stream.flush()

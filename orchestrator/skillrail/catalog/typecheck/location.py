@@ -69,7 +69,7 @@ def with_its_line(problem: Problem, catalog: Catalog) -> str:
 def broken_references(location: Location, binding: object) -> Iterator[Problem]:
     if isinstance(binding, dict):
         for key, part in binding.items():
-            yield from broken_references(location.under(key), part)
+            yield from broken_references(location.under(key), part) if part else ()
         return
     for reference in references_in(binding):
         if problem := _broken_reference(location, reference):
