@@ -17,7 +17,8 @@ from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import canonical_name
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 EXPLANATIONS = {
     "outcome_unknown": "The step may or may not have taken effect, and is not safe to repeat.",

@@ -14,7 +14,8 @@ from skillrail.client.hints import Surface, in_words, shown
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.sdk.values import Json
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 from skillrail.store.workers import WorkerInfo, blocked_reason
 
 MAX_WAITS = 20

@@ -24,7 +24,8 @@ from skillrail.sdk.values import Json, digest
 from skillrail.store.counters import counts_for
 from skillrail.store.messages import Lease, Message, Report
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 from skillrail.store.store import Store
 
 MAX_ERROR_CHARS = 2000

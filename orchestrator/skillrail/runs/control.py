@@ -13,7 +13,8 @@ from skillrail.sdk.errors import Refusal
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
 from skillrail.store.messages import Change
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 from skillrail.store.store import Store
 
 #: Added to a lease: time for a worker to notice a cancel, let the skill stop, and kill it.

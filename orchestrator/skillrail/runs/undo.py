@@ -6,7 +6,8 @@ from functools import partial
 from skillrail.engine.state import RunState, StepState
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 
 @dataclass(frozen=True)

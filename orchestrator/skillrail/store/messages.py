@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from skillrail.engine.state import RunState
 from skillrail.engine.transition import StepTarget
 from skillrail.sdk.values import Json
-from skillrail.store.records import StepRecord
+from skillrail.store.step_record import StepRecord
 
 
 @dataclass(frozen=True)

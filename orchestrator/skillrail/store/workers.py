@@ -9,7 +9,7 @@ from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.projects import places_of, split_queue
-from skillrail.store.records import StepRecord
+from skillrail.store.step_record import StepRecord
 
 
 class WorkerInfo(BaseModel):

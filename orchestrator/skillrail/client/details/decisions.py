@@ -24,7 +24,8 @@ from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs.control import steps_in
 from skillrail.sdk.errors import Unavailable
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 MAX_CASES = 20
 STOPPED = (StepState.FAILED, StepState.DEAD_LETTERED, StepState.CANCELLED)

@@ -18,7 +18,8 @@ from skillrail.sdk.files import files_in, is_file
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.secrets import MASK, masked
 from skillrail.sdk.values import Json, digest
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 MAX_LINE_CHARS = 90
 

@@ -9,7 +9,8 @@ from skillrail.engine.ids import groups_around
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 #: Of one step's items; those that have not succeeded come first.
 MAX_ITEMS = 50

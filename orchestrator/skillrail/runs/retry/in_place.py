@@ -12,7 +12,8 @@ from skillrail.runs.retry.rewind import resumed
 from skillrail.runs.undo import outstanding
 from skillrail.sdk.values import Json
 from skillrail.store.messages import Reset
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 _FINISHED = (StepState.SUCCEEDED, StepState.UNDONE)
 

@@ -10,7 +10,8 @@ from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs
 from skillrail.engine.walk import Unknown
 from skillrail.sdk.values import MISSING, Json, dig
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 #: Among a step's `reads`, it stands for every name that earlier steps `set`.
 _SET_NAMES = "set"

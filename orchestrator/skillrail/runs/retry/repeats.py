@@ -6,7 +6,8 @@ from skillrail.engine.scope import Outputs
 from skillrail.engine.state import StepState
 from skillrail.sdk.errors import Refusal
 from skillrail.store.messages import Reset
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 
 def refuse_repeats(run: RunRecord, plan: Plan, resets: list[Reset], *, goes_back: bool) -> None:

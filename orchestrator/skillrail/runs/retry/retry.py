@@ -32,7 +32,8 @@ from skillrail.runs.retry.rewind import (
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import Json
 from skillrail.store.messages import Reset
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 from skillrail.store.store import Store
 
 _STOPPED = (StepState.FAILED, StepState.DEAD_LETTERED, StepState.CANCELLED)

@@ -16,7 +16,8 @@ from skillrail.sdk.errors import Refusal, SkillError
 from skillrail.sdk.schemas import properties, violation
 from skillrail.sdk.values import Json, dig
 from skillrail.store.messages import Reset
-from skillrail.store.records import RunRecord, StepRecord
+from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 
 def from_step_on(run: RunRecord, plan: Plan, from_step: str | None) -> set[str]:
