@@ -6,6 +6,8 @@ import pytest
 
 from benchmarks.reference import REFERENCE_DATA
 
+pytest.register_assert_rewrite("tests.engine_model")
+
 # Tests run side by side, and a numeric library's idle threads would spin on the others' cores.
 os.environ["OMP_NUM_THREADS"] = "1"
 
