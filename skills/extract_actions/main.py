@@ -22,6 +22,7 @@ class Params(BaseModel):
     segments: list[Segment]
     date: datetime.date | None = None
     language: str | None = None
+    agenda: str | list[str] | None = None
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:

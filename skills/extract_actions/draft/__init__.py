@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from _shared.minutes import ActionItem, Minutes
+from _shared.minutes import ActionItem, Minutes, Topic
 from _shared.segments import Segment
 
 from ..people import is_numbered
@@ -13,7 +13,7 @@ from .model import Model, load_model
 from .names import Names
 from .phrasing import in_third_person, task_of
 from .sentences import Sentence, read_sentences
-from .summary import summarise
+from .summary import recurring_terms, summarise
 from .threads import follow
 from .voices import Voices
 
@@ -22,12 +22,17 @@ def draft_minutes(segments: Sequence[Segment], today: date, model: Model | None 
     model = model or load_model()
     sentences = read_sentences(segments, today, Names(segments, model.common))
     if not sentences:  # nothing but "um"
-        return Minutes(summary=segments[0].text, decisions=[], action_items=[])
+        said = segments[0].text
+        topic = Topic(title=said, summary=said, quote=said, start=segments[0].start)
+        return Minutes(summary=said, topics=[topic], decisions=[], action_items=[])
     readings = model.read(sentences)
     voices = Voices(sentences)
     acts, threads = [reading.act for reading in readings], follow(sentences, readings, voices)
+    summary, first = summarise(sentences, acts, voices.names), sentences[0].source
+    title = ", ".join(recurring_terms(sentences)[:2]).capitalize() or sentences[0].text
     return Minutes(
-        summary=summarise(sentences, acts, voices.names),
+        summary=summary,
+        topics=[Topic(title=title, summary=summary, quote=first.text, start=first.segment.start)],
         decisions=decisions_in(sentences, acts),
         action_items=[_action_item(thread, sentences, voices) for thread in threads],
     )
@@ -52,4 +57,5 @@ def _action_item(thread: Thread, sentences: Sequence[Sentence], voices: Voices) 
         quote=source.text,
         speaker=source.segment.speaker,
         start=source.segment.start,
+        topic=0,
     )

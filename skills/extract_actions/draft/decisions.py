@@ -34,6 +34,7 @@ def decisions_in(sentences: Sequence[Sentence], acts: Sequence[Act]) -> list[Dec
             quote=sentence.source.text,
             speaker=sentence.speaker,
             start=sentence.source.segment.start,
+            topic=0,
         )
         for sentence in found
     ]

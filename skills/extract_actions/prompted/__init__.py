@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from _shared.minutes import Minutes
+from _shared.minutes import Minutes, Topic
 from _shared.segments import Segment
 from skillrail import Context, DataError
 
@@ -36,8 +36,10 @@ def prompted_minutes(
         ctx.progress(done, len(parts))
         reader.read(part)
     ctx.progress(len(parts), len(parts))
+    summary, first = reader.summary(), segments[0]
     return Minutes(
-        summary=reader.summary(),
+        summary=summary,
+        topics=[Topic(title=summary[:60], summary=summary, quote=first.text, start=first.start)],
         decisions=reader.ledger.decisions(),
         action_items=list(reader.ledger.actions().values()),
     )

@@ -65,7 +65,7 @@ class Evidence:
         """The fields with which an item points at the transcript."""
         segment = self.segments[quote.at]
         words = segment.text[quote.start : quote.end]
-        return {"quote": words, "speaker": segment.speaker, "start": segment.start}
+        return {"quote": words, "speaker": segment.speaker, "start": segment.start, "topic": 0}
 
     def owner(self, claimed: str | None) -> str | None:
         """A speaker's label, a name that someone says, or None."""

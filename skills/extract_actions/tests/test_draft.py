@@ -40,6 +40,7 @@ def test_a_request_that_is_accepted():
             "quote": request,
             "speaker": "Bo Lund",
             "start": 2,
+            "topic": 0,
         }
     ]
     assert [decision["start"] for decision in result["decisions"]] == [1]

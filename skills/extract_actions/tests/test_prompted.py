@@ -76,6 +76,7 @@ def test_the_model_reads_clean_turns_and_its_items_point_at_the_transcript():
             "quote": "Ana, can you send [inaudible] the numbers",
             "speaker": "Bo Lund",
             "start": 0,
+            "topic": 0,
         }
     ]
 
