@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import BaseModel, PositiveFloat
 
 from skillrail import Context, File, SkillError
+from skillrail.sdk.chat.plain_text import defuse, from_markdown, split
+from skillrail.sdk.chat.services import Service
 
-from .plain_text import defuse, from_markdown, split
 from .sender import Sender
-from .services import Service
 
 _MOST_PARTS = 100
 _MOST_CHARACTERS = 1_000_000

@@ -1,6 +1,5 @@
 """Posts to one channel, within its rate limits, and keeps its address out of every error."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,10 +9,9 @@ from typing import Any
 import httpx
 
 from skillrail import Context, SkillError, SkillrailError, TransientError
+from skillrail.sdk.chat.replies import KeywordMissing, busy, check_reply, outcome_unknown
+from skillrail.sdk.chat.services import SERVICES, Post, rate_limits, to_bytes
 from skillrail.sdk.http import ANY_STATUS, json_object
-
-from .replies import KeywordMissing, busy, check_reply, outcome_unknown
-from .services import SERVICES, Post, to_bytes
 
 _RESENDS = 2
 
@@ -74,11 +72,8 @@ class Sender:
         return False
 
     def _send(self, make_post: Callable[[], Post], *, is_first_try: bool = True) -> None:
-        robot = hashlib.sha256(str(self._url).encode()).hexdigest()[:16]
-        for limit, seconds in self.service.rates:
-            self._ctx.throttle(
-                f"chat:{robot}:{limit}", limit, seconds, nothing_applied=is_first_try
-            )
+        for name, limit, seconds in rate_limits(self.service, str(self._url)):
+            self._ctx.throttle(name, limit, seconds, nothing_applied=is_first_try)
         post = make_post()
         headers = {"Content-Type": "application/json; charset=utf-8", **post.headers}
         self._request(self._url, post.query, content=to_bytes(post.body), headers=headers)
@@ -97,7 +92,8 @@ class Sender:
                 suggestion="Check the channel's `url` and the network, then retry the run.",
                 applied=False,
             ) from None
-        check_reply(reply, self.service, self._ctx)
+        redact = partial(self._ctx.redact, url=reply.url)
+        check_reply(reply, self.service, redact, is_retry=self._ctx.attempt > 1)
         return reply
 
 

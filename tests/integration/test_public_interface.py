@@ -26,9 +26,11 @@ FIELDS = {
 }
 ROUTES = {
     "post": """/runs /runs/{run_id}/retry /runs/{run_id}/resolve /runs/{run_id}/approve
-        /runs/{run_id}/reject /runs/{run_id}/cancel /runs/{run_id}/signals/{name} /skill/{name}""",
+        /runs/{run_id}/reject /runs/{run_id}/cancel /runs/{run_id}/signals/{name} /skill/{name}
+        /runs/retry /runs/cancel /runs/delete""",
     "get": """/runs /runs/{run_id} /runs/{run_id}/files/{file} /dead-letters /skills /metrics
-        /healthz""",
+        /healthz /runs/{run_id}/logs /runs/{run_id}/events""",
+    "delete": "/runs/{run_id}",
 }
 
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "retry": "control.retry",
     "resolve": "control.resolve",
     "cancel": "control.cancel",
+    "delete": "bulk.delete",
     "approve": "control.approve",
     "reject": "control.reject",
     "signal": "control.signal",

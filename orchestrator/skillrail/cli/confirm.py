@@ -1,4 +1,4 @@
-"""Asks the person at the terminal whether a run's effects may go ahead."""
+"""Asks the person at the terminal whether to go ahead."""
 
 import sys
 from typing import TYPE_CHECKING
@@ -18,12 +18,18 @@ def ask_to_confirm(client: "Client", run: "Run") -> "Run | None":
     if not view["confirmation"]:
         return None
     note(f"\n{what_waits(view)}\n")
-    print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    if (answer := ask("Go ahead?")) is None:
+        return None
+    if answer:
+        return client.approve(run.id, step=view["confirmation"]["step"])
+    return client.reject(run.id)
+
+
+def ask(question: str) -> bool | None:
+    """None if there is no answer."""
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     try:
-        answer = input()
+        return input().strip().lower() in ("y", "yes", "是")
     except (EOFError, KeyboardInterrupt):
         note("")
         return None
-    if answer.strip().lower() in ("y", "yes", "是"):
-        return client.approve(run.id, step=view["confirmation"]["step"])
-    return client.reject(run.id)

@@ -4,13 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from skillrail.cli.output import reporting_errors
 from skillrail.sdk.errors import Refusal
 
 if TYPE_CHECKING:
     from skillrail.client.client import Client
+    from skillrail.client.filters import Filters
+    from skillrail.sdk.values import Json
 
 _NO_PLUGINS = "PYDANTIC_DISABLE_PLUGINS"
 
@@ -44,3 +46,29 @@ def inputs_from(file: Path | None, pairs: Sequence[str] | None) -> dict[str, obj
             raise Refusal(f"{pair!r} is not KEY=VALUE.", suggestion="Write it as -i title=Weekly.")
         inputs[key] = as_raw_input(value)
     return inputs
+
+
+def filters_from(
+    state: str | None,
+    skill: str | None,
+    labels: list[str] | None,
+    key: str | None,
+    search: str | None,
+    since: str | None,
+    until: str | None,
+    priority: str | None,
+) -> "Filters":
+    """Those that were given."""
+    from skillrail.client.filters import labels_in
+
+    given = {"state": state, "skill": skill, "labels": labels_in(labels) or None, "key": key}
+    given |= {"search": search, "since": since, "until": until, "priority": priority}
+    return cast("Filters", {name: value for name, value in given.items() if value is not None})
+
+
+def marks_from(priority: str | None, labels: list[str] | None, notify: list[str] | None) -> "Json":
+    """What a new run carries beside its work."""
+    from skillrail.client.filters import labels_in
+
+    marks = {"priority": priority, "labels": labels_in(labels), "notify": notify}
+    return marks | {"traceparent": os.environ.get("TRACEPARENT")}

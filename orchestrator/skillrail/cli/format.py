@@ -5,18 +5,25 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from skillrail.cli.output import describe_error, print_json, print_table, say
-from skillrail.client.text import duration, pretty, send_time, wait_in_words
+from skillrail.cli.output import describe_error, json_text, print_table, say
+from skillrail.client.text import duration, local_time, pretty, send_time, wait_in_words
 
 View = Mapping[str, Any]
 
 MAX_BRIEF_CHARS = 300
-MAX_LISTED_UNDOS = 20
+MAX_LISTED_UNDOS = MAX_LISTED_ACTS = 20
+#: Of an output or an input. The minutes of a long meeting fit.
+MAX_SHOWN_CHARS = 30_000
 
 
 def show_run(run: View) -> None:
     say(f"Run {run['id']}: {state_of(run)}")
-    say(f"Request: {run['request'] or ', '.join(run['skills'])}\n")
+    say(f"Request: {run['request'] or ', '.join(run['skills'])}")
+    priority = run["priority"] != "normal" and run["priority"]
+    for name, fact in {"Labels": labels_of(run), "Key": run["key"], "Priority": priority}.items():
+        if fact:
+            say(f"{name}: {fact}")
+    say()
     for warning in run["warnings"]:
         say(f"Warning: {warning}\n")
     if run["unused"] and not run["confirmation"]:
@@ -27,9 +34,11 @@ def show_run(run: View) -> None:
         rows = [(s["id"], s["state"], s["attempts"] or "", remark(s)) for s in run["steps"]]
         print_table(("STEP", "STATE", "ATTEMPTS", ""), rows)
         say()
+    if acts := [entry for entry in run["history"] if entry["action"] != "submit"]:
+        say("\n".join([*map(_what_was_done, acts[-MAX_LISTED_ACTS:]), ""]))
     if run["state"] == "succeeded":
         if run["output"] is not None:
-            show_result(run["output"])
+            say(_cut(result_in_words(run["output"]), run["id"]))
     else:
         say(what_next(run))
 
@@ -38,10 +47,30 @@ def state_of(run: View) -> str:
     return f"{run['state']} (undoing)" if run["undoing"] else str(run["state"])
 
 
-def show_result(output: View) -> None:
+def labels_of(run: View) -> str:
+    return ", ".join(f"{name}={value}" for name, value in run["labels"].items())
+
+
+def result_in_words(output: View) -> str:
     """A report reads best as it is written; anything else is shown as JSON."""
     report = output.get("markdown") or output.get("text")
-    say(report.rstrip()) if isinstance(report, str) else print_json(output)
+    return report.rstrip() if isinstance(report, str) else json_text(output)
+
+
+def _cut(text: str, run_id: str) -> str:
+    if (left := len(text) - MAX_SHOWN_CHARS) <= 0:
+        return text
+    whole = f"All of it: skillrail status {run_id} --json"
+    return f"{text[:MAX_SHOWN_CHARS]}\n… and {left:,} more characters. {whole}"
+
+
+def _what_was_done(entry: View) -> str:
+    options = ", ".join(
+        name if value is True else f"{name}: {_brief(value)}"
+        for name, value in entry.get("options", {}).items()
+    )
+    parts = entry["actor"] + ":", entry["action"], entry["step"], options and f"({options})"
+    return " ".join(filter(None, (local_time(entry["at"]), *parts)))
 
 
 def remark(step: View) -> str:
@@ -136,7 +165,10 @@ def what_waits(run: View) -> str:
         return "The record of the step that waits is damaged."
     waits = wait_in_words(step["waiting_for"] or {"reason": "approval", "until": None})
     lines = [f"{step['id']} {waits}, with this input:", ""]
-    lines += [f"{name}: {pretty(value)}" for name, value in (step.get("input") or {}).items()]
+    lines += [
+        _cut(f"{name}: {pretty(value)}", run["id"])
+        for name, value in (step.get("input") or {}).items()
+    ]
     if confirmation := run["confirmation"]:
         for effect in confirmation["later_effects"]:
             lines += ["", f"Approval also lets {effect['id']} run later."]

@@ -32,3 +32,38 @@ NoUndo = Annotated[bool, typer.Option("--no-undo", help="Leave what its steps ha
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Save the output files.")]
 Step = Annotated[str | None, typer.Option("--step", help="Which step, where several wait.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+Priority = Annotated[str | None, typer.Option("--priority", help="high, normal or low.")]
+Labels = Annotated[
+    list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="To find the run by.")
+]
+Notify = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--notify", metavar="CHANNEL", help="Tell it when the run ends or needs a person."
+    ),
+]
+
+# Choosing runs.
+OneRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="The run's id.")]
+Everything = Annotated[bool, typer.Option("--all", help="Every run that the filters find.")]
+NoQuestion = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+State = Annotated[str | None, typer.Option("--state", help="Only runs in this state.")]
+OfSkill = Annotated[str | None, typer.Option("--skill", help="Only runs that use this skill.")]
+HasLabels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="KEY=VALUE", help="Only runs with this label."),
+]
+HasKey = Annotated[str | None, typer.Option("--key", help="Only runs submitted with this key.")]
+Search = Annotated[
+    str | None,
+    typer.Option("--search", help="Only runs with this in the request, title or file names."),
+]
+Since = Annotated[
+    str | None,
+    typer.Option("--since", metavar="TIME", help="Only runs made since then, or in the last 3d."),
+]
+Until = Annotated[
+    str | None,
+    typer.Option("--until", metavar="TIME", help="Only runs made before then, or over 3d ago."),
+]
+HasPriority = Annotated[str | None, typer.Option("--priority", help="Only runs of this priority.")]

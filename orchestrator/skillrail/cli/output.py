@@ -35,8 +35,12 @@ def note(text: object) -> None:
 
 
 def print_json(value: object) -> None:
+    print(json_text(value))
+
+
+def json_text(value: object) -> str:
     is_utf8 = (sys.stdout.encoding or "utf-8").lower().replace("-", "") == "utf8"
-    print(json.dumps(value, ensure_ascii=not is_utf8, indent=2, default=str))
+    return json.dumps(value, ensure_ascii=not is_utf8, indent=2, default=str)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

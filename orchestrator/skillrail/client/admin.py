@@ -12,14 +12,17 @@ from skillrail.client.call import Note, call_inline
 from skillrail.client.dead_letters import find_dead_letters
 from skillrail.client.details.decisions import Case
 from skillrail.client.details.run import RunDetails
+from skillrail.client.filters import Filters
 from skillrail.client.inputs import Inputs, as_raw_input
 from skillrail.client.run import Run
 from skillrail.engine.plan import Plan, RunRequest
+from skillrail.runs import logs
 from skillrail.runs.submit import Key, new_run_id, submit_refused
-from skillrail.sdk.errors import Refusal
+from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.models import Progress
 from skillrail.sdk.values import Json, digest
 from skillrail.settings import Schedule
+from skillrail.store.outbox import Event
 from skillrail.store.workers import Load, WorkerInfo
 
 
@@ -28,6 +31,8 @@ class Admin:
         self._backend = backend
         self._store = backend.store
         self.stack = backend.stack
+        self.outbox = backend.store.outbox
+        self.rate_limit = backend.store.rate_limit
         self.alerts = backend.store.alerts
         self.schedule_cursor = backend.store.schedule
 
@@ -42,8 +47,8 @@ class Admin:
     def load(self) -> tuple[Load, list[WorkerInfo]]:
         return self._backend.started().load(), self._store.workers()
 
-    def runs(self, state: str | None, skill: str, limit: int, before: str) -> list[RunDetails]:
-        records = self._backend.runs(state, skill, limit, before or None)
+    def runs(self, filters: Filters, limit: int, before: str) -> list[RunDetails]:
+        records = self._backend.runs(filters, limit, before)
         return [RunDetails(self._backend, record) for record in records]
 
     def dead_letters(self, reason: str | None = None) -> Iterator[Case]:
@@ -82,14 +87,27 @@ class Admin:
         request, skills = schedule.request, schedule.skills
         inputs = {name: as_raw_input(value) for name, value in schedule.inputs.items()}
         try:
-            submission.submit(self._backend, request, skills, inputs, Key(key), today=day)
+            submission.submit(
+                self._backend, request, skills, inputs, Key(key), today=day, actor="schedule"
+            )
         except Refusal as refusal:
             if refusal.code != "KEY_REUSED":  # else it has fired, with the file as it was then
                 refused = RunRequest(request=request, skills=skills, today=day)
                 submit_refused(self._store, new_run_id(), refused, refusal, Key(key))
 
     def submit_alert(self, skill: str, inputs: Json, key: str) -> None:
-        submission.submit(self._backend, None, [skill], inputs, Key(key), is_alert=True)
+        submission.submit(
+            self._backend, None, [skill], inputs, Key(key), is_alert=True, actor="alert"
+        )
+
+    def settle_event(
+        self, event: Event, error: SkillrailError | None = None, again_in: float | None = None
+    ) -> None:
+        """Records a try at sending it in its run's log."""
+        told = {"channel": event.channel, "type": f"run.{event.state}"}
+        told |= {"outcome": "failed", "error": error.message} if error else {"outcome": "sent"}
+        line = logs.written(logs.entry("notify", event.run, **told), self._store.redact)
+        self.outbox.settle(event, line, again_in)
 
     def is_signed_out(self, cookie: str) -> bool:
         self.stack.ensure(with_worker=False)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from math import inf
@@ -102,6 +102,13 @@ class AsyncRun:
         await self._threads.call(self._read)
         return self
 
+    async def events(self) -> AsyncIterator[models.Run]:
+        changes = await self._threads.call(lambda: self._run.details.changes())
+        while not changes.is_over:
+            if view := await self._threads.poll(changes.look):
+                yield view
+            await asyncio.sleep(changes.pause)
+
     async def save(self, folder: str | Path) -> list[Path]:
         return await self._threads.call(partial(self._run.save, folder))
 
@@ -171,6 +178,8 @@ class AsyncClient:
     discard = _awaited_run(Client.discard)
     cancel = _awaited_run(Client.cancel)
     signal = _awaited_run(Client.signal)
+    delete = _awaited(Client.delete)
+    bulk = _awaited(Client.bulk)
 
     async def aclose(self) -> None:
         """Lets the calls under way finish, and ends the client's threads. Runs go on."""

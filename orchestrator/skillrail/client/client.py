@@ -3,16 +3,17 @@
 Planning and deciding are imported by the methods that need them: reading a run needs neither.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime, timedelta
-from functools import wraps
+from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 from skillrail.catalog.workflow.contract import Node, Workflow
-from skillrail.client import models
+from skillrail.client import bulk, models
 from skillrail.client.backend import CATALOG_MAX_AGE_SECONDS, Backend
+from skillrail.client.filters import Filters, Labels
 from skillrail.client.hints import Surface, advising, shown
 from skillrail.client.inputs import Inputs
 from skillrail.client.run import Run
@@ -63,18 +64,34 @@ class Client:
         confirmed: bool = False,
         at: datetime | str | None = None,
         delay: timedelta | float | str | None = None,
+        priority: str | None = None,
+        labels: Labels = None,
+        notify: str | Sequence[str] | None = None,
+        traceparent: str | None = None,
     ) -> Run:
         """Creates a run and returns at once. A `Path` among the inputs is stored as a file.
 
         If its plan leaves part of the request unused, the run waits before its first effect,
         unless it is `confirmed`. It sleeps until the time `at`, or for a `delay`, before it starts.
+        The channels in `notify` are told when it ends or needs a person.
         """
         from skillrail.client.submission import submit
         from skillrail.runs.submit import Key
 
         own_key = None if key is None else Key(key, self._backend.caller)
         return submit(
-            self._backend, request, skills, inputs, own_key, confirmed=confirmed, at=at, delay=delay
+            self._backend,
+            request,
+            skills,
+            inputs,
+            own_key,
+            confirmed=confirmed,
+            at=at,
+            delay=delay,
+            priority=priority,
+            labels=labels,
+            notify=notify,
+            traceparent=traceparent,
         )
 
     def plan(
@@ -97,26 +114,28 @@ class Client:
         return view
 
     def get(self, run_id: str) -> Run:
-        return Run(self._backend, run_id, self._backend.started().run(run_id))
+        self._backend.started()
+        return Run(self._backend, run_id, self._backend.get(run_id))
 
     def runs(
         self,
         *,
-        state: str | None = None,
-        skill: str | None = None,
         limit: int = 20,
         offset: int = 0,
         before: str | None = None,
+        **filters: Unpack[Filters],
     ) -> list[models.RunSummary]:
         """Newest first. `before`, a run's id, gives a next page that new runs do not shift."""
         _check_page(limit, offset)
-        records = self._backend.runs(state, skill, limit, before, offset)
+        records = self._backend.runs(filters, limit, before, offset)
         viewer = self._backend.viewer()
         return [summary_view(record, viewer) for record in records]
 
     def counts(self, *, skill: str | None = None) -> dict[str, int]:
         """The number of runs in each state."""
-        return self._backend.started().counts(skill and canonical_name(skill))
+        return self._backend.started().index.counts(
+            skill and canonical_name(skill), self._backend.scope
+        )
 
     def dead_letters(
         self,
@@ -135,9 +154,13 @@ class Client:
         page = islice(found, offset, None if limit is None else offset + limit)
         return [dead_letter_view(self._backend, letter) for letter in page]
 
-    def logs(self, run_id: str) -> list[Json]:
+    def logs(self, run_id: str, *, limit: int | None = None, offset: int = 0) -> list[Json]:
+        """Oldest first. A negative `offset` counts from the end."""
+        _check_page(limit or 0, 0)
         store = self._backend.started()
-        return log_view(store.run(run_id), store.log(run_id), self.surface)
+        last = -1 if limit is None or offset < 0 else offset + limit - 1
+        lines = store.log(run_id, offset, last)[:limit]
+        return log_view(self._backend.get(run_id), lines, self.surface)
 
     def file(self, run_id: str, name: str) -> Path:
         """A file that the run made or was given, by its name or sha256. Do not write to it."""
@@ -169,6 +192,7 @@ class Client:
         inputs: Inputs = None,
         force: bool = False,
         upgrade: bool = False,
+        if_state: Collection[str] | None = None,
     ) -> Run:
         """Resumes a run. Repeating a non-idempotent step that may have applied needs `force`."""
         from skillrail.client.submission import store_inputs
@@ -180,7 +204,7 @@ class Client:
         backend = self._backend
         backend.stack.ensure(with_these_settings=True)
         await_stop(backend.store, run_id)
-        run = backend.read(run_id, to_resume=True)
+        run = backend.read(run_id, to_resume=True, if_state=if_state)
         edits, typed = store_inputs(backend, run_id, inputs)
         request = RetryRequest(
             permissions=backend.permissions,
@@ -250,14 +274,16 @@ class Client:
         await_subprocesses(self._backend.store, run_id)  # of items that were still running
         return self.get(run_id)
 
-    def cancel(self, run_id: str, *, undo: bool = True) -> Run:
+    def cancel(
+        self, run_id: str, *, undo: bool = True, if_state: Collection[str] | None = None
+    ) -> Run:
         """Stops a run's steps, and returns once they have no subprocess.
 
         The run is `running` while the steps in its `to_undo` are taken back, then `cancelled`.
         """
         from skillrail.runs.control import await_subprocesses, cancel
 
-        cancel(self._backend.store, self._backend.read(run_id), undo)
+        cancel(self._backend.store, self._backend.read(run_id, if_state=if_state), undo)
         await_subprocesses(self._backend.store, run_id)
         return self.get(run_id)
 
@@ -267,7 +293,50 @@ class Client:
 
         run = self._backend.read(run_id, or_permission=f"signal.{name}")
         send_signal(self._backend.store, run, name, data, key)
-        return self.get(run_id)
+        return Run(self._backend, run_id, self._backend.store.run(run_id))
+
+    def delete(self, run_id: str, *, if_state: Collection[str] | None = None) -> None:
+        """Removes an ended run for good, with the files that only it holds."""
+        from skillrail.runs.delete import delete
+
+        backend = self._backend
+        run = backend.read(run_id, if_state=if_state)
+        if backend.store.owner not in (None, run.owner) and not backend.may("runs.delete"):
+            raise Refusal(
+                "To delete another's run needs the permission runs.delete.",
+                code="PERMISSION_DENIED",
+                suggestion="Use a token that has it.",
+            )
+        delete(backend.store, run)
+
+    def bulk(
+        self,
+        action: Literal["retry", "cancel", "delete"],
+        *,
+        ids: Sequence[str] | None = None,
+        dry_run: bool = False,
+        force: bool = False,
+        upgrade: bool = False,
+        undo: bool = True,
+        **filters: Unpack[Filters],
+    ) -> list[models.Outcome]:
+        """Retries, cancels or deletes each run that the filters find, or each of `ids`.
+
+        With no `state`, a retry takes failed runs and dead letters, and a cancel takes the runs
+        that have not ended. A `dry_run` only lists them.
+        """
+        if ((force or upgrade) and action != "retry") or not (undo or action == "cancel"):
+            raise Refusal("`force` and `upgrade` are for a retry, and `undo` for a cancel.")
+        chosen = bulk.select(self._backend, action, ids, filters)
+        if dry_run:
+            return [{"id": run_id} for run_id in chosen]
+        states = bulk.states_for(action, filters)
+        acts: dict[str, Callable[[str], Run | None]] = {
+            "retry": partial(self.retry, force=force, upgrade=upgrade, if_state=states),
+            "cancel": partial(self.cancel, undo=undo, if_state=states),
+            "delete": partial(self.delete, if_state=states),
+        }
+        return bulk.apply(self._backend, chosen, acts[action])
 
 
 def _advising(method: Callable[..., Any]) -> Callable[..., Any]:

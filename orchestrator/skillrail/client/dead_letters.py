@@ -44,8 +44,8 @@ def find_dead_letters(
         run = store.find(run_id)
         return run and with_current_idempotency(run, lambda: backend.catalog)
 
-    for owner, step_id, since in store.dead_letters(run_id):
-        if run_id not in (None, owner) or not (run := find(owner)):
+    for owner, step_id, since in store.index.dead_letters(run_id, backend.scope):
+        if not ((run := find(owner)) and backend.sees(run)):
             continue
         if not (step := run.steps.get(step_id)):
             continue

@@ -6,6 +6,7 @@ from pydantic import WithJsonSchema
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from skillrail.engine import state
+from skillrail.engine.plan import Priority
 from skillrail.engine.waits import Reason
 from skillrail.sdk.values import Json
 
@@ -80,7 +81,12 @@ class RunSummary(TypedDict):
     id: str
     state: RunState
     request: str | None
+    title: str | None
     skills: list[str]
+    priority: Priority
+    labels: dict[str, str]
+    #: The idempotency key.
+    key: str | None
     created_at: str
     finished_at: str | None
     blocked_reason: str | None
@@ -109,6 +115,16 @@ class Confirmation(TypedDict):
     send_at: NotRequired[SendTime]
 
 
+class HistoryEntry(TypedDict):
+    at: str
+    actor: str
+    #: The command's name.
+    action: str
+    step: str | None
+    #: Such as `force`, and the names of the `inputs` that were changed.
+    options: NotRequired[Json]
+
+
 class Run(RunSummary):
     inputs: Json
     unused: list[str]
@@ -122,6 +138,17 @@ class Run(RunSummary):
     steps: list[Step]
     #: What a cancel would take back, in that order.
     to_undo: list[Undo]
+    notify: list[str]
+    #: Oldest first.
+    history: list[HistoryEntry]
+
+
+class Outcome(TypedDict):
+    """Of one run in a bulk action: its new state, or why it was left. A dry run has neither."""
+
+    id: str
+    state: NotRequired[str]
+    error: NotRequired[Error]
 
 
 class DeadLetter(TypedDict):

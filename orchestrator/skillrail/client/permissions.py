@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skillrail.catalog.workflow.contract import Contract, Workflow
-from skillrail.engine.permissions import denial
+from skillrail.engine.permissions import denial, is_granted
 from skillrail.sdk.errors import Refusal, Unreadable
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
@@ -11,7 +11,7 @@ from skillrail.store.records import RunRecord
 
 def check_may_settle(run: RunRecord, permissions: list[str], enough: str = "") -> None:
     """Raises a Refusal unless these cover all that the run has used or may use, or `enough`."""
-    if enough and not denial([_anything("", [enough])], permissions):
+    if enough and is_granted(enough, permissions):
         return
     try:
         needers = list(_needers(run))

@@ -1,6 +1,7 @@
 """A caller's handle on one run."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from skillrail.client import models
 from skillrail.client.backend import Backend
+from skillrail.client.events import Changes
 from skillrail.client.files import save_files
 from skillrail.client.hints import advising, shown
 from skillrail.client.views import run_view
@@ -96,6 +98,14 @@ class Run:
             if deadline and state == "sleeping" and (asleep := store.run(self.id)).state == state:
                 return all((step.due_at or inf) > deadline * 1000 for step in asleep.sleepers)
         return False
+
+    def events(self) -> Iterator[models.Run]:
+        """The run now and after each change, until it has ended. Only the last has results."""
+        changes = Changes(self._backend, self.id)
+        while not changes.is_over:
+            if view := changes.look():
+                yield view
+            time.sleep(changes.pause)
 
     def save(self, folder: str | Path) -> list[Path]:
         """Copies the files in the output to `folder`."""

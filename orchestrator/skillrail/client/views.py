@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
-from typing import Any
+from typing import Any, cast
 
 from skillrail.catalog.workflow.contract import Node
 from skillrail.client import models
@@ -38,11 +38,16 @@ class Viewer:
 
 def summary_view(run: RunRecord, viewer: Viewer) -> models.RunSummary:
     """The run without its steps and output."""
+    request = run.shown(lambda: run.run_request)
     return {
         "id": run.id,
         "state": run.state.value,
-        "request": run.without_secrets(run.shown(lambda: run.run_request.request)),
+        "request": run.without_secrets(request.request if request else None),
+        "title": run.without_secrets(run.title),
         "skills": run.skills,
+        "priority": request.priority if request else "normal",
+        "labels": run.without_secrets(request.labels) if request else {},
+        "key": request.key if request else None,
         "created_at": timestamp(run.created_at),
         "finished_at": timestamp(run.finished_at) if run.finished_at else None,
         "blocked_reason": why_blocked(run, viewer),
@@ -69,6 +74,8 @@ def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> mo
         "warnings": [],
         "steps": steps,
         "to_undo": run.shown(lambda: undo_view(run)) or [],
+        "notify": run.shown(lambda: run.run_request.notify) or [],
+        "history": run.shown(lambda: _history(run)) or [],
     }
     damage = (in_words(error, viewer.surface, run.id) for error in run.damage)
     of_steps = (step["meta"].get("warning") for step in steps)
@@ -76,6 +83,13 @@ def run_view(run: RunRecord, viewer: Viewer, *, with_results: bool = True) -> mo
     warnings = filter(None, [*(plan.warnings if plan else []), *of_steps, *damage, masking])
     view["warnings"] = list(dict.fromkeys(warnings))
     return view
+
+
+def _history(run: RunRecord) -> list[models.HistoryEntry]:
+    """Older runs do not say who submitted them."""
+    actor, at = run.run_request.actor, timestamp(run.created_at)
+    submitted: list[Json] = [{"at": at, "actor": actor, "action": "submit", "step": None}]
+    return cast(list[models.HistoryEntry], (submitted if actor else []) + run.history)
 
 
 def undo_view(run: RunRecord) -> list[models.Undo]:

@@ -32,11 +32,15 @@ def sure_denial(
     return None
 
 
+def is_granted(needed: str, granted: Sequence[str]) -> bool:
+    return any(fnmatchcase(needed, grant) for grant in granted)
+
+
 def denial(skills: Iterable[Contract | Workflow], granted: Sequence[str]) -> SkillError | None:
     """The error for the first permission that no grant, such as `tickets.*`, covers."""
     for skill in skills:
         for needed in skill.required_permissions:
-            if not any(fnmatchcase(needed, grant) for grant in granted):
+            if not is_granted(needed, granted):
                 return SkillError(
                     f"{skill.name} needs the permission {needed}, which was not granted.",
                     code="PERMISSION_DENIED",

@@ -14,6 +14,8 @@ from skillrail.engine.scope import Outputs
 from skillrail.sdk.errors import Unreadable
 from skillrail.sdk.values import Json, digest
 
+Priority = Literal["high", "normal", "low"]
+
 
 class RunRequest(BaseModel):
     request: str | None = None
@@ -30,6 +32,15 @@ class RunRequest(BaseModel):
     #: The run sleeps until this time, or for this many seconds, before its first step.
     at: datetime | None = None
     delay: float | None = None
+    priority: Priority = "normal"
+    labels: dict[str, str] = {}
+    #: The idempotency key, as it was given.
+    key: str | None = None
+    #: The channels to tell when the run ends or needs a person.
+    notify: list[str] = []
+    #: Who submitted it.
+    actor: str | None = None
+    traceparent: str | None = None
     #: What "in two hours" counts from, if not now. A run has it as its time of creation.
     asked_at: datetime | None = Field(None, exclude=True)
 

@@ -31,6 +31,10 @@ class RunState(StrEnum):
         """Ended, or in need of a person."""
         return self not in ("planning", "queued", "running", "sleeping")
 
+    @property
+    def has_ended(self) -> bool:
+        return self in ("succeeded", "failed", "cancelled")
+
 
 class StepState(StrEnum):
     #: Not reached yet, or reset by a retry. Left when a transition starts it.

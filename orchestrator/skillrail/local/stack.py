@@ -131,7 +131,7 @@ class Stack:
         """For the private worker: whether nothing has run or been asked for `idle_seconds`."""
         if not self._file.exists():
             return True  # its home was deleted
-        if self.settings.schedules or not store.load().is_idle:
+        if self.settings.schedules or not store.load().is_idle or store.outbox.pending():
             self._file.touch()
             private_file(self._used).touch()
         if not self._is_stale(self._used):

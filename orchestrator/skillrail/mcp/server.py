@@ -90,6 +90,13 @@ def make_server(client: Client) -> MCPServer[None]:
         delay: Annotated[
             float | str | None, Field(description="Start after seconds, or 90s, 5m, 2h or 3d.")
         ] = None,
+        priority: Annotated[str | None, Field(description="high, normal or low.")] = None,
+        labels: Annotated[
+            dict[str, str | int] | None, Field(description='To find it by: {"order": "A-1042"}.')
+        ] = None,
+        notify: Annotated[
+            list[str] | None, Field(description="Channels to tell when it ends or needs a person.")
+        ] = None,
     ) -> Json:
         """Start a run, from a request or from named skills, and return it at once."""
         paths = {
@@ -104,6 +111,9 @@ def make_server(client: Client) -> MCPServer[None]:
             key=key or None,
             at=at or None,
             delay=delay or None,
+            priority=priority,
+            labels=labels,
+            notify=notify,
         )
         return brief_run(run.to_dict())
 
@@ -155,10 +165,25 @@ def make_server(client: Client) -> MCPServer[None]:
         state: Annotated[
             str | None, Field(description="Such as running, sleeping, succeeded or failed.")
         ] = None,
+        search: Annotated[
+            str | None, Field(description="Text in the request, the title or a file's name.")
+        ] = None,
+        labels: dict[str, str | int] | None = None,
+        key: str | None = None,
+        skill: str | None = None,
+        since: Annotated[str | None, Field(description="A time, or how long ago: 3d.")] = None,
         limit: Annotated[int, Field(ge=1, le=100)] = 20,
     ) -> Json:
         """List runs, newest first, to find one from an earlier conversation."""
-        runs = client.runs(state=state or None, limit=limit)
+        runs = client.runs(
+            state=state or None,
+            search=search,
+            labels=labels,
+            key=key,
+            skill=skill,
+            since=since,
+            limit=limit,
+        )
         return {"runs": [{k: fitted(v, MAX_LISTED_CHARS) for k, v in r.items()} for r in runs]}
 
     return server

@@ -3,7 +3,8 @@
 import json
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, TypeVar
@@ -17,6 +18,7 @@ from skillrail.engine.transition import PLANNER, StepResult, StepTarget, Transit
 from skillrail.engine.undo import decide_under
 from skillrail.engine.waits import Wait
 from skillrail.runs import logs
+from skillrail.sdk import tracing
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor
@@ -48,6 +50,7 @@ class Attempt:
     began: float = field(default_factory=time.monotonic)
     #: The attempt's line in the log, once it has ended.
     line: str | None = None
+    span: tracing.Span | None = None
 
     @classmethod
     def claim(
@@ -69,6 +72,28 @@ class Attempt:
             return None
         elapsed = max(0.0, time.time() - (step.started_at or 0) / 1000)
         return cls(store, run, step, lease, began=time.monotonic() - elapsed)
+
+    @contextmanager
+    def traced(self) -> Iterator[None]:
+        """The attempt's span."""
+        if not tracing.is_on():
+            yield
+            return
+        step, run_id = self.step, self.run.id
+        parent = if_readable(lambda: self.run.run_request.traceparent) or tracing.made_up_for(
+            run_id
+        )
+        began = time.time() - (time.monotonic() - self.began)
+        with tracing.span(step.skill, "CONSUMER", parent, began) as self.span:
+            self.span.set(
+                skillrail__run__id=run_id,
+                skillrail__step__id=step.id,
+                skillrail__skill__version=step.version,
+                skillrail__attempt=step.attempts,
+                messaging__system="celery",
+                messaging__message__id=step.task,
+            )
+            yield
 
     def commit(self, result: StepResult) -> bool:
         """False when the lease was lost to another attempt, whose result will stand."""
@@ -124,6 +149,10 @@ class Attempt:
             reconcile_after=frozen.reconcile_after,
             verdict=verdict,
         )
+        if stands:
+            with nullcontext() if self.span else self.traced():  # a killed process leaves no span
+                if self.span:
+                    self.span.fail(error["code"])
         return error if stands else None
 
     def suspend(self, wait: Wait) -> None:

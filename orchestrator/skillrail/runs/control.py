@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable
 from skillrail.catalog.workflow.contract import BUILT_IN, MAX_ITEMS, Contract
 from skillrail.engine.ids import groups_around
 from skillrail.engine.state import PLANNING, RunState, StepState
-from skillrail.runs import logs
+from skillrail.runs import history, logs
 from skillrail.runs.undo import preview
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
+from skillrail.store.index import entry_for_inputs
 from skillrail.store.messages import Change
 from skillrail.store.records import RunRecord
 from skillrail.store.step_record import StepRecord
@@ -20,6 +21,15 @@ from skillrail.store.store import Store
 #: Added to a lease: time for a worker to notice a cancel, let the skill stop, and kill it.
 STOP_TIMEOUT_SECONDS = 10.0
 
+#: The command behind each event of the log that is named otherwise.
+_ACTIONS = {
+    "cancelled": "cancel",
+    "rejected": "reject",
+    "discarded": "discard",
+    "forced retry": "retry",
+    "resolve as not applied": "resolve",
+}
+
 
 def resolve(store: Store, run: RunRecord, output: Json | None, step_id: str | None) -> None:
     """With no output, the step did not take effect. It goes again, unless it was being undone."""
@@ -27,11 +37,11 @@ def resolve(store: Store, run: RunRecord, output: Json | None, step_id: str | No
     if not run.plan or step.id == PLANNING or step.version == BUILT_IN or _fans_out(run, step):
         raise wrong_state(f"Step {step.id} has no effect to record.", "Retry the run.")
     if output is None:
-        change = change_to(store, run, "resolve as not applied", [step], step=step.id)
+        change = change_to(store, run, "resolve as not applied", [step], step.id, not_applied=True)
         return store.resolve_as_not_applied(change, step.id)
     output = check_output(run.ready(step.id).contract, output)
     meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
-    change = change_to(store, run, "resolve", [step], step=step.id)
+    change = change_to(store, run, "resolve", [step], step.id)
     following, undo = run.transition_after(step, output), run.undo_after(step, output)
     return store.resolve(change, step.id, output, meta, following, undo)
 
@@ -47,7 +57,7 @@ def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None
     check_edits(ready.contract, shown, edits, is_fan_out=ready.items is not None)
     confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation(step.id) else None
     others = [s for s in _awaiting_confirmation(run) if s.id != step.id] if confirmed else []
-    change = change_to(store, run, "approve", [step, *others], step=step.id)
+    change = change_to(store, run, "approve", [step, *others], step.id, edits)
     approved, all_edits = digest(shown | edits), run.edits_of(step) | edits
     store.approve(change, step.id, approved, all_edits, confirmed, [s.id for s in others])
 
@@ -151,12 +161,26 @@ def check_edits(contract: Contract, shown: Json, edits: Json, *, is_fan_out: boo
 
 
 def change_to(
-    store: Store, run: RunRecord, event: str, seen: Iterable[StepRecord] | None, **logged: str
+    store: Store,
+    run: RunRecord,
+    event: str,
+    seen: Iterable[StepRecord] | None,
+    step: str | None = None,
+    edits: Json | None = None,
+    **options: object,
 ) -> Change:
     """One that requires the run and the steps `seen` to be as they were. None requires neither."""
-    line = logs.written(logs.entry(event, run.id, **logged), store.redact)
-    revisions = {step.id: step.revision for step in seen or []}
-    return Change(run.id, uuid.uuid4().hex, line, None if seen is None else run.state, revisions)
+    logged = logs.entry(event, run.id, **({"step": step} if step else {}), actor=store.actor)
+    action = _ACTIONS.get(event, event)
+    return Change(
+        run=run.id,
+        id=uuid.uuid4().hex,
+        line=logs.written(logged, store.redact),
+        state=None if seen is None else run.state,
+        revisions={one.id: one.revision for one in seen or []},
+        history=history.written(store.actor, action, step, inputs=sorted(edits or {}), **options),
+        index=entry_for_inputs(edits or {}),
+    )
 
 
 def wrong_state(message: str, suggestion: str, **hints: Json) -> Refusal:
@@ -188,4 +212,6 @@ def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None, 
         "suggestion": "A retry takes it up again.",
         "hints": {"retry": {}},
     }
-    store.cancel(change_to(store, run, how, seen), error, undo=undo)
+    step = seen[0].id if seen and len(seen) == 1 else None
+    change = change_to(store, run, how, seen, step, no_undo=not undo)
+    store.cancel(change, error, undo=undo)

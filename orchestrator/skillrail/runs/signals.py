@@ -3,7 +3,7 @@
 from typing import Any
 
 from skillrail.engine.waits import MAX_SIGNALS_PER_RUN, check_signal
-from skillrail.runs import logs
+from skillrail.runs import history, logs
 from skillrail.runs.control import wrong_state
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.values import digest
@@ -17,7 +17,9 @@ def send_signal(store: Store, run: RunRecord, name: str, data: Any, key: str | N
     if key == "":
         raise Refusal("The key is empty.", suggestion="Give a key, or leave it out.")
     line = logs.written(logs.entry("signal", run.id, name=name), store.redact)
-    answer = store.signal(run.id, name, data, key and digest(name, key), line)
+    listener = next((step.id for step in run.sleepers if step.signal_name == name), None)
+    entry = history.written(store.actor, "signal", listener, name=name)
+    answer = store.signal(run.id, name, data, key and digest(name, key), line, entry)
     if answer == "ended":
         now = store.state(run.id) or "gone"
         why = (

@@ -13,8 +13,8 @@ from skillrail.settings import canonical_name
 from skillrail.store.messages import StoredKey
 from skillrail.store.store import Store
 
-#: How long a batch's key is remembered, from the last submission that had its file.
-BATCH_MEMORY_DAYS = 400
+#: How long a key outlives its run: a deleted run's, and a batch's from its last submission.
+KEY_MEMORY_DAYS = 400
 
 
 def new_run_id() -> str:
@@ -76,6 +76,12 @@ def _create(
             code="KEY_REUSED",
             suggestion="Use a new key for new work, or repeat the first request exactly.",
         )
+    if answer == "deleted":
+        raise Refusal(
+            "That key has had its run, which was deleted since.",
+            code="ALREADY_SUBMITTED",
+            suggestion="To run it again, use another key.",
+        )
     if answer == "purged":
         raise Refusal(
             "It had its run, which retention has removed since.",
@@ -90,7 +96,7 @@ def _stored(key: Key, run_request: RunRequest) -> StoredKey:
         shared=digest(key.text),
         callers=None if key.caller is None else digest(key.text, key.caller),
         fingerprint=_fingerprint(run_request),
-        remember_ms=BATCH_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
+        remember_ms=KEY_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
     )
 
 

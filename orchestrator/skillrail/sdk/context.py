@@ -15,7 +15,7 @@ from pydantic import BaseModel, SecretStr
 
 from skillrail.sdk.checkpoints import Checkpoints
 from skillrail.sdk.errors import SkillError, Throttled
-from skillrail.sdk.files import File, FileStore
+from skillrail.sdk.files import File, FileStore, kept_id
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.secrets import Redactor
@@ -49,6 +49,7 @@ class Journal(Protocol):
     def progress(self, done: float, total: float | None, label: str | None) -> None: ...
     def log(self, level: str, message: str, fields: dict[str, Any]) -> None: ...
     def hold_file(self, sha256: str) -> None: ...
+    def hold_kept(self, id: str, *, is_writer: bool) -> None: ...
     def store(self, write: Callable[[], T]) -> T:
         """Writes to the file store. A step that is not safe to repeat waits out an outage."""
 
@@ -256,12 +257,16 @@ class Context:
         return file.model_dump()
 
     def keep(self, name: str, content: bytes) -> None:
-        """Keeps bytes beyond this run, for any of the project's skills, until they are replaced."""
+        """Keeps bytes beyond this run, for any of the project's skills, while they are in use."""
+        self._journal.hold_kept(kept_id(self._own(name)), is_writer=True)
         self._journal.store(lambda: self._files.keep(self._own(name), content))
 
     def kept(self, name: str) -> bytes | None:
-        own = self._files.kept(self._own(name))
-        return self._files.kept(name) if own is None else own
+        for stored in dict.fromkeys([self._own(name), name]):
+            if (content := self._files.kept(stored)) is not None:
+                self._journal.hold_kept(kept_id(stored), is_writer=False)
+                return content
+        return None
 
     def model(self, name: str, files: Sequence[str] | None = None) -> Path:
         """The folder of a model: `name` itself, or a Hugging Face download shown as progress."""

@@ -20,6 +20,8 @@ from skillrail.sdk.private import private_file, private_folder, replacing
 FILE_SCHEMA = {"type": "object", "format": "file"}
 #: How long a worker keeps its copy of a remote file after the last use.
 DOWNLOAD_KEPT_SECONDS = 86_400
+#: How the id of bytes that are kept by name begins.
+KEPT = "kept/"
 
 
 class File(BaseModel):
@@ -48,6 +50,10 @@ def files_in(value: object) -> Iterator[File]:
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from files_in(part)
+
+
+def kept_id(name: str) -> str:
+    return KEPT + hashlib.sha256(name.encode()).hexdigest()
 
 
 class FileStore:
@@ -109,18 +115,20 @@ class FileStore:
         return copy
 
     def keep(self, name: str, content: bytes) -> None:
-        """Apart from the files by content, a few are kept by name, and retention leaves them."""
+        """Apart from the files by content, a few are kept by name, beyond their runs."""
         with self._reaching():
-            self._write(io.BytesIO(content), self._kept_path(name))
+            self._write(io.BytesIO(content), self._path(kept_id(name)))
 
     def kept(self, name: str) -> bytes | None:
         with self._reaching() as fs, suppress(FileNotFoundError):
-            return bytes(fs.cat_file(self._kept_path(name)))
+            return bytes(fs.cat_file(self._path(kept_id(name))))
         return None
 
-    def delete(self, sha256: str) -> None:
+    def delete(self, id: str) -> None:
+        """By its hash, or its `kept_id`."""
         with self._reaching() as fs, suppress(FileNotFoundError):
-            fs.rm_file(self._path(sha256))
+            (self._downloads / id).unlink(missing_ok=True)
+            fs.rm_file(self._path(id))
 
     def _download(self, sha256: str, copy: Path) -> None:
         """Makes room first: retention reaches the store, but not each machine's copies."""
@@ -156,11 +164,8 @@ class FileStore:
                 target.flush()
                 os.fsync(target.fileno())
 
-    def _kept_path(self, name: str) -> str:
-        return f"{self._place[1]}/kept/{hashlib.sha256(name.encode()).hexdigest()}"
-
-    def _path(self, sha256: str) -> str:
-        return f"{self._place[1]}/{sha256[:2]}/{sha256}"
+    def _path(self, id: str) -> str:
+        return f"{self._place[1]}/{id if id.startswith(KEPT) else f'{id[:2]}/{id}'}"
 
     @property
     def is_local(self) -> bool:

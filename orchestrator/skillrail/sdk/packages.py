@@ -15,6 +15,7 @@ EXTRAS = {
     "pdf": "Reading a PDF",
     "mcp": "Serving agents over MCP",
     "s3": "Keeping files in S3",
+    "tracing": "Sending traces",
     "models": "Downloading a model",
 }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from skillrail.engine.state import RunState
 from skillrail.engine.transition import StepTarget
 from skillrail.sdk.values import Json
+from skillrail.store.index import IndexEntry
 from skillrail.store.step_record import StepRecord
 
 
@@ -67,6 +68,10 @@ class Change:
     #: None for any state in which the run has not ended.
     state: RunState | None
     revisions: dict[str, int]
+    #: Its entry in the run's history.
+    history: str
+    #: What it adds to the text by which the run is found.
+    index: IndexEntry | None
 
 
 @dataclass(frozen=True)

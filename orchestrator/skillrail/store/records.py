@@ -44,6 +44,11 @@ class RunRecord:
         #: The step after whose business error the model was asked for a new plan.
         self.replanned = self._fields.get("replanned")
         self.project = self._fields.get("project", "")
+        #: The last `title` that it was given, or that a step gave.
+        self.title = self._fields.get("title")
+        self.owner = self._fields.get("owner")
+        self.key_digest = self._fields.get("key", "").partition("@")[0] or None
+        self._history: list[str] = stored.get("history") or []
         self._positions: dict[str, Position] = {}
 
     def reuse(self, earlier: "RunRecord") -> None:
@@ -86,6 +91,11 @@ class RunRecord:
         """The names chosen; none before planning, or where the plan cannot be read."""
         plan = if_readable(lambda: self.plan)
         return plan.skills if plan else []
+
+    @property
+    def history(self) -> list[Json]:
+        """What was done to it after it was submitted."""
+        return [self._unpack(entry) for entry in self._history]
 
     @lazy
     def output(self) -> Json | None:

@@ -18,12 +18,15 @@ from skillrail.engine.state import PLANNING, RunState
 from skillrail.engine.transition import StepResult, StepTarget, Transition, Undo
 from skillrail.engine.waits import MAX_SIGNALS_PER_RUN, Wait
 from skillrail.sdk.errors import Refusal, Unavailable, Unreadable
+from skillrail.sdk.files import KEPT
 from skillrail.sdk.projects import tag_of
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import Settings
 from skillrail.store.connection import RECONNECT_PAUSE_SECONDS, Connection
+from skillrail.store.index import RunIndex, entry_for, entry_for_title
 from skillrail.store.messages import Alert, Change, Lease, Message, Report, Reset, StoredKey
+from skillrail.store.outbox import Outbox
 from skillrail.store.payloads import Payloads, if_readable
 from skillrail.store.records import RunRecord
 from skillrail.store.workers import Load, WorkerInfo
@@ -32,6 +35,9 @@ from skillrail.store.workers import Load, WorkerInfo
 BATCH = 200
 #: A file is reviewed this often, so it outlives its last run by at most as much.
 MAX_REVIEW_SECONDS = 86_400
+#: Bytes kept by name go once no run has kept or read them for this long.
+KEPT_DAYS = 400
+DAY_MS = 86_400_000
 #: How long a sweeper has to delete a file before others may store it again.
 DELETION_MS = 60_000
 #: How many runs with items under way a worker keeps parsed; see `RunRecord.reuse`.
@@ -51,6 +57,10 @@ class Store:
         self.connection = Connection(url, settings.key_prefix, self.project)
         self.redact = Redactor(settings)
         self.payloads = Payloads(settings.file_store(), self.hold_file)
+        self.index, self.outbox = RunIndex(self._call), Outbox(self._call)
+        #: Who acts through it, for histories; and whose runs it submits, if a token's.
+        self.actor = "skillrail"
+        self.owner: str | None = None
         self._retry_forever = retry_forever
         self._fanned_out: dict[str, RunRecord] = {}
         self._alerts = bool(settings.alerts_channel)
@@ -63,13 +73,16 @@ class Store:
     def submit(
         self, run_id: str, request: RunRequest, transition: Transition | None, key: StoredKey | None
     ) -> str | None:
-        """The run's id, or "key_reused" or "purged". With no transition it only looks `key` up."""
+        """The run's id, or why there is none. With no transition it only looks `key` up."""
         packed, first = self._request(run_id, request), self._transition(run_id, transition)
-        start = _due(request.at or request.delay)
-        return (
-            self._call("submit", run=run_id, request=packed, transition=first, key=key, **start)
-            or None
-        )
+        args: Json = {"request": packed, "transition": first, **_due(request.at or request.delay)}
+        args["index"] = entry_for(request, key.shared if key else None)
+        args["fields"] = {
+            "priority": None if request.priority == "normal" else request.priority,
+            "owner": self.owner,
+            "notify": " ".join(request.notify) or None,
+        }
+        return self._call("submit", run=run_id, key=key, **args) or None
 
     def claim(
         self, message: Message, token: str, task: str, worker: str, process: str | None = None
@@ -95,6 +108,8 @@ class Store:
         undo: Undo | None = None,
     ) -> bool | RunRecord:
         """Whether the result stands; or the run as it is now, if the transition is stale."""
+        if result and "title" in result.output and not groups_around(lease.step):
+            self.index.add(lease.run, entry_for_title(self.redact(result.output["title"])))
         answer = self._call(
             "commit",
             lease=lease,
@@ -198,12 +213,19 @@ class Store:
 
     def hold_file(self, run_id: str, sha256: str) -> None:
         """Keeps the file for as long as the run is kept."""
-        while not self._call("hold_file", run=run_id, sha256=sha256, review_in_ms=self._review_ms):
-            time.sleep(0.05)
+        self._hold(run=run_id, sha256=sha256, review_in_ms=self._review_ms)
+
+    def hold_kept(self, id: str, writer: str | None) -> None:
+        """For bytes kept by name. They go if the run that wrote them last is deleted."""
+        self._hold(run=writer, sha256=id, replaces=bool(writer), review_in_ms=KEPT_DAYS * DAY_MS)
+
+    def release_files(self, run_id: str) -> None:
+        """For a run that was not made after all."""
+        self._call("release_files", run=run_id)
 
     def cached(self, run_id: str, key: str) -> StepResult | None:
         """None also when retention has taken a file that the entry needs."""
-        entry = json.loads(self._call("read/cached", key=key) or "{}")
+        entry = json.loads(self._call("cached", run=run_id, key=key) or "{}")
         parts = if_readable(lambda: {n: self.payloads.unpack(p) for n, p in entry.items() if p})
         if not parts or self.payloads.hold_all(run_id, parts):
             return None
@@ -280,11 +302,22 @@ class Store:
             unconfirm=unconfirm,
         )
 
-    def signal(self, run_id: str, name: str, data: Any, key: str | None, line: str) -> str:
+    def signal(
+        self, run_id: str, name: str, data: Any, key: str | None, line: str, history: str
+    ) -> str:
         """Answers "sent", "repeat", "ended" or "full"."""
         id, packed = uuid.uuid4().hex, self.payloads.pack(run_id, to_json(data))
         args = {"name": name, "data": packed, "key": key or id, "limit": MAX_SIGNALS_PER_RUN}
-        return str(self._call("signal", run=run_id, id=id, line=line, **args))
+        return str(self._call("signal", run=run_id, id=id, line=line, history=history, **args))
+
+    def delete(self, run_id: str, remember_days: int) -> bool:
+        """False if it has not ended. Its idempotency key is barred for `remember_days`."""
+        return bool(self._call("delete", run=run_id, remember_ms=remember_days * DAY_MS))
+
+    def migrate(self, cursor: str | None) -> tuple[str, list[str]] | None:
+        """The next cursor and the runs to index, given the cursor of those just indexed."""
+        batch = self._call("migrate", cursor=cursor, batch=5 * BATCH)
+        return (batch["cursor"], list(batch["runs"])) if batch else None
 
     def adopt(self, run_id: str) -> None:
         self._call("adopt", run=run_id)
@@ -335,8 +368,9 @@ class Store:
         self, sample: int, mark: str | None = None, replacing: str | None = None
     ) -> tuple[str | None, list[str]]:
         """The file store's mark, and a sample of the files that runs use."""
-        answer = self._call("mark_store", sample=sample, mark=mark, replacing=replacing)
-        return answer.get("mark"), list(answer["files"])
+        args = {"mark": mark, "replacing": replacing, "review_in_ms": self._review_ms}
+        answer = self._call("mark_store", sample=sample, **args)
+        return answer.get("mark"), [id for id in answer["files"] if not id.startswith(KEPT)]
 
     def sign_out(self, cookie_digest: str, seconds: float) -> None:
         self._call("sign_out", cookie=cookie_digest, ms=_ms(seconds))
@@ -346,12 +380,7 @@ class Store:
     def run(self, run_id: str) -> RunRecord:
         if stored := run_id.isalnum() and self._call("read/run", run=run_id):
             return RunRecord(stored, self.payloads)
-        raise Refusal(
-            f"There is no run {run_id!r}.",
-            code="RUN_NOT_FOUND",
-            suggestion="Check the id. Finished runs go after retention_days.",
-            hints={"runs": {}},
-        )
+        raise no_such_run(run_id)
 
     def find(self, run_id: str) -> RunRecord | None:
         """None for a run that is gone or too damaged to read, which must not break a list."""
@@ -360,29 +389,13 @@ class Store:
             return RunRecord(stored, self.payloads) if stored else None
         return None
 
-    def run_ids(
-        self, states: Sequence[RunState], skill: str | None, limit: int, before: str | None = None
-    ) -> list[str]:
-        """Newest first. `before`, a run's id, gives the page after that run."""
-        skill = skill or "*"
-        return list(self._call("read/runs", states=states, skill=skill, limit=limit, before=before))
-
-    def counts(self, skill: str | None) -> dict[str, int]:
-        counts = self._call("read/counts", states=list(RunState), skill=skill or "*")
-        return {state.value: counts[state] for state in RunState}
-
     def state(self, run_id: str) -> RunState | None:
         return RunState(state) if (state := self._call("read/state", run=run_id)) else None
 
-    def log(self, run_id: str) -> list[Json]:
-        lines = (partial(self.payloads.unpack, line) for line in self._call("read/log", run=run_id))
+    def log(self, run_id: str, first: int = 0, last: int = -1) -> list[Json]:
+        stored = self._call("read/log", run=run_id, first=str(first), last=str(last))
+        lines = (partial(self.payloads.unpack, line) for line in stored)
         return [line for line in map(if_readable, lines) if line]
-
-    def dead_letters(self, run_id: str | None) -> list[tuple[str, str, float]]:
-        """Run, step and time, newest first. Those of `run_id` come whatever its project."""
-        return [
-            (run, step, float(at)) for run, step, at in self._call("read/dead_letters", run=run_id)
-        ]
 
     def checkpoints(self, run_id: str, step: str) -> dict[str, bool]:
         """Whether each has finished, by name."""
@@ -420,6 +433,10 @@ class Store:
                 if fail_fast or not self._retry_forever:
                     raise
                 time.sleep(RECONNECT_PAUSE_SECONDS)
+
+    def _hold(self, **args: object) -> None:
+        while not self._call("hold_file", **args):
+            time.sleep(0.05)
 
     def _sweep(self, script: str, **args: object) -> None:
         while self._call(script, batch=BATCH, **args) >= BATCH:
@@ -467,6 +484,15 @@ class Store:
             packed["skills"] = " ".join(sorted({str(skill.name) for skill in plan.root.skills()}))
             packed["members"] = " ".join([PLANNING, *(step.id for step in plan.root.steps())])
         return packed
+
+
+def no_such_run(run_id: str) -> Refusal:
+    return Refusal(
+        f"There is no run {run_id!r}.",
+        code="RUN_NOT_FOUND",
+        suggestion="Check the id. Finished runs go after retention_days.",
+        hints={"runs": {}},
+    )
 
 
 def _due(after: float | datetime | None) -> dict[str, int]:

@@ -35,6 +35,6 @@ def send_alerts(client: Client) -> None:
         try:
             client.admin.submit_alert(ALERT_SKILL, inputs, key)
         except Refusal as refusal:
-            if refusal.code != "KEY_REUSED":  # else another worker has told another channel
+            if refusal.code not in ("KEY_REUSED", "ALREADY_SUBMITTED"):  # by another worker
                 raise
         client.admin.alerts(sent=alert)

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from send_chat_message.plain_text import split
 from skillrail import Context, SkillError, TransientError
+from skillrail.sdk.chat.plain_text import split
 from skillrail.testing import Sandbox
 from tests.chat_server import SECRET, TOKEN, ChatServer, HangUp, Reply, Stall
 

@@ -18,6 +18,7 @@ from celery.worker.request import Request
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.local.processes import leave_deleted_folder
+from skillrail.sdk import tracing
 from skillrail.sdk.secrets import Redactor
 from skillrail.settings import Settings
 from skillrail.store.messages import Message
@@ -61,6 +62,7 @@ def worker_app(setup: ChildSetup, catalog: Catalog, kill_reasons: dict[str, str]
 
     signals.setup_logging.connect(lambda **_: None, weak=False)  # ours stays in place
     signals.worker_process_init.connect(start_child, weak=False)
+    signals.worker_process_shutdown.connect(lambda **_: tracing.flush(), weak=False)
 
     class WatchedRequest(Request):
         def on_failure(self, exc_info: Any, *args: Any, **kwargs: Any) -> Any:

@@ -86,6 +86,10 @@ class RedisJournal:
         with self.off_the_clock():
             self._store.hold_file(self._attempt.run.id, sha256)
 
+    def hold_kept(self, id: str, *, is_writer: bool) -> None:
+        with self.off_the_clock():
+            self._store.hold_kept(id, self._attempt.run.id if is_writer else None)
+
     def store(self, write: Callable[[], T]) -> T:
         if self._attempt.step.idempotent is True:
             return write()
@@ -187,6 +191,9 @@ class MemoryJournal:
 
     def hold_file(self, sha256: str) -> None:
         """Retention knows only the files of runs."""
+
+    def hold_kept(self, id: str, *, is_writer: bool) -> None:
+        """Likewise."""
 
     def store(self, write: Callable[[], T]) -> T:
         return write()

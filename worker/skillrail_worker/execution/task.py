@@ -65,7 +65,7 @@ class StepTask:
         if not attempt:
             return "nothing to do: the step was already taken, finished or cancelled"
         try:
-            with self._parent.watching(attempt):
+            with self._parent.watching(attempt), attempt.traced():
                 return self._attempt(attempt, skill)
         finally:
             emit(attempt.line)

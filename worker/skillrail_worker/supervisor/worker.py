@@ -21,6 +21,8 @@ from skillrail.client.client import Client
 from skillrail.engine.transition import PLANNER
 from skillrail.local.processes import kill_tree
 from skillrail.runs import reconciler
+from skillrail.runs.migrate import migrate
+from skillrail.sdk import tracing
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.packages import missing_extra
 from skillrail.sdk.projects import tag_of
@@ -28,6 +30,7 @@ from skillrail.settings import Settings
 from skillrail.store.store import Store
 from skillrail.store.workers import WorkerInfo
 from skillrail.triggers.alerts import send_alerts
+from skillrail.triggers.notifications import Notifier
 from skillrail.triggers.schedules import fire_schedules
 from skillrail_worker.execution.child import ChildSetup, worker_app
 from skillrail_worker.execution.parent_link import Pipes
@@ -43,6 +46,7 @@ from skillrail_worker.supervisor.witness import witness_lost_attempts
 WATCHDOG_SECONDS = 0.05
 SWEEP_SECONDS = 0.25
 PERIODIC_SECONDS = 1.0
+MIGRATION_SECONDS = 600.0
 MIN_DEFAULT_CONCURRENCY = 4
 MIN_HEARTBEAT_SECONDS = 5.0
 
@@ -140,8 +144,13 @@ class Worker:
             store.purge,
             partial(reconciler.delete_orphaned_files, store),
         )
+        every(MIGRATION_SECONDS, partial(migrate, store))
+        if problem := tracing.problem():
+            log.warning("No traces are sent. %s %s", problem.message, problem.suggestion)
+        client = Client(store.settings.model_copy(update={"redis_url": SecretStr(self._url)}))
+        if store.settings.channels:
+            every(SWEEP_SECONDS, Notifier(client).send_due)
         if store.settings.schedules or store.settings.alerts_channel:
-            client = Client(store.settings.model_copy(update={"redis_url": SecretStr(self._url)}))
             every(
                 PERIODIC_SECONDS / 2, partial(fire_schedules, client), partial(send_alerts, client)
             )

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from skillrail.cli import options
-from skillrail.cli.connect import connected, inputs_from
+from skillrail.cli.commands.bulk import act_on_all, the_one
+from skillrail.cli.connect import connected, filters_from, inputs_from
 from skillrail.cli.format import state_of, what_is_undone, what_next
 from skillrail.cli.output import note, print_json, say
 from skillrail.sdk.errors import Refusal
@@ -21,7 +22,7 @@ Upgrade = Annotated[bool, typer.Option("--upgrade", help="Take today's skill ver
 
 
 def retry(
-    run_id: options.RunId,
+    run_id: options.OneRun = None,
     from_step: Annotated[
         str | None, typer.Option("--from", metavar="STEP", help="Run again from this step on.")
     ] = None,
@@ -30,15 +31,32 @@ def retry(
     inputs: options.Inputs = None,
     force: Force = False,
     upgrade: Upgrade = False,
+    everything: options.Everything = False,
+    state: options.State = None,
+    skill: options.OfSkill = None,
+    label: options.HasLabels = None,
+    key: options.HasKey = None,
+    search: options.Search = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    priority: options.HasPriority = None,
+    yes: options.NoQuestion = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Resume a run where it stopped."""
+    """Resume a run where it stopped; with --all, each failed run and dead letter."""
     with connected(as_json) as client:
-        edits = inputs_from(file, inputs)
+        edits, filters = (
+            inputs_from(file, inputs),
+            filters_from(state, skill, label, key, search, since, until, priority),
+        )
+        if not (run_id := the_one(run_id, everything, filters)):
+            if edits or from_step or step:
+                raise Refusal("--from, --step, -f and -i are for one run.", suggestion="Name it.")
+            return act_on_all(client, "retry", filters, yes, as_json, force=force, upgrade=upgrade)
         run = client.retry(
             run_id, from_step=from_step, step=step, inputs=edits, force=force, upgrade=upgrade
         )
-        _report(run, as_json)
+        return _report(run, as_json)
 
 
 def resolve(
@@ -60,15 +78,29 @@ def resolve(
 
 
 def cancel(
-    run_id: options.RunId,
+    run_id: options.OneRun = None,
     no_undo: options.NoUndo = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what it would undo.")
     ] = False,
+    everything: options.Everything = False,
+    state: options.State = None,
+    skill: options.OfSkill = None,
+    label: options.HasLabels = None,
+    key: options.HasKey = None,
+    search: options.Search = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    priority: options.HasPriority = None,
+    yes: options.NoQuestion = False,
     as_json: options.AsJson = False,
 ) -> None:
     """End a run: stop its running steps, and undo the finished ones that can be."""
     with connected(as_json) as client:
+        filters = filters_from(state, skill, label, key, search, since, until, priority)
+        if not (run_id := the_one(run_id, everything, filters)):
+            act_on_all(client, "cancel", filters, yes, as_json, dry_run, undo=not no_undo)
+            return
         if not dry_run:
             _report(end(client, client.cancel, run_id, no_undo, as_json), as_json)
             return

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from skillrail import Client, Run
 
 MAX_INPUT_CHARS = 600
+PAGE = 20
 
 app = typer.Typer(help="Dead letters: steps that need a person.", no_args_is_help=True)
 
@@ -35,15 +36,22 @@ def list_letters(
     run_id: OneRun = None,
     skill: Skill = None,
     reason: Reason = None,
-    limit: Annotated[int | None, typer.Option(min=1)] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help=f"{PAGE}; with --json, all.")] = None,
+    offset: Annotated[int, typer.Option(min=0, help="Skip this many.")] = 0,
     as_json: options.AsJson = False,
 ) -> None:
     """Show dead letters, each with the commands that settle it."""
     with connected(as_json) as client:
-        letters = client.dead_letters(run_id=run_id, skill=skill, reason=reason, limit=limit)
+        limit = limit or (None if as_json else PAGE)
+        found = client.dead_letters(
+            run_id=run_id, skill=skill, reason=reason, limit=limit and limit + 1, offset=offset
+        )
+    letters = found[:limit]
     report(
         letters, as_json, lambda _: say("\n\n".join(map(_in_words, letters))), "No dead letters."
     )
+    if len(found) > len(letters) and not as_json:
+        note(f"\nThere are more. For the next page, add --offset {offset + len(letters)}")
 
 
 @app.command()

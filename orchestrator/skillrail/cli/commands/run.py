@@ -10,8 +10,8 @@ import typer
 
 from skillrail.cli import options
 from skillrail.cli.confirm import ask_to_confirm
-from skillrail.cli.connect import connected, inputs_from
-from skillrail.cli.format import View, show_result, show_run, unused_words, what_next
+from skillrail.cli.connect import connected, inputs_from, marks_from
+from skillrail.cli.format import View, result_in_words, show_run, unused_words, what_next
 from skillrail.cli.output import (
     EXIT_FAILED,
     EXIT_NEEDS_A_PERSON,
@@ -41,6 +41,9 @@ def run(
     yes: options.Yes = False,
     at: options.At = None,
     delay: options.Delay = None,
+    priority: options.Priority = None,
+    label: options.Labels = None,
+    notify: options.Notify = None,
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -52,7 +55,14 @@ def run(
             check_writable(out)
         given = inputs_from(file, inputs)
         made = client.submit(
-            request, skills=skill or (), inputs=given, key=key, confirmed=yes, at=at, delay=delay
+            request,
+            skills=skill or (),
+            inputs=given,
+            key=key,
+            confirmed=yes,
+            at=at,
+            delay=delay,
+            **marks_from(priority, label, notify),
         )
         ended = _follow(client, made, out)
         while settled := ask_to_confirm(client, ended):
@@ -63,7 +73,7 @@ def run(
         if as_json:
             print_json(ended.to_dict())
         elif ended.state == "succeeded":
-            show_result(ended.output or {})
+            say(result_in_words(ended.output or {}))
         else:
             note(what_next(ended.to_dict()))
         raise typer.Exit(_exit_code(ended))
@@ -78,6 +88,9 @@ def submit(
     yes: options.Yes = False,
     at: options.At = None,
     delay: options.Delay = None,
+    priority: options.Priority = None,
+    label: options.Labels = None,
+    notify: options.Notify = None,
     each: Annotated[
         str | None, typer.Option(metavar="GLOB", help="One run for each file; quote the pattern.")
     ] = None,
@@ -89,6 +102,7 @@ def submit(
         if out:
             note(f"`submit` does not wait. Save the files with: skillrail status RUN --out {out}")
         order: Json = {"skills": skill or (), "confirmed": yes, "at": at, "delay": delay}
+        order |= marks_from(priority, label, notify)
         if each is not None:
             if file:
                 raise Refusal("--each sets the file of each run.", suggestion="Leave out -f.")

@@ -1,13 +1,14 @@
 """`runs`, `logs` and `workers`."""
 
 import textwrap
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from skillrail.cli import options
-from skillrail.cli.connect import connected
-from skillrail.cli.format import View, state_of
+from skillrail.cli.connect import connected, filters_from
+from skillrail.cli.format import View, labels_of, state_of
 from skillrail.cli.output import print_json, report, say, table
 from skillrail.client.text import local_time, wait_in_words
 
@@ -16,26 +17,43 @@ _NOT_SHOWN = ("time", "event", "run", "step", "message", "traceback", "error", "
 
 
 def runs(
-    state: Annotated[str | None, typer.Option(help="Only runs in this state.")] = None,
-    skill: Annotated[str | None, typer.Option(help="Only runs that use this skill.")] = None,
+    state: options.State = None,
+    skill: options.OfSkill = None,
+    label: options.HasLabels = None,
+    key: options.HasKey = None,
+    search: options.Search = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    priority: options.HasPriority = None,
     limit: Annotated[int, typer.Option(min=1)] = 20,
+    before: Annotated[
+        str | None, typer.Option(metavar="RUN", help="The page after that run.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """List runs, newest first."""
     with connected(as_json) as client:
-        found = client.runs(state=state, skill=skill, limit=limit)
-    header = "RUN STATE SUBMITTED SKILLS REQUEST"
+        filters = filters_from(state, skill, label, key, search, since, until, priority)
+        found = client.runs(limit=limit, before=before, **filters)
+    more: dict[str, Callable[[View], str]] = {}
+    if any(run["labels"] for run in found):
+        more["LABELS"] = labels_of
     if any(run["state"] == "sleeping" for run in found):
-        rows = table(f"{header} WAITS", lambda run: [*_row(run), _first_wait(run)])
-    else:
-        rows = table(header, _row)
+        more["WAITS"] = _first_wait
+    header = " ".join(["RUN STATE SUBMITTED SKILLS REQUEST", *more])
+    rows = table(header, lambda run: [*_row(run), *(cell(run) for cell in more.values())])
     report(found, as_json, rows, "No runs.")
 
 
-def logs(run_id: options.RunId, as_json: options.AsJson = False) -> None:
+def logs(
+    run_id: options.RunId,
+    limit: Annotated[int | None, typer.Option(min=1, help="At most this many lines.")] = None,
+    offset: Annotated[int, typer.Option(help="From this line; -20 gives the last 20.")] = 0,
+    as_json: options.AsJson = False,
+) -> None:
     """Show a run's log: a line for each attempt, and what its skills wrote."""
     with connected(as_json) as client:
-        lines = client.logs(run_id)
+        lines = client.logs(run_id, limit=limit, offset=offset)
     print_json(lines) if as_json else say("\n".join(map(_in_words, lines)))
 
 
@@ -49,7 +67,7 @@ def workers(as_json: options.AsJson = False) -> None:
 
 def _row(run: View) -> list[object]:
     state = state_of(run) + (" (blocked)" if run["blocked_reason"] else "")
-    request = (run["request"] or "")[:MAX_REQUEST_COLUMNS]
+    request = (run["request"] or run["title"] or "")[:MAX_REQUEST_COLUMNS]
     return [run["id"], state, local_time(run["created_at"]), ", ".join(run["skills"]), request]
 
 

@@ -11,6 +11,7 @@ from skillrail.client.dead_letters import outline_of
 from skillrail.client.details import timeline
 from skillrail.client.details.decisions import STOPPED, Case, cases_of
 from skillrail.client.details.editor import Editor
+from skillrail.client.events import Changes
 from skillrail.client.text import pretty
 from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
@@ -38,7 +39,9 @@ class RunDetails:
         self._backend = backend
         self._run = run
         self.id = run.id
-        self.is_at_rest = run.state.is_at_rest
+        self.is_at_rest, self.has_ended = run.state.is_at_rest, run.state.has_ended
+        #: False for a token that may only signal it.
+        self.is_visible = backend.sees(run)
         self.title = timeline.title_of(run)
         self.file_name = timeline.file_name_of(run)
 
@@ -58,6 +61,9 @@ class RunDetails:
     @property
     def has_dead_letters(self) -> bool:
         return bool(steps_in(self._run, StepState.DEAD_LETTERED))
+
+    def changes(self) -> Changes:
+        return Changes(self._backend, self.id)
 
     def summary(self) -> models.RunSummary:
         return summary_view(self._run, self._backend.viewer("console"))
@@ -106,7 +112,8 @@ class RunDetails:
 
     def file(self, wanted: str) -> tuple[str, Path]:
         """Its name and its path. Of several files with one name, the output's comes first."""
-        if not (file := next((f for f in self._files() if wanted in (f.sha256, f.name)), None)):
+        file = next((f for f in self._files() if wanted in (f.sha256, f.name)), None)
+        if not (file and self._backend.may_use(file.sha256)):
             raise Refusal(
                 f"Run {self.id} has no file {wanted!r:.200}.",
                 code="NOT_FOUND",

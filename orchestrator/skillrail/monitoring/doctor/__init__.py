@@ -6,7 +6,15 @@ from functools import partial
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.local.stack import Stack
-from skillrail.monitoring.doctor import channels, cluster, durability, models, skills, triggers
+from skillrail.monitoring.doctor import (
+    channels,
+    cluster,
+    durability,
+    models,
+    outbound,
+    skills,
+    triggers,
+)
 from skillrail.monitoring.doctor.finding import Finding
 from skillrail.sdk.errors import SkillrailError
 from skillrail.sdk.secrets import Redactor
@@ -36,6 +44,10 @@ def examine(*, download: bool, tell: Callable[[str], None]) -> Iterator[Json]:
         "models": partial(models.check_downloads, catalog, download, tell),
         "llm": partial(models.check_llm, settings.llm),
         "channels": partial(channels.check, settings),
+        "notifications": list
+        if outage
+        else lambda: outbound.check_notifications(store.outbox.pending()),
+        "tracing": outbound.check_tracing,
         "alerts": partial(triggers.check_alerts, settings),
         "schedules": partial(triggers.check_schedules, catalog),
         "rollouts": partial(triggers.check_rollouts, catalog),

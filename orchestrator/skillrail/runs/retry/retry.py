@@ -87,10 +87,20 @@ def retry(store: Store, run: RunRecord, request: RetryRequest) -> None:
     # A group's record changes with every move of a step inside it.
     seen = [step for step in steps if not (step.is_group and rewind.is_in_place)]
     reopened = {step.id for step in steps}
+    stopped = [step.id for step in steps_in(run, *_STOPPED)]
+    change = change_to(
+        store,
+        run,
+        "forced retry" if request.force else "retry",
+        seen or run.steps.values(),
+        request.from_step or request.only_step or (stopped[0] if len(stopped) == 1 else None),
+        request.typed | request.edits,
+        force=request.force,
+        from_step=request.from_step,
+        upgrade=bool(request.upgrade),
+    )
     store.retry(
-        change_to(
-            store, run, "forced retry" if request.force else "retry", seen or run.steps.values()
-        ),
+        change,
         run_request,
         rewind.resets,
         rewind.transition,

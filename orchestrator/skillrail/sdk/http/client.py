@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import httpx
 
+from skillrail.sdk import tracing
 from skillrail.sdk.errors import DataError, SkillrailError
 from skillrail.sdk.http.errors import error_for_failure, error_for_status, json_object
 from skillrail.sdk.http.transport import Deadline, GuardedTransport
@@ -77,6 +78,21 @@ class HttpClient(httpx.Client):
         raise self._with_outcome(error)
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        with tracing.span(request.method, "CLIENT", tracing.current()) as span:
+            # Not the path or the query, which may hold a token.
+            url = request.url
+            span.set(
+                http__request__method=request.method,
+                server__address=url.host,
+                server__port=url.port,
+            )
+            if span.traceparent:
+                request.headers.setdefault("traceparent", span.traceparent)
+            return self._send(request, options, span)
+
+    def _send(
+        self, request: httpx.Request, options: dict[str, Any], span: tracing.Span
+    ) -> httpx.Response:
         service = self.request_options.service or request.url.host or "the service"
         is_write = request.method not in _READS and not self.request_options.read_only
         if is_write:
@@ -87,6 +103,7 @@ class HttpClient(httpx.Client):
         with closing(Deadline(min(asked, left - min(left / 20, 1)))) as deadline:
             try:
                 reply = self._follow(request, options, deadline, service, is_write)
+                span.set(http__response__status_code=reply.status_code)
                 if reply.is_success or reply.status_code in self.request_options.expect:
                     return reply
                 # A server may quote the login, which Basic has encoded past recognition.

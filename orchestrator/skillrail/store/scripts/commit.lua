@@ -18,5 +18,6 @@ report(lease.run, args.report)
 if result.cache_key then
   local entry = cjson.encode({output = result.output, values = result.values})
   redis.call('SET', key.cache(result.cache_key), entry, 'PX', result.cache_ms)
+  redis.call('SADD', key.links(lease.run), 'cache ' .. result.cache_key)
 end
 return answer(true)

@@ -13,6 +13,7 @@ local function is_held(sha256)
     if not run then return false end
     if redis.call('EXISTS', key.run(run)) == 1 then return true end
     redis.call('SREM', key.holders(sha256), run)
+    redis.call('SREM', key.links(run), 'file ' .. sha256) -- of a submit that never finished
   end
   return true
 end

@@ -1,6 +1,6 @@
 -- uses: flow
 -- Gives a signal to the step that has waited longest for it, or keeps it in the run's mailbox.
--- In: run, id, name, data, key (a digest), limit, line.
+-- In: run, id, name, data, key (a digest), limit, line, history.
 -- Out: "sent"; "repeat" for a key that was used; "ended"; or "full".
 
 local run, mailbox = args.run, key.signals(args.run)
@@ -13,6 +13,7 @@ if (tonumber(redis.call('HGET', mailbox, 'count')) or 0) >= args.limit then retu
 raise_format()
 redis.call('HINCRBY', mailbox, 'count', 1)
 redis.call('HSET', mailbox, 'key ' .. args.key, args.id)
+redis.call('RPUSH', key.history(run), args.history)
 report(run, args)
 
 local listeners = key.listeners(run, args.name)

@@ -1,8 +1,9 @@
 -- uses: flow
 -- Creates a run, unless its id or its idempotency key has one.
--- In: run, request, transition, key (see `StoredKey`), and until_ms or for_ms to start later.
+-- In: run, request, transition, key (see `StoredKey`), index, fields (priority, owner, notify),
+--   and until_ms or for_ms to start later.
 --   With no transition, it only looks the key up.
--- Out: the run's id; "key_reused"; or "purged" for a batch's key whose run has been purged.
+-- Out: the run's id; "key_reused"; "deleted"; or "purged" for a batch's key whose run has been purged.
 
 local run, given = args.run, args.key or {}
 if redis.call('EXISTS', key.run(run)) == 1 then return answer(run) end
@@ -19,6 +20,9 @@ end
 if first and redis.call('HGET', key.run(first), 'fingerprint') ~= given.fingerprint then
   return answer('key_reused')
 end
+if submit_key and not first and redis.call('GET', key.batched(own(submit_key))) == 'deleted' then
+  return answer('deleted')
+end
 local memory = given.remember_ms and key.batched(own(submit_key))
 if memory and not first and redis.call('GET', memory) == given.fingerprint then first = 'purged' end
 if not (first or args.transition) then return answer(false) end
@@ -31,6 +35,9 @@ redis.call('HSET', key.run(run), 'ask', args.request, 'created', created)
 if project ~= '' then redis.call('HSET', key.run(run), 'project', project) end
 local start_at = args.until_ms or args.for_ms and now + args.for_ms
 if start_at then redis.call('HSET', key.run(run), 'start_at', string.format('%.0f', start_at)) end
+for name, value in pairs(args.fields) do redis.call('HSET', key.run(run), name, value) end
+add_to_index(run, args.index, created)
+if not stored_format then redis.call('SET', key.migrated, 'all') end
 raise_format()
 if submit_key then
   submit_key = own(submit_key)

@@ -4,7 +4,16 @@ import re
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StrictFloat, ValidationError
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+)
 
 from skillrail.client.inputs import RawInput
 from skillrail.sdk.errors import Refusal
@@ -15,7 +24,9 @@ from skillrail.web.forms import Form, read_json, read_text
 from skillrail.web.uploads import too_much_text
 
 MAX_CHAIN = 100
-_JSON_FIELDS = ("inputs", "output")
+_JSON_FIELDS = ("inputs", "output", "labels")
+
+Labels = dict[str, StrictStr | StrictInt]
 
 
 class RouteBody(BaseModel):
@@ -47,8 +58,8 @@ class RouteBody(BaseModel):
         fields: Json = {}
         for name in own.intersection(form):
             texts = [_text(name, value) for value in form.getlist(name)]
-            if name == "skills":
-                fields[name] = [skill for text in texts for skill in _names(text)]
+            if name in ("skills", "notify", "ids"):
+                fields[name] = [one for text in texts for one in _names(name, text)]
             elif texts[-1]:
                 is_json = name in _JSON_FIELDS
                 fields[name] = read_json(texts[-1], f"`{name}`") if is_json else texts[-1]
@@ -65,6 +76,11 @@ class Submission(RouteBody):
     confirmed: bool = Field(False, description="Go ahead though part of the request is unused.")
     at: str | None = Field(None, description="When to start, as in 2027-01-31T09:00.")
     delay: StrictFloat | str | None = Field(None, description="Seconds, or 90s, 5m, 2h or 3d.")
+    priority: str | None = Field(None, description="high, normal or low.")
+    labels: Labels = {}
+    notify: list[str] | str = Field(
+        [], description="Channels to tell when it ends or needs a person."
+    )
 
 
 class Retry(RouteBody):
@@ -123,7 +139,7 @@ def _text(name: str, value: str | Path) -> str:
     return read_text(value.read_bytes(), f"`{name}`")
 
 
-def _names(text: str) -> list[Any]:
+def _names(name: str, text: str) -> list[Any]:
     if text.lstrip().startswith("["):
-        return list(read_json(text, "`skills`"))
-    return [name.strip() for name in re.findall("[^,]+", text) if name.strip()]
+        return list(read_json(text, f"`{name}`"))
+    return [part.strip() for part in re.findall("[^,]+", text) if part.strip()]

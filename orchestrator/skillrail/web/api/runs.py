@@ -1,6 +1,7 @@
 """The API's routes for runs and dead letters."""
 
 from collections.abc import Callable
+from inspect import signature
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
@@ -8,8 +9,10 @@ from fastapi.responses import FileResponse, JSONResponse
 
 from skillrail.client import models
 from skillrail.client.client import Client
+from skillrail.client.filters import labels_in
 from skillrail.client.run import Run
 from skillrail.sdk.errors import Refusal
+from skillrail.sdk.values import Json
 from skillrail.web.api.requests import Approval, Ending, Resolution, Retry, RouteBody, Submission
 from skillrail.web.auth import CallersClient
 from skillrail.web.forms import AnyJson, Body
@@ -22,6 +25,7 @@ Offset = Annotated[int, Query(ge=0, lt=2**31)]
 Key = Annotated[
     str | None, Header(alias="Idempotency-Key", description="A repeat returns the first run.")
 ]
+TraceParent = Annotated[str | None, Header(description="The trace that the run joins.")]
 
 router = APIRouter(tags=["runs"])
 
@@ -33,9 +37,11 @@ def accepted(run: Run) -> JSONResponse:
 @router.post(
     "/runs", status_code=202, response_model=models.Run, openapi_extra=Submission.documented()
 )
-def submit(client: CallersClient, body: Body, key: Key = None) -> JSONResponse:
+def submit(
+    client: CallersClient, body: Body, key: Key = None, traceparent: TraceParent = None
+) -> JSONResponse:
     """Creates a run, and returns it at once."""
-    return accepted(client.submit(**dict(Submission.read(body)), key=key))
+    return accepted(client.submit(**dict(Submission.read(body)), key=key, traceparent=traceparent))
 
 
 @router.get("/runs", response_model=list[models.RunSummary])
@@ -44,13 +50,31 @@ def list_runs(
     client: CallersClient,
     state: models.RunState | None = None,
     skill: str | None = None,
+    label: Annotated[list[str] | None, Query(description="KEY=VALUE; may be repeated.")] = None,
+    key: str | None = None,
+    search: Annotated[str | None, Query(description="In the request, title or file names.")] = None,
+    since: Annotated[str | None, Query(description="A time, or how long ago.")] = None,
+    until: str | None = None,
+    priority: str | None = None,
     limit: Limit = 20,
     offset: Offset = 0,
     before: Annotated[str | None, Query(description="The last id of the page before.")] = None,
 ) -> JSONResponse:
     """Newest first. While there are more, the `Link` header names the next page."""
+    if unknown := request.query_params.keys() - signature(list_runs).parameters.keys():
+        raise Refusal(f"{min(unknown)!r:.60} is no filter.", suggestion="/openapi.json lists them.")
     runs = client.runs(
-        state=state, skill=skill, limit=limit + 1, offset=offset, before=before or None
+        state=state,
+        skill=skill,
+        labels=labels_in(label),
+        key=key,
+        search=search,
+        since=since,
+        until=until,
+        priority=priority,
+        limit=limit + 1,
+        offset=offset,
+        before=before or None,
     )
     more = _link(request, before=runs[limit - 1]["id"]) if runs[limit:] else None
     return JSONResponse(runs[:limit], headers=more)
@@ -59,6 +83,26 @@ def list_runs(
 @router.get("/runs/{run_id}", response_model=models.Run)
 def get_run(client: CallersClient, run_id: str) -> JSONResponse:
     return JSONResponse(client.get(run_id).to_dict())
+
+
+@router.delete("/runs/{run_id}", status_code=204)
+def delete_run(client: CallersClient, run_id: str) -> None:
+    """Removes an ended run for good, with the files that only it holds."""
+    client.delete(run_id)
+
+
+@router.get("/runs/{run_id}/logs", response_model=list[Json])
+def get_logs(
+    request: Request,
+    client: CallersClient,
+    run_id: str,
+    limit: Limit = MAX_PAGE,
+    offset: Offset = 0,
+) -> JSONResponse:
+    """Oldest first. While there are more, the `Link` header names the next page."""
+    lines = client.logs(run_id, limit=limit + 1, offset=offset)
+    more = _link(request, offset=offset + limit) if lines[limit:] else None
+    return JSONResponse(lines[:limit], headers=more)
 
 
 @router.get(
@@ -101,7 +145,7 @@ _offer(Client.cancel, Ending)
 
 @router.post(
     "/runs/{run_id}/signals/{name}",
-    response_model=models.Run,
+    response_model=models.Run | models.Outcome,
     openapi_extra={"requestBody": {"content": {"application/json": {"schema": {}}}}},
 )
 def signal(
@@ -114,7 +158,10 @@ def signal(
     ] = None,
 ) -> JSONResponse:
     """For the step that waits for `name`, now or later. The body is the signal's data."""
-    return JSONResponse(client.signal(run_id, name, data, key=key).to_dict())
+    run = client.signal(run_id, name, data, key=key)
+    return JSONResponse(
+        run.to_dict() if run.details.is_visible else {"id": run.id, "state": run.state}
+    )
 
 
 @router.get("/dead-letters", response_model=list[models.DeadLetter])

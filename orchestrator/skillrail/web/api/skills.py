@@ -13,7 +13,7 @@ from skillrail.client.aio import poll_until
 from skillrail.client.run import Run
 from skillrail.sdk.values import Json
 from skillrail.web.api.requests import form_schema, inputs_in
-from skillrail.web.api.runs import Key, accepted
+from skillrail.web.api.runs import Key, TraceParent, accepted
 from skillrail.web.auth import CallersClient
 from skillrail.web.errors import Refused
 from skillrail.web.forms import Body, Form
@@ -48,11 +48,14 @@ async def call_skill(
     name: str,
     body: Body,
     key: Key = None,
+    traceparent: TraceParent = None,
     timeout: Annotated[float, Query(ge=0, le=3600, description="Seconds to wait.")] = 600,
 ) -> JSONResponse:
     """Runs one skill and waits. A run that needs approval, or will outlast the wait, is a 202."""
     inputs = inputs_in(body) if isinstance(body, Form) else body
-    run = await run_in_threadpool(client.submit, skills=[name], inputs=inputs, key=key)
+    run = await run_in_threadpool(
+        client.submit, skills=[name], inputs=inputs, key=key, traceparent=traceparent
+    )
     deadline = time.time() + timeout
 
     async def is_over() -> bool:

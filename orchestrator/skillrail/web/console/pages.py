@@ -122,5 +122,5 @@ def _page_of_runs(
     client: Client, state: str | None, skill: str, before: str, size: int
 ) -> tuple[list[RunDetails], str | None]:
     """The runs, and the `before` of the next page if there is one."""
-    found = client.admin.runs(state, skill, size + 1, before)
+    found = client.admin.runs({"state": state, "skill": skill}, size + 1, before)
     return found[:size], found[size - 1].id if found[size:] else None

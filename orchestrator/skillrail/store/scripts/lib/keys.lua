@@ -32,6 +32,9 @@ local key = {
   metrics = prefix .. 'metrics',    -- hash: counters, named by counters.py
   alerts = prefix .. 'notices',     -- zset: the alert outbox, by time
   schedules = prefix .. 'schedules', -- hash: schedule -> the last time that it fired for
+  outboxes = prefix .. 'outboxes',  -- set: each channel that has had an event
+  suffixes = prefix .. 'suffixes',  -- zset, by name: "SUFFIX WORD" for each word that is indexed
+  migrated = prefix .. 'migrated',  -- string: how far migrate.lua has got, or "all"
   store = own(prefix .. 'store'),   -- string: the mark by which workers know the shared file store
 }
 
@@ -54,13 +57,24 @@ function key.listeners(id, name) return key.run(id) .. ':listeners:' .. name end
 function key.unproven(host) return prefix .. 'unproven:' .. host end
 -- list: log lines
 function key.log(id) return key.run(id) .. ':log' end
+-- list: what people and tokens have done to it since it was submitted
+function key.history(id) return key.run(id) .. ':history' end
+-- string: its request, title and file names, as they are searched
+function key.text(id) return key.run(id) .. ':text' end
+-- set: "KIND NAME" for each tag, word, file, cached result and event that goes with the run
+function key.links(id) return key.run(id) .. ':links' end
 -- channel: told when the run ends or needs a person
 function key.rested(id) return prefix .. 'rested:' .. id end
--- zset: runs in a state, by when they were made; the skill "*" stands for any
+-- zset: runs in a state, by when they were made; the skill "*" stands for any, and "@..." for an owner
 function key.index(state, skill) return prefix .. 'index:' .. state .. ':' .. skill end
+-- zsets, likewise: the runs with a label, a key or a priority; and those with a word in their text
+function key.tag(tag) return prefix .. 'tag:' .. tag end
+function key.word(word) return prefix .. 'word:' .. word end
+-- zset: "RUN NUMBER STATE TIME" for each event that a channel has yet to take, by when to send it
+function key.outbox(channel) return prefix .. 'outbox:' .. channel end
 -- string: the run that was submitted with an idempotency key
 function key.submitted(submit_key) return prefix .. 'submitted:' .. submit_key end
--- string, expiring: the fingerprint of a batch's run, which outlives the run
+-- string, expiring: the fingerprint of a batch's run, which outlives the run; or "deleted"
 function key.batched(submit_key) return prefix .. 'batched:' .. submit_key end
 -- list: a Celery queue
 function key.broker(queue) return prefix .. 'celery:' .. queue end

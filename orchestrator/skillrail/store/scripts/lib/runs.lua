@@ -1,3 +1,4 @@
+-- uses: index
 -- A run's state, its log, and the check before a person's change.
 
 local ENDED = {succeeded = true, failed = true, cancelled = true}
@@ -22,13 +23,25 @@ local function unindex(run, state, skills)
   end
 end
 
+-- For each channel in the spaced list. See store/outbox.py.
+local function queue_events(run, state, channels)
+  local event = string.format('%s %d %s %.0f', run, redis.call('HINCRBY', key.run(run), 'events', 1), state, now)
+  for channel in string.gmatch(channels, '%S+') do
+    local outbox = channel .. tag_of(owner_of(run))
+    redis.call('SADD', key.outboxes, outbox)
+    redis.call('ZADD', key.outbox(outbox), now, event)
+    redis.call('SADD', key.links(run), 'event ' .. outbox .. ' ' .. event)
+  end
+end
+
 -- `skills`, a spaced list, is given when the plan is new.
 local function set_state(run, state, problem, skills)
   local name = key.run(run)
-  local was, created, indexed = unpack(redis.call('HMGET', name, 'state', 'created', 'skills'))
-  created, indexed = created or now, indexed or ''
-  if was then unindex(run, was, indexed) end
-  for skill in string.gmatch('* ' .. (skills or indexed), '%S+') do
+  local was, created, indexed, owner, notify =
+    unpack(redis.call('HMGET', name, 'state', 'created', 'skills', 'owner', 'notify'))
+  created, indexed, owner = created or now, indexed or '', ' ' .. (owner or '')
+  if was then unindex(run, was, indexed .. owner) end
+  for skill in string.gmatch('* ' .. (skills or indexed) .. owner, '%S+') do
     redis.call('ZADD', key.index(state, skill), created, run)
   end
   redis.call('HSET', name, 'state', state, 'error', problem or '', 'skills', skills or indexed)
@@ -40,8 +53,10 @@ local function set_state(run, state, problem, skills)
     redis.call('HDEL', name, 'finished', 'output')
     redis.call('ZREM', key.finished_of(run), run)
   end
-  -- pcall: a user may have no right to channels.
-  if ENDED[state] or RESTING[state] then redis.pcall('PUBLISH', key.rested(run), state) end
+  if ENDED[state] or RESTING[state] then
+    redis.pcall('PUBLISH', key.rested(run), state) -- a user may have no right to channels
+    if notify and state ~= was then queue_events(run, state, notify) end
+  end
 end
 
 -- An error as sdk/errors.py stores it. By default, a retry is the way on.
@@ -74,5 +89,7 @@ local function check_revision(change, is_outdated)
   end
   raise_format()
   redis.call('HSET', key.run(run), 'change:' .. change.id, now)
+  redis.call('RPUSH', key.history(run), change.history)
+  add_to_index(run, change.index)
   report(run, change)
 end

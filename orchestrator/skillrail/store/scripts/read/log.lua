@@ -1,3 +1,3 @@
--- In: run. Out: its log lines.
+-- In: run, first, last (as LRANGE takes them). Out: those lines of its log.
 
-return answer(redis.call('LRANGE', key.log(args.run), 0, -1))
+return answer(redis.call('LRANGE', key.log(args.run), args.first, args.last))

@@ -1,14 +1,14 @@
 """What a service's reply says of the message: posted, not posted, or unknown."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import httpx
 
-from skillrail import Context, SkillError, TransientError
+from skillrail.sdk.chat.services import SERVICES, Service
+from skillrail.sdk.errors import SkillError, TransientError
 from skillrail.sdk.http import error_for_status, json_object
-
-from .services import SERVICES, Service
 
 _TOO_OFTEN = re.compile(r"(?i)too many|frequen|rate.?limit|频率|频繁")
 _LONGEST_WAIT = 3600
@@ -22,12 +22,14 @@ class KeywordMissing(SkillError):
     """The robot refused a text for lack of its keyword."""
 
 
-def check_reply(reply: httpx.Response, service: Service, ctx: Context) -> None:
+def check_reply(
+    reply: httpx.Response, service: Service, redact: Callable[[str], str], *, is_retry: bool
+) -> None:
     """Returns if the message was posted, and raises otherwise."""
     body, status = json_object(reply), reply.status_code
     code = _code_in(body, service)
     detail = str(body.get("errmsg") or body.get("msg") or reply.text)
-    shown = " ".join(ctx.redact(detail, url=reply.url).replace(reply.url.host, "***").split())
+    shown = " ".join(redact(detail).replace(reply.url.host, "***").split())
     answer = f"{service.name} answered {f'code {code}' if code else f'HTTP {status}'}: {shown:.200}"
     error = error_for_status(status, reply.headers, service.name)
     # Unlike `ctx.http`, this takes a redirect for a refusal.
@@ -38,7 +40,7 @@ def check_reply(reply: httpx.Response, service: Service, ctx: Context) -> None:
         raise busy(answer, transient.retry_after and min(transient.retry_after, _LONGEST_WAIT))
     if code and (code in service.busy_codes or _TOO_OFTEN.search(detail)):
         # Throttling often lifts at once, so only a second refusal waits out the whole block.
-        raise busy(answer, service.busy_codes.get(code, 60) if ctx.attempt > 1 else None)
+        raise busy(answer, service.busy_codes.get(code, 60) if is_retry else None)
     if transient:
         raise outcome_unknown(answer)
     if code and _NO_KEYWORD.search(detail):

@@ -1,6 +1,7 @@
 """Each chat service's limits, and the request that posts one part to it."""
 
 import base64
+import hashlib
 import hmac
 import json
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .plain_text import escape_for_slack
+from skillrail.sdk.chat.plain_text import escape_for_slack
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,14 @@ class Service:
         return len(to_bytes(self.escape(text) if self.escape else text)) - len('""')
 
 
+def rate_limits(service: Service, url: str) -> list[tuple[str, int, float]]:
+    """Each one's name, which all who post to that address share, its limit and its seconds."""
+    robot = hashlib.sha256(url.encode()).hexdigest()[:16]
+    return [(f"chat:{robot}:{limit}", limit, seconds) for limit, seconds in service.rates]
+
+
 def to_bytes(body: object) -> bytes:
-    return json.dumps(body, ensure_ascii=False).encode()
+    return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
 def _signature(key: str, message: str) -> str:

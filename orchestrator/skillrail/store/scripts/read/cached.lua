@@ -1,3 +1,0 @@
--- In: key. Out: the cache entry, or false.
-
-return answer(redis.call('GET', key.cache(args.key)))
