@@ -395,7 +395,7 @@ class Model:
             listed = {ref.decode().split()[-1] for ref in refs}
             assert listed == {step.id for step in leaves if belongs(step)}, name
         assert finished == (run.state in ENDED)
-        assert +Counter(self.store.counts(None)) == {run.state: 1}
+        assert +Counter(self.store.index.counts()) == {run.state: 1}
         kept = [int(v.split()[1]) for name, v in mailbox.items() if name[:1].isdigit()]
         taken = [json.loads(step.signal) for step in leaves if step.signal]
         assert sorted(kept + taken + self.received) == sorted(self.sent), (
