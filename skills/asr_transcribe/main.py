@@ -13,7 +13,7 @@ from _shared.speech import detect_speech
 from _shared.spoken_language import language_code
 from skillrail import Context, DataError, File, SkillError
 
-from .model import Config, choose_device, load_model, model_folder
+from .model import Config, choose_device, load_model, model_folder, size_named
 from .pieces import Piece, cut_into_pieces
 from .transcriber import BATCH, SpokenSegment, Transcriber
 from .whisper import Whisper
@@ -23,11 +23,16 @@ class Params(BaseModel):
     file: File
     language: str | None = None
     glossary: list[str] | None = None
+    model: str | None = None
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
     recording = open_recording(ctx.path(params.file), params.file.name)
-    segments = _transcribe(recording, _asked_language(params.language), params.glossary or [], ctx)
+    config = ctx.config_as(Config)
+    if params.model:
+        config = config.model_copy(update={"model": size_named(params.model)})
+    language = _asked_language(params.language)
+    segments = _transcribe(recording, language, params.glossary or [], config, ctx)
     if not segments:
         raise DataError(
             f"No speech was found in {recording.name}: it holds only silence, noise or music.",
@@ -47,9 +52,12 @@ def prepare(ctx: Context) -> None:
 
 
 def _transcribe(
-    recording: Recording, language: str | None, glossary: Sequence[str], ctx: Context
+    recording: Recording,
+    language: str | None,
+    glossary: Sequence[str],
+    config: Config,
+    ctx: Context,
 ) -> list[SpokenSegment]:
-    config = ctx.config_as(Config)
     segments: list[SpokenSegment] = []
 
     @cache  # on first need: a silent file, or one that is all in checkpoints, needs no model

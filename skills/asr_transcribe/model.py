@@ -20,6 +20,7 @@ from skillrail import Context, SkillError, TransientError
 _SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large-(v2|v3|v3-turbo)")
 #: Systran, who convert the others, have no copy of this one. faster-whisper names the same.
 _CONVERTED = {"large-v3-turbo": "mobiuslabsgmbh/faster-whisper-large-v3-turbo"}
+_SHORT_NAMES = dict.fromkeys(["large", "turbo", "large-turbo"], "large-v3-turbo")
 _FILES = ["*.json", "*.txt", "model.bin", "model.safetensors"]
 
 
@@ -32,6 +33,19 @@ class Config(BaseModel):
     model: str = "small"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int = Field(0, ge=0)  # 0 leaves it to CTranslate2: OMP_NUM_THREADS, else up to four
+
+
+def size_named(written: str) -> str:
+    """Whoever submits a run may choose a size, but not make a worker load any repository."""
+    name = re.sub(r"[\s_]+", "-", written.strip().lower()).removeprefix("whisper-")
+    if _SIZE.fullmatch(name := _SHORT_NAMES.get(name, name)):
+        return name
+    raise SkillError(
+        f"{written!r:.100} is not a size of Whisper.",
+        code="UNKNOWN_MODEL",
+        suggestion="Give tiny, base, small, medium, large or large-v3. "
+        "Name any other model in skills.asr_transcribe.config.model.",
+    )
 
 
 def model_folder(name: str, ctx: Context) -> Path:

@@ -23,10 +23,9 @@ class Config(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 def run(params: dict[str, Any], ctx: Context) -> dict[str, Any]:
     config = ctx.config_as(Config)
-    ticket = {name: params[name] for name in FIELDS if name in params}
     http = ctx.http.with_options(service="the tracker", expect=[409])
     reply = http.post(
-        config.url, json=ticket, headers=_headers(config), timeout=config.http_timeout
+        config.url, json=_fields(params), headers=_headers(config), timeout=config.http_timeout
     )
     if reply.status_code == 409:
         raise TransientError(
@@ -59,6 +58,10 @@ def reconcile(params: dict[str, Any], ctx: Context) -> dict[str, Any] | None:
     )
 
 
+def _fields(params: dict[str, Any]) -> dict[str, Any]:
+    return {name: params[name] for name in FIELDS if name in params}
+
+
 def _headers(config: Config) -> dict[str, str]:
     return {"Accept": "application/json", **bearer(config.token)}
 
@@ -66,7 +69,7 @@ def _headers(config: Config) -> dict[str, str]:
 def _output(answer: dict[str, Any], params: dict[str, Any]) -> dict[str, Any]:
     ticket_id, url = _first(answer, "ticket_id", "id"), _first(answer, "ticket_url", "url")
     text = f"Opened ticket {ticket_id}: {params['title']}\n{url or ''}".strip()
-    return {"ticket_id": ticket_id, "ticket_url": url, "text": text}
+    return {"ticket_id": ticket_id, "ticket_url": url, "text": text, "ticket": _fields(params)}
 
 
 def _first(answer: dict[str, Any], *names: str) -> str | None:

@@ -1,12 +1,21 @@
-"""Lists the tickets that were opened from drafts."""
+"""Lists the tickets that were opened, as they were sent: a person may have edited the drafts."""
 
 from typing import Any
 
+_BLANK = {"title": "", "description": None, "assignee": None, "due_date": None}
+
 
 def run(params: dict[str, Any]) -> dict[str, Any]:
+    drafts, opened = params["drafts"], params["opened"]
+    is_unedited = len(drafts) == len(opened) and all(
+        one["ticket"]["title"] == draft["title"]
+        for draft, one in zip(drafts, opened, strict=True)
+        if "ticket" in one
+    )
     tickets = [
-        {**draft, "ticket_id": opened["ticket_id"], "ticket_url": opened.get("ticket_url")}
-        for draft, opened in zip(params["drafts"], params["opened"], strict=True)
+        (_BLANK | one.get("ticket", {}) if "ticket" in one or not is_unedited else drafts[place])
+        | {"ticket_id": one["ticket_id"], "ticket_url": one.get("ticket_url")}
+        for place, one in enumerate(opened)
     ]
     text = "\n".join(map(_line, tickets)) or "No action items were found, so no ticket was opened."
     return {"tickets": tickets, "text": text}

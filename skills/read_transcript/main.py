@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from _shared.segments import Segment, rename_speakers
 from _shared.spoken_language import language_of
+from _shared.word import docx_text
 from skillrail import Context, DataError, File
 from skillrail.sdk.file_kinds import Kind, kind_of
 from skillrail.sdk.text import decode
@@ -21,7 +22,6 @@ from .records import Transcript
 from .rewrites import in_known_spellings
 from .tables import read_table
 from .turns import read_turns
-from .word import docx_text
 
 _MOST_MB = 50
 #: Code fences, a spreadsheet's `sep=` line and a comment above JSON: left by copying and saving.
@@ -41,6 +41,7 @@ class Params(BaseModel):
     speaker_names: dict[str, str] | None = None
     speakers: int | None = None
     glossary: list[str] | None = None
+    model: str | None = None
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
@@ -123,6 +124,12 @@ def _notes_on_recording_inputs(params: Params, segments: list[Segment], language
             "glossary 只用于录音，因此未采用。请直接在文字记录中更正用词。"
             if language == "zh"
             else "The input glossary is for recordings and was not used: correct words in the file."
+        )
+    if params.model:
+        notes.append(
+            "model 只用于录音，因此未采用。"
+            if language == "zh"
+            else "The input model is for recordings and was not used."
         )
     return notes
 

@@ -1,43 +1,47 @@
-"""Lays out a meeting's decisions and actions as minutes, and saves them as files."""
+"""Lays minutes out by a template, and saves them as files."""
 
 import json
 from typing import Any
 
 from _shared.segments import Segment
-from skillrail import Context
+from _shared.templates.template import find_template
+from _shared.templates.variables import variables_of
+from skillrail import Context, File
+from skillrail.sdk.minutes.record import Minutes
 
-from .page import Minutes, one_line, page_of
-from .plain import as_markdown, as_message, as_transcript
-from .wording import wording_for
+from .markdown import tidied
+from .message import as_message
+from .transcript import as_text, as_webvtt
+
+#: The fields of minutes.json. It is sent on like any document, so it has no likely decisions.
+_SAVED = {
+    *("title", "date", "language", "method", "speakers", "guessed_names"),
+    *("summary", "topics", "decisions", "action_items", "not_discussed"),
+}
 
 
 class Params(Minutes):
     segments: list[Segment]
-    llm_failed: bool = False
-    date_assumed: bool = False
-    notes: tuple[str, ...] = ()
+    template: File | str | None = None
 
 
 def run(params: Params, ctx: Context) -> dict[str, Any]:
     from .word import as_docx
 
-    words = wording_for(params.language)
-    minutes = params.model_copy(update={"title": one_line(params.title or "") or words.title})
-    has_deadlines = any(item.deadline for item in params.action_items)
-    notes = [
-        *([words.llm_failed] if params.llm_failed else []),
-        *([words.draft] if params.method == "extractive" else []),
-        *([words.date_assumed] if params.date_assumed and has_deadlines else []),
-        *params.notes,
-    ]
-    page = page_of(minutes, notes, words)
-    markdown = as_markdown(page)
-    result = minutes.model_dump(mode="json", include=set(Minutes.model_fields))
-    result["markdown"] = markdown
+    template, variables = find_template(params.template, ctx), variables_of(params)
+    markdown, post = map(tidied, template.fill(variables))
+    title, words = variables["title"], variables["words"]
+    message = as_message(post) or title
+    dateline = f"{words['date']}{words['colon']}{params.date}"
+    for segment in params.segments:
+        segment.speaker = segment.speaker and params.renamed.get(segment.speaker, segment.speaker)
+    saved = params.model_dump(mode="json", include=_SAVED) | {"title": title, "markdown": markdown}
     files = [
         ctx.save("minutes.md", markdown),
-        ctx.save("minutes.docx", as_docx(page)),
-        ctx.save("minutes.json", json.dumps(result, ensure_ascii=False, indent=2) + "\n"),
-        ctx.save("transcript.txt", as_transcript(page, params.segments)),
+        ctx.save("minutes.docx", as_docx(markdown, title, params.is_chinese)),
+        ctx.save("minutes.json", json.dumps(saved, ensure_ascii=False, indent=2) + "\n"),
+        ctx.save("transcript.txt", as_text(title, dateline, params.segments)),
+        ctx.save("transcript.vtt", as_webvtt(title, dateline, params.segments)),
     ]
-    return {**result, "message": as_message(page), "files": files}
+    likely = [decision.model_dump() for decision in params.likely_decisions]
+    return {**saved, "likely_decisions": likely, "message": message, "files": files}

@@ -1,64 +1,41 @@
-"""The minutes as a Word document."""
+"""Markdown as a Word document."""
 
 import io
 from datetime import UTC, datetime
+from math import sqrt
+from statistics import fmean
 
 import docx
 from docx.document import Document
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
 
-from .page import Page
-from .wording import CHINESE
+from .markdown import Node, blocks_of, numbers_of, rows_of, spans_of, text_of
 
 _GREY = RGBColor(0x59, 0x59, 0x59)
+_SMALL = Pt(9.5)
 _A4 = Cm(21), Cm(29.7)
 _MARGIN = Cm(2)
-#: Task, owner, deadline, quote and time, as shares of the page's width.
-_COLUMN_SHARES = (29, 15, 14, 32, 10)
+_INDENT = 0.63
+#: A column is wide enough for a date, however short its cells.
+_NARROWEST_CHARS = 12
 
 
-def as_docx(page: Page) -> bytes:
-    words = page.words
-    document = _blank_document(page)
-    document.add_heading(page.title, level=0)
-    for label, value in page.facts:
-        fact = document.add_paragraph()
-        fact.add_run(words.field.format(label, "")).bold = True
-        fact.add_run(value)
-    for note in page.notes:
-        document.add_paragraph().add_run(note).font.color.rgb = _GREY
-
-    if page.summary:
-        document.add_heading(words.summary)
-    for paragraph in page.summary:
-        document.add_paragraph(paragraph)
-
-    document.add_heading(words.decisions)
-    for text, source in page.decisions:
-        decision = document.add_paragraph(text, style="List Bullet")
-        if source:
-            font = decision.add_run(f"\n{source}").font
-            font.size, font.color.rgb = Pt(9.5), _GREY
-    if not page.decisions:
-        document.add_paragraph(words.no_decisions)
-
-    document.add_heading(words.actions)
-    if page.action_rows:
-        _add_actions(document, page)
-    else:
-        document.add_paragraph(words.no_actions)
-
+def as_docx(markdown: str, title: str, is_chinese: bool) -> bytes:
+    document = _blank_document(title, is_chinese)
+    for block in blocks_of(markdown):
+        _add_block(document, block)
     saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
 
 
-def _blank_document(page: Page) -> Document:
+def _blank_document(title: str, is_chinese: bool) -> Document:
     document = docx.Document()
     about = document.core_properties
-    about.title, about.author, about.comments = page.title[:255], "", ""
+    about.title, about.author, about.comments = title[:255], "", ""
     about.created = about.modified = datetime.now(UTC)
     section = document.sections[0]
     section.page_width, section.page_height = _A4
@@ -66,7 +43,7 @@ def _blank_document(page: Page) -> Document:
     normal = document.styles["Normal"]
     normal.font.name = "Calibri"
     normal.paragraph_format.space_after = Pt(6)
-    if page.words is CHINESE:
+    if is_chinese:
         # Left alone, Word sets Chinese characters in a Japanese font.
         for language in document.styles.element.iter(qn("w:lang")):
             language.set(qn("w:eastAsia"), "zh-CN")
@@ -75,20 +52,67 @@ def _blank_document(page: Page) -> Document:
     return document
 
 
-def _add_actions(document: Document, page: Page) -> None:
-    shares = _COLUMN_SHARES[: len(page.actions)]
+def _add_block(document: Document, block: Node, depth: int = 0, is_quoted: bool = False) -> None:
+    match block.type:
+        case "heading":
+            document.add_heading(text_of(block), level=int(block.tag[1]) - 1)
+        case "table":
+            _add_table(document, rows_of(block))
+        case "blockquote":
+            for child in block.children:
+                _add_block(document, child, depth, is_quoted=True)
+        case "bullet_list" | "ordered_list":
+            _add_list(document, block, depth + 1)
+        case _:
+            paragraph = document.add_paragraph()
+            paragraph.paragraph_format.left_indent = Cm(_INDENT * depth)
+            _write(paragraph, block)
+            for run in paragraph.runs if is_quoted else []:
+                run.font.size, run.font.color.rgb = _SMALL, _GREY
+
+
+def _add_list(document: Document, listing: Node, depth: int) -> None:
+    for number, item in numbers_of(listing):
+        if listing.type == "bullet_list":
+            paragraph = document.add_paragraph(style="List Bullet")
+        else:  # Word's own numbers would run on from one list to the next
+            paragraph = document.add_paragraph(f"{number}. ", style="List")
+        paragraph.paragraph_format.left_indent = Cm(_INDENT * depth)
+        for place, block in enumerate(item.children):
+            if place == 0 and block.type == "paragraph":
+                _write(paragraph, block)
+            else:
+                _add_block(document, block, depth)
+
+
+def _add_table(document: Document, rows: list[list[Node]]) -> None:
+    columns = list(zip(*rows, strict=True))
+    lengths = (fmean(len(text_of(cell).encode()) for cell in column) for column in columns)
+    shares = [sqrt(max(length, _NARROWEST_CHARS)) for length in lengths]
     table = document.add_table(rows=0, cols=len(shares), style="Table Grid")
     table.autofit = False
     for column, share in zip(table.columns, shares, strict=True):
         column.width = Cm((_A4[0].cm - 2 * _MARGIN.cm) * share / sum(shares))
-    for number, texts in enumerate([tuple(page.actions), *page.action_rows]):
+    for number, cells in enumerate(rows):
         row = table.add_row()
         properties = row._tr.get_or_add_trPr()  # noqa: SLF001
         properties.append(OxmlElement("w:cantSplit"))
         if number == 0:
             properties.append(OxmlElement("w:tblHeader"))  # repeats on each page
-        for cell, text in zip(row.cells, texts, strict=True):
+        for cell, content in zip(row.cells, cells, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(3)
-            font = paragraph.add_run(text).font
-            font.size, font.bold = Pt(9.5), number == 0
+            _write(paragraph, content)
+            for run in paragraph.runs:
+                run.font.size = _SMALL
+
+
+def _write(paragraph: Paragraph, block: Node) -> None:
+    for text, styles in spans_of(block):
+        font = paragraph.add_run(text).font
+        if "strong" in styles or "th" in styles:
+            font.bold = True
+        if "em" in styles:
+            font.italic = True
+        if "s" in styles:
+            font.strike = True

@@ -39,6 +39,7 @@ def test_a_recording_becomes_minutes_and_is_transcribed_only_once(cluster, tmp_p
         "asr_transcribe",
         "diarize_speakers",
         "extract_actions",
+        "review_minutes",
         "render_minutes",
     ]
     minutes = run["output"]
@@ -46,7 +47,7 @@ def test_a_recording_becomes_minutes_and_is_transcribed_only_once(cluster, tmp_p
     assert deadlines == ["2026-03-13", "2026-03-18", "2026-03-31"]
     assert (len(minutes["speakers"]), minutes["method"]) == (3, "extractive")
     assert (tmp_path / "minutes.md").read_text() == minutes["markdown"]
-    assert {path.suffix for path in tmp_path.iterdir()} == {".md", ".docx", ".json", ".txt"}
+    assert {path.suffix for path in tmp_path.iterdir()} == {".md", ".docx", ".json", ".txt", ".vtt"}
 
     again = cluster.cli_json("run", "把这个录音整理成会议纪要", *arguments)
     assert [s["meta"]["cached"] for s in again["steps"] if s["skill"] == "asr_transcribe"] == [True]
@@ -64,9 +65,8 @@ def test_a_request_that_no_rule_knows_is_planned_by_a_worker_or_declined(cluster
 def test_reviewed_minutes_are_posted_only_once_approved_and_as_corrected(cluster, chat):
     arguments = ("-f", EXAMPLE / "meeting.txt", "-i", "channel=team", "-i", "review=true")
     run = cluster.cli_json("run", REQUEST, *arguments, exit_code=3)
-    draft = run["steps"][-1]["input"]["text"]
-    assert "Anna" in draft and not chat.messages
-    cluster.cli_json("approve", run["id"], "-i", f"text={draft.replace('Anna', 'Hanna')}")
+    assert "render_minutes" not in done(run) and not chat.messages
+    cluster.cli_json("approve", run["id"], "-i", "speaker_names=Anna=Hanna")
     cluster.cli_json("status", run["id"], "--wait")
     [message] = chat.messages
     assert "Hanna" in message and "Anna" not in message

@@ -16,6 +16,12 @@ def test_each_draft_gets_its_id():
     assert output["tickets"][1] == drafts[1] | opened[1]
 
 
+def test_a_ticket_is_listed_as_it_was_sent():
+    drafts = [{"title": "Dropped"}, {"title": "Fix it", "assignee": "Ana"}]
+    opened = [{"ticket_id": "T-1", "ticket": {"title": "Fix it", "assignee": "Ben"}}]
+    assert run_skill(SKILL, {"drafts": drafts, "opened": opened})["text"] == "T-1: Fix it (Ben)"
+
+
 def test_no_tickets_is_said_in_words():
     assert "no ticket was opened" in run_skill(SKILL, {"drafts": [], "opened": []})["text"]
 

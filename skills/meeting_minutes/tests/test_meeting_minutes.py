@@ -72,6 +72,21 @@ def test_an_unknown_channel_is_found_before_the_file_is_read(transcript):
     assert raised.value.code == "UNKNOWN_CHANNEL"
 
 
+def test_a_faulty_template_is_found_before_the_file_is_read(transcript):
+    with pytest.raises(SkillError) as raised:
+        run_skill(SKILL, {"file": transcript(""), "template": "retro"})
+    assert raised.value.code == "UNKNOWN_TEMPLATE"
+
+
+def test_an_agenda_s_file_is_passed_on_as_text(transcript, tmp_path):
+    (agenda := tmp_path / "agenda.md").write_text("- Lease\n- Van")
+    found = {"date": "2026-03-10", "language": "en", "method": "llm", "speakers": []}
+    found |= {name: [] for name in ("topics", "decisions", "likely_decisions", "action_items")}
+    fakes = {"extract_actions": lambda params: found | {"summary": params["agenda"]}}
+    output = run_skill(SKILL, {"file": transcript(ENGLISH), "agenda": agenda}, fakes=fakes)
+    assert output["summary"] == "- Lease\n- Van"
+
+
 def test_a_voice_that_answers_to_a_name_has_it_throughout_the_minutes(transcript):
     text = ENGLISH.replace("Ana:", "Speaker 1:").replace("Tom:", "Speaker 2:")
     output = run_skill(SKILL, {"file": transcript(text + "Speaker 2: I'll pack the files today.")})
@@ -95,7 +110,7 @@ def test_a_recording_takes_the_speech_steps(tmp_path):
         given.update(params)
         return {"segments": params["segments"], "language": "en", "notes": ["No voices."]}
 
-    options = {"speakers": 2, "glossary": ["van"], "speaker_names": {"1": "Tom"}}
+    options = {"speakers": 2, "glossary": ["van"], "model": "large", "speaker_names": {"1": "Tom"}}
     fakes = {"asr_transcribe": transcribe, "diarize_speakers": diarize}
     output = run_skill(SKILL, {"file": tmp_path / "call", **options}, fakes=fakes)
     assert options.items() <= given.items()

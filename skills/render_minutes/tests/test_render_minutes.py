@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from render_minutes.page import Minutes, page_of
-from render_minutes.plain import as_markdown
-from render_minutes.wording import ENGLISH
+from _shared.templates.template import Template
+from _shared.templates.variables import variables_of
+from render_minutes.message import as_message
 from skillrail import SkillError
+from skillrail.sdk.minutes.record import Minutes
 from skillrail.testing import Sandbox, run_skill
 
 SKILL = Path(__file__).parents[1]
@@ -38,6 +39,7 @@ MEETING = {
             "quote": "I'll book the van by Friday.",
             "speaker": "Tom",
             "start": 3725,
+            "topic": None,
         }
     ],
     "segments": SEGMENTS,
@@ -113,12 +115,100 @@ MARKUP = [*"\\`*_[]()<>|~#&-+=!.: \n", "a", "1", "&lt;", "<b>", "http://a.exampl
 
 @settings(derandomize=True, deadline=None, max_examples=400, database=None)
 @given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=8).map("".join).filter(str.strip))
-def test_what_was_said_stays_text_in_markdown(said):
+def test_what_was_said_stays_text_in_markdown_and_in_the_post(said):
     def shown(text):
         item = {"text": text, "task": text, "owner": text, "quote": text}
         changes = {"title": text, "decisions": [item], "action_items": [item], "speakers": [text]}
-        page = page_of(Minutes(**MEETING | changes), [text], ENGLISH)
-        return MarkdownIt("js-default", {"html": True}).render(as_markdown(page))
+        changes |= {"notes": [text], "topics": [{"title": text, "summary": text}] * 2}
+        changes["summary"] = ""
+        document, post = Template("standard").fill(variables_of(Minutes(**MEETING | changes)))
+        return MarkdownIt("js-default", {"html": True}).render(document), as_message(post)
 
-    escaped = " ".join(said.split()).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    assert shown(said) == shown("PLACE").replace("PLACE", escaped)
+    said = " ".join(said.split())
+    escaped = said.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    html, message = shown("PLACE")
+    assert shown(said) == (html.replace("PLACE", escaped), message.replace("PLACE", said))
+
+
+TOPICS = [
+    {"title": "Lease", "summary": "It is signed.", "start": 5},
+    {"title": "Transport", "summary": "A van is needed.", "start": 3600},
+]
+BY_TOPIC = {
+    "summary": "It is signed. A van is needed.",
+    "topics": TOPICS,
+    "decisions": [MEETING["decisions"][0] | {"topic": 0}, {"text": "Keep the desks", "topic": 7}],
+    "likely_decisions": [{"text": "Paint it green", "topic": 0}],
+    "action_items": [MEETING["action_items"][0] | {"topic": 1}, {"task": "Pack the files"}],
+    "not_discussed": ["Parking"],
+}
+
+
+def documents(output, files):
+    body = docx.Document(files["minutes.docx"]).element.body
+    in_word = "".join(node.text or "" for node in body.iter("{*}t"))
+    return [output["markdown"], output["message"], in_word]
+
+
+@pytest.mark.parametrize(("language", "other"), [("en", "Other items"), ("zh", "其他事项")])
+def test_each_item_stands_under_its_topic_and_none_is_lost(language, other):
+    output, files = render(**BY_TOPIC, language=language)
+    parts = ["Lease", "00:05", "It is signed.", "Go on Monday", "Transport", "Book the van"]
+    parts += [other, "Keep the desks", "Pack the files", "Parking"]
+    for text in documents(output, files):
+        assert sorted(parts, key=text.index) == parts and text.count("It is signed.") == 1
+
+
+@pytest.mark.parametrize("template", ["standard", "Stand up", "decisions_only", "站会"])
+def test_likely_decisions_are_in_the_output_alone_and_no_decision_is_said(template):
+    output, files = render(**BY_TOPIC | {"decisions": []}, template=template)
+    assert [one["text"] for one in output["likely_decisions"]] == ["Paint it green"]
+    assert "green" not in files["minutes.json"].read_text("utf-8")
+    for text in documents(output, files):
+        assert "green" not in text and "No decisions" in text
+        assert ("Book the van" in text) == (template != "decisions_only")
+
+
+def test_one_topic_has_no_heading():
+    output, _ = render(topics=TOPICS[:1], summary="It is signed.")
+    assert "Lease" not in output["markdown"] and output["markdown"].count("It is signed.") == 1
+
+
+def test_every_form_follows_a_team_s_template(tmp_path):
+    source = """# Protokoll: {{ title }}
+
+| Wer | Was |
+|---|---|
+{% for item in action_items %}
+| {{ item.owner }} | {{ item.task }} |
+{% endfor %}
+
+{% for item in action_items %}
+- {{ item.task }}{% if item.owner %} (*{{ item.owner }}*){% endif %}
+{% endfor %}
+"""
+    (file := tmp_path / "ours.j2").write_text(source, "utf-16", newline="\r\n")
+    actions = [{"task": "a | b {{ 7 * 7 }}", "owner": "Tom"}, {"task": "<b>Pack</b>"}]
+    output, files = render(template=file, action_items=actions)
+    document = docx.Document(files["minutes.docx"])
+    assert [[cell.text for cell in row.cells] for row in document.tables[0].rows] == [
+        ["Wer", "Was"],
+        ["Tom", "a | b {{ 7 * 7 }}"],
+        ["", "<b>Pack</b>"],
+    ]
+    assert document.paragraphs[0].text == "Protokoll: The move"
+    assert output["message"].endswith("• a | b {{ 7 * 7 }} (Tom)\n• <b>Pack</b>")
+
+
+@pytest.mark.parametrize("dropped", [{}, {"start": None}])
+def test_the_webvtt_is_in_order_and_can_be_read_again(dropped):
+    odd = {"speaker": "R&D <2>", "text": "If a < b --> <i>c</i> &amp; d", "start": 3.0, "end": 1}
+    segments = [s | dropped for s in (SEGMENTS[0], odd, SEGMENTS[2])]
+    _, files = render(segments=segments, renamed={"Tom": "Tim"})
+    assert files["transcript.vtt"].read_text("utf-8").count("-->") == 3
+    again = run_skill(SKILL.with_name("read_transcript"), {"file": files["transcript.vtt"]})
+    assert (again["title"], again["date"]) == ("The move", "2026-03-10")
+    assert [s["speaker"] for s in again["segments"]] == ["Ana", "R&D <2>", "Tim"]
+    assert [s["text"] for s in again["segments"]] == [s["text"] for s in segments]
+    starts = [s["start"] for s in again["segments"]]
+    assert starts == sorted(starts) and all(s["end"] > s["start"] for s in again["segments"])

@@ -37,7 +37,7 @@ def docx_text(path: Path, name: str) -> str:
         raise DataError(
             f"{name} unpacks to more than {_MOST_XML_MB} MB.",
             code="FILE_TOO_LARGE",
-            suggestion="Save the transcript as plain text.",
+            suggestion="Save it as plain text.",
         )
     try:
         return "\n\n".join(_blocks(path))
@@ -45,7 +45,7 @@ def docx_text(path: Path, name: str) -> str:
         raise DataError(
             f"{name} is a damaged Word document.",
             code="DAMAGED_FILE",
-            suggestion="Open it in Word and save it again, or export the transcript again.",
+            suggestion="Open it in Word and save it again, or export it again.",
         ) from error
 
 

@@ -13,6 +13,8 @@ class Wording:
     summary: str = "Summary"
     decisions: str = "Decisions"
     actions: str = "Action items"
+    other: str = "Other items"
+    not_discussed: str = "On the agenda, but not found in the discussion"
     task: str = "Task"
     owner: str = "Owner"
     deadline: str = "Deadline"
@@ -28,9 +30,9 @@ class Wording:
     llm_failed: str = "The language model could not be used."
     date_assumed: str = "No meeting date was given, so deadlines count from the day of submission."
     #: Patterns for `str.format`.
-    field: str = "{}: {}"
     aside: str = "{} ({})"
     quoted: str = "“{}”"
+    colon: str = ": "
     comma: str = ", "
 
 
@@ -42,6 +44,8 @@ CHINESE = Wording(
     summary="摘要",
     decisions="决议",
     actions="待办事项",
+    other="其他事项",
+    not_discussed="列入议程但未找到相关讨论",
     task="任务",
     owner="负责人",
     deadline="截止日期",
@@ -54,12 +58,7 @@ CHINESE = Wording(
     draft="摘录式草稿：内容从文字记录中自动摘取，使用前请核对。",
     llm_failed="大语言模型未能使用。",
     date_assumed="未提供会议日期，截止日期从提交当天算起。",
-    field="{}：{}",
+    colon="：",
     aside="{}（{}）",
     comma="、",
 )
-
-
-def wording_for(language: str | None) -> Wording:
-    is_chinese = (language or "").lower().startswith(("zh", "yue"))
-    return CHINESE if is_chinese else ENGLISH

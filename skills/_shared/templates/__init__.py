@@ -1,0 +1,1 @@
+"""The templates of minutes: finding one, and filling it in. Each gives Markdown."""
