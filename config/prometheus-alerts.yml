@@ -47,6 +47,28 @@ groups:
           summary: A step has waited {{ $value | humanizeDuration }} in the queue {{ $labels.queue }}.
           action: skillrail worker -Q {{ $labels.queue }}
 
+      - alert: SkillrailStepsOversleeping
+        expr: max(skillrail_timers_overdue_seconds) > 5 * 60
+        labels: {severity: warning}
+        annotations:
+          summary: A sleeping step should have woken {{ $value | humanizeDuration }} ago.
+          action: skillrail doctor
+
+      - alert: SkillrailStepsHeld
+        expr: max by (skill, reason) (skillrail_held_oldest_age_seconds{reason!="paused"}) > 3600
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.reason }} of {{ $labels.skill }} has held a step for {{ $value | humanizeDuration }}.
+          action: skillrail runs --state sleeping --skill {{ $labels.skill }}
+
+      - alert: SkillrailSkillPaused
+        expr: max by (skill) (skillrail_skill_paused) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.skill }} has been paused for an hour."
+          action: skillrail resume {{ $labels.skill }}
+
       - alert: SkillrailDeadLetters
         expr: max(skillrail_dead_letters) > 0
         labels: {severity: warning}

@@ -21,6 +21,7 @@ from skillrail.runs.signals import send_signal
 from skillrail.runs.submit import Key, submit
 from skillrail.runs.undo import outstanding
 from skillrail.settings import Settings
+from skillrail.store.limits import Admission, Limit, Limits
 from skillrail.store.messages import Message
 from skillrail.store.store import Store
 from skillrail_worker.execution.task import gather_items
@@ -106,11 +107,18 @@ class Model:
 
         def call_twice(script, *how, **args):
             first = call(script, *how, **args)
-            if script not in ("wake", "read/run", "read/counts"):  # `wake` counts what it did
+            if script not in (
+                "wake",
+                "read/run",
+                "read/counts",
+                "review_limits",
+            ):  # `wake` counts what it did
                 assert call(script, *how, **args) == first, f"a replay of {script} differs"
             return first
 
-        self.store._call = call_twice
+        self.store._call, self.store.limits = call_twice, Limits(call_twice)
+        #: Every skill of the run shares it.
+        self.limit = [None, 1, 2][seed % 3]
         request = RunRequest(today=date(2026, 1, 1), delay=self.dice.choice([None] * 7 + [HOUR]))
         plan = Plan(skills=[], root=random_workflow(self.dice))
         submit(self.store, RUN, request, plan, Key("key"))
@@ -179,6 +187,7 @@ class Model:
         before = self.run
         with suppress(Refusal):
             move()
+        self.store.limits.review()
         self.run = self.store.run(RUN)
         self.moves[-1] += f" -> {self.run.state}"
         for step in self.run.steps.values():
@@ -233,11 +242,26 @@ class Model:
         elif node.is_wait:
             assert attempt.commit(StepResult({}))
             self.received += [json.loads(step.signal)] if step.signal else []
-        else:
+        elif self.admit(attempt):
             assert step.id not in self.in_doubt, "a side effect may be repeated unasked"
             if step.idempotent is False:
                 self.in_doubt.add(step.id)
             self.attempts.append(attempt)
+
+    def admit(self, attempt):
+        if not self.limit:
+            return True
+        limit = Limit("concurrency", "all", "-", self.limit, None, "all")
+        if is_admitted := self.store.limits.admit(attempt.lease, Admission([], [limit])):
+            steps = self.store.run(RUN).steps
+            holders = [
+                other
+                for other in self.attempts
+                if (step := steps.get(other.step.id)) and not other.step.reconciling
+                if (step.token, step.state) == (other.lease.token, "running")
+            ]
+            assert len(holders) < self.limit, "a limit is exceeded"
+        return is_admitted
 
     def take_attempt(self):
         if attempt := self.take(self.attempts):
@@ -383,7 +407,10 @@ class Model:
             "leases": lambda step: step.state == "running",
             "timers": lambda step: step.state == "retrying",
             "dead": lambda step: step.state == "dead_lettered",
-            "queued:default": lambda step: step.state == "queued",
+            f"run:{RUN}:window:default": lambda step: step.state == "queued" and "[" in step.id,
+            "held:concurrency all": lambda step: step.held_by,
+            "limit:concurrency all -:line:normal": lambda step: step.held_by,
+            "limit:concurrency all -:slots": lambda step: step.slots,
             "sleepers": lambda step: step.state in ("sleeping", "waiting") and step.due_at,
             f"run:{RUN}:listeners:go": lambda step: step.signal_name,
         }
@@ -394,6 +421,13 @@ class Model:
         for (name, belongs), refs in zip(expected.items(), indexes, strict=True):
             listed = {ref.decode().split()[-1] for ref in refs}
             assert listed == {step.id for step in leaves if belongs(step)}, name
+        sent = {
+            ref.decode().split()[-1] for ref in self.redis.zrange(self.key("queued:default"), 0, -1)
+        }
+        behind = {
+            id.decode() for id in self.redis.zrange(self.key(f"run:{RUN}:window:default"), 2, -1)
+        }
+        assert sent == {step.id for step in leaves if step.state == "queued"} - behind
         assert finished == (run.state in ENDED)
         assert +Counter(self.store.index.counts()) == {run.state: 1}
         kept = [int(v.split()[1]) for name, v in mailbox.items() if name[:1].isdigit()]

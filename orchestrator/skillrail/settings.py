@@ -135,7 +135,38 @@ class RetryPolicy(_Section):
         return {name: value for name, value in said.items() if value is not None}
 
 
-class SkillSettings(RetryPolicy):
+class Concurrency(_Section):
+    """At most `limit` steps at once; with a `key`, for each value of that input."""
+
+    limit: int = Field(ge=1, le=1_000_000)
+    key: str | None = Field(None, min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _limit_alone(cls, value: object) -> object:
+        written = value if isinstance(value, dict | cls) else {"limit": value}
+        if isinstance(written, dict) and isinstance(written.get("limit"), bool):
+            raise ValueError("limit must be a number")
+        return written
+
+
+class RateLimit(Concurrency):
+    """At most `limit` steps start in any `per` seconds."""
+
+    per: Duration = Field(gt=0)
+
+
+class FlowControl(BaseModel):
+    concurrency: Concurrency | None = None
+    rate_limit: RateLimit | None = None
+
+    @property
+    def limits(self) -> dict[str, Concurrency]:
+        rules = {"concurrency": self.concurrency, "rate_limit": self.rate_limit}
+        return {name: rule for name, rule in rules.items() if rule}
+
+
+class SkillSettings(RetryPolicy, FlowControl):
     enabled: bool = True
     config: dict[str, Any] = {}
     rollout: Rollout | None = None

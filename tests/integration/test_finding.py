@@ -23,7 +23,10 @@ def site(shared_cluster):
     add("echo", "def run(params): return {'got': params}", idempotent=True)
     add("titled", "def run(params): return {'title': 'Budget 评审会'}", idempotent=True)
     add("nowhere", "def run(params): return {}", queue="nowhere")
-    add("unsure", "def run(params, ctx):\n if ctx.attempt == 1: raise OSError('cut')\n return {'a': 1}")
+    add(
+        "unsure",
+        "def run(params, ctx):\n if ctx.attempt == 1: raise OSError('cut')\n return {'a': 1}",
+    )
     refuses = "from skillrail import SkillError\ndef run(params, ctx):\n if ctx.attempt == 1: "
     add("refuses", refuses + "raise SkillError('No.')\n return {'a': 1}", input_schema=FILE)
     add("reviewed", main_workflow=[{"use": "echo", "approval": True}])

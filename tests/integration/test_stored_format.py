@@ -95,4 +95,30 @@ def test_steps_that_were_running_or_retrying_in_format_1_go_on(cluster):
     cluster.start_worker("-c", "2")
     assert [item["attempt"] for item in runs["items"].wait(60).output["items"]] == [1, 2, 2, 1, 1]
     assert runs["chain"].wait(60).output == {"how": "b", "attempt": 1}
-    assert redis.get("skillrail:format") == "2"
+    assert redis.get("skillrail:format") == "3"
+
+
+def test_runs_stored_in_format_2_go_on_from_every_state(cluster):
+    add_skills(cluster)
+    add_slow_skills(cluster)
+    cluster.configure(retention_days=1e6, lease_seconds=1, skills={"nap": {"concurrency": 1}})
+    redis, client = cluster.redis.client, cluster.client
+    restore(redis, Path(__file__).with_name("format_2.json"))
+    runs = {run["request"]: client.get(run["id"]) for run in client.runs()}
+    redis.zadd("skillrail:timers", dict.fromkeys(redis.zrange("skillrail:timers", 0, -1), 1))
+    redis.zadd("skillrail:sleepers", {f"{runs['later'].id} nap": 1}, xx=True)
+    redis.rpop("skillrail:celery:default")  # one of its messages is lost, too
+    assert [step["state"] for step in runs["items"].steps].count("queued") == 4
+    assert redis.get("skillrail:format") == "2", "reading must not lock older workers out"
+
+    cluster.start_worker("-c", "2")
+    client.retry(runs["dead_lettered"].id, force=True)
+    client.approve(runs["waiting"].id)
+    client.signal(runs["sleeping"].id, "paid")
+    undone = client.cancel(runs.pop("to undo").id).wait(60)
+    assert (undone.state, undone.steps[0]["state"]) == ("cancelled", "undone")
+    assert {name: run.wait(60).state for name, run in runs.items()} == dict.fromkeys(
+        runs, "succeeded"
+    )
+    assert [item["attempt"] for item in runs["items"].output["items"]] == [2, 1, 1, 1, 1]
+    assert redis.get("skillrail:format") == "3"

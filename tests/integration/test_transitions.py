@@ -44,6 +44,7 @@ def test_no_order_of_events_breaks_the_promise(redis, tmp_path):
             raise
         reached.update(model.reached)
     rare = {"inner undone", "inner waiting", "undo dead_lettered", "item ending", "reconcile"}
+    rare.add("concurrency")
     assert rare <= reached.keys(), "the runs no longer get far enough"
 
 

@@ -112,3 +112,39 @@ tests:
             exp_annotations:
               summary: bad fails 50% of its attempts.
               action: skillrail runs --skill bad
+
+  - name: a limit may hold steps and a skill may be paused, but not for an hour
+    interval: 10m
+    input_series:
+      - {series: 'skillrail_held_oldest_age_seconds{skill="bill", reason="concurrency"}', values: 0+600x9}
+      - {series: 'skillrail_held_oldest_age_seconds{skill="mail", reason="paused"}', values: 0+600x9}
+    alert_rule_test:
+      - {alertname: SkillrailStepsHeld, eval_time: 60m}
+      - alertname: SkillrailStepsHeld
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning, skill: bill, reason: concurrency}
+            exp_annotations:
+              summary: The concurrency of bill has held a step for 1h 10m 0s.
+              action: skillrail runs --state sleeping --skill bill
+
+  - name: a forgotten pause, and timers that nobody fires
+    interval: 1m
+    input_series:
+      - {series: 'skillrail_skill_paused{skill="mail"}', values: 1x70}
+      - {series: skillrail_timers_overdue_seconds, values: 0+60x70}
+    alert_rule_test:
+      - {alertname: SkillrailSkillPaused, eval_time: 59m}
+      - alertname: SkillrailSkillPaused
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning, skill: mail}
+            exp_annotations: {summary: mail has been paused for an hour., action: skillrail resume mail}
+      - {alertname: SkillrailStepsOversleeping, eval_time: 5m}
+      - alertname: SkillrailStepsOversleeping
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A sleeping step should have woken 6m 0s ago.
+              action: skillrail doctor

@@ -72,6 +72,31 @@ def test_steps_that_no_worker_takes_show_in_their_queue(cluster):
     assert cluster.cli_json("skills", "stats") == []
 
 
+def test_held_steps_show_and_series_do_not_grow_for_ever(cluster):
+    code = "from skillrail import SkillError\ndef run(p): raise SkillError('No.', code=p['code'])"
+    cluster.add_skill("picky", code, queue="rare")
+    cluster.start_worker("-c2")
+    for run in [
+        cluster.client.submit(skills=["picky"], inputs={"code": f"E{n}"}) for n in range(55)
+    ]:
+        run.wait(60)
+    metrics = scrape(cluster)
+    assert sum(name == "skill_error_total" for name, *_ in metrics) == 51
+    assert metrics["skill_error_total", "OTHER", "picky"] == 5
+
+    cluster.client.pause("picky")
+    cluster.client.submit(skills=["picky"], inputs={"code": "E"})
+    until(lambda: scrape(cluster).get(("skillrail_steps_held", "paused", "picky")) == 1)
+    assert scrape(cluster)["skillrail_skill_paused", "picky"] == 1
+
+    store = cluster.client._backend.store
+    for _ in range(2):
+        store.retire_series()
+    assert store.counters()
+    store._call("retire_series", unused_ms=0)
+    assert store.counters() == {} and store.load().queues == {}
+
+
 @settings(derandomize=True)
 @given(st.lists(st.integers(0, 3_600_000), min_size=1))
 def test_the_p95_lies_in_the_bucket_of_the_true_one(durations):

@@ -33,6 +33,10 @@ def test_the_scrape_feeds_every_rule_and_every_panel(cluster, tmp_path):
     cluster.start("serve", "--port", str(port := free_port()))
     until(lambda: answers(f"http://127.0.0.1:{port}/healthz"))
     run_moods(cluster, "fine")
+    cluster.add_skill("rare", "def run(): return {}", rate_limit={"limit": 1, "per": "1h"})
+    cluster.client.pause("rare")
+    held = cluster.client.submit(skills=["rare"])
+    until(lambda: cluster.client.get(held.id).state == "sleeping")
 
     settings = yaml.safe_load((CONFIG / "prometheus.yml").read_text())
     with Prometheus(tmp_path / "prometheus", settings, port) as prometheus:

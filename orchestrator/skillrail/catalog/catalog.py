@@ -133,7 +133,7 @@ class Catalog:
         skill, error = self._last_good.load(folder, stamp, make)
         if skill:
             own = self.settings.for_skill(skill.manifest.name)
-            overrides = own.overrides
+            overrides = own.overrides | own.limits
             overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
             manifest = skill.manifest.model_copy(update=overrides)
             skill = replace(
@@ -196,6 +196,8 @@ def _missing_roots(roots: list[Path]) -> Iterator[Problem]:
 
 def _idle_settings(skill: Skill, settings: Settings) -> Iterator[Problem]:
     name = skill.manifest.name
+    for fault in skill.manifest.faults_in(settings.for_skill(name)):
+        yield Problem(str(skill.file), "error", "INVALID_SETTINGS", f"skills.{name}.{fault}")
     for key in settings.for_skill(name).overrides if skill.kind == "workflow" else ():
         message = (
             f"skills.{name}.{key} in the settings does nothing on a workflow: set it for the "

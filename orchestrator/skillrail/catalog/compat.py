@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from skillrail.catalog.manifest import Manifest, Status
 from skillrail.sdk.values import Json
-from skillrail.settings import RetryPolicy
+from skillrail.settings import FlowControl, RetryPolicy
 
 _OTHER_NAMES = {
     "parameters_schema": "input_schema",
@@ -80,12 +80,23 @@ def our_fields(written: Json, warn: Warn, *, is_ours: bool) -> Json:
         fields["idempotent"] = _FLAGS.get(said.lower(), said.lower())
     if fields.get("handler") == "main.py":
         del fields["handler"]
+    if not is_ours:
+        _keep_valid_limits(fields, warn)
     _keep_skill_dependencies(fields, warn)
     _keep_fallback_rules(fields, warn)
     for key in _STEP_KEYS if "main_workflow" in fields else ():
         if fields.get(key) not in (None, [], {}):
             warn(key, "does nothing on a workflow: give it to the skills that its steps use")
     return fields
+
+
+def _keep_valid_limits(fields: Json, warn: Warn) -> None:
+    for key in FlowControl.model_fields.keys() & fields.keys():
+        try:
+            FlowControl.model_validate({key: fields[key]})
+        except ValueError:
+            del fields[key]
+            warn(key, "is ignored: Skillrail reads it as {limit, key}, with `per` for a rate")
 
 
 def _keep_skill_dependencies(fields: Json, warn: Warn) -> None:

@@ -1,6 +1,7 @@
 """The frontmatter of a SKILL.md."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, date
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -28,8 +29,9 @@ from skillrail.catalog.workflow.problems import did_you_mean
 from skillrail.catalog.workflow.references import is_reference
 from skillrail.catalog.workflow.versions import version_range
 from skillrail.sdk.durations import duration_or_time
+from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json
-from skillrail.settings import QUEUE_NAME, Duration, RetryPolicy, canonical_name
+from skillrail.settings import QUEUE_NAME, Duration, FlowControl, RetryPolicy, canonical_name
 
 DEFAULT_TIMEOUT_SECONDS = 300
 #: With the default backoff, enough to ride out a restart of half a minute.
@@ -203,7 +205,7 @@ class WorkflowStep(RetryPolicy):
         return self
 
 
-class Manifest(BaseModel):
+class Manifest(FlowControl, BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True)
 
     name: Annotated[str, AfterValidator(valid_name)]
@@ -250,6 +252,16 @@ class Manifest(BaseModel):
             return self.idempotent
         return "keyed" if str(config.get(self.keyed_if)).lower() in _TRUE else False
 
+    def faults_in(self, given: FlowControl) -> Iterator[str]:
+        """Why those limits cannot hold for this skill. Each fault opens with its key."""
+        inputs = list(properties(self.input_schema))
+        for name, rule in given.limits.items():
+            if self.main_workflow:
+                yield f"{name} limits steps, not a workflow: give it to a skill that this one uses"
+            elif rule.key and inputs and rule.key not in inputs:
+                advice = did_you_mean(rule.key, inputs) or f" Its inputs are: {', '.join(inputs)}."
+                yield f"{name} has the key {rule.key:.60}, which is no input of the skill.{advice}"
+
     @field_validator("handler")
     @classmethod
     def _is_an_address(cls, url: str | None) -> str | None:
@@ -266,6 +278,8 @@ class Manifest(BaseModel):
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
+        for fault in self.faults_in(self):
+            raise ValueError(fault)
         if self.cache and self.idempotent is not True:
             raise ValueError("cache needs `idempotent: true`: a cached step is not run")
         if self.keyed_if and self.idempotent is not False:

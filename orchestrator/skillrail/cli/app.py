@@ -20,6 +20,8 @@ COMMANDS = {
     "approve": "control.approve",
     "reject": "control.reject",
     "signal": "control.signal",
+    "pause": "pauses.pause",
+    "resume": "pauses.resume",
     "worker": "services.worker",
     "serve": "services.serve",
     "flower": "services.flower",

@@ -123,6 +123,8 @@ def what_sleeps(run: View) -> str:
     lines = [f"{wait['step']} {wait_in_words(wait)}." for wait in waits]
     for name in dict.fromkeys(wait["signal"] for wait in waits if wait["signal"]):
         lines.append(f"Send it with: skillrail signal {run['id']} {shlex.quote(name)} --data JSON")
+    for skill in dict.fromkeys(wait["held_by"] for wait in waits if wait["reason"] == "paused"):
+        lines.append(f"Resume it with: skillrail resume {skill}")
     return "\n".join(lines)
 
 

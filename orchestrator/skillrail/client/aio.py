@@ -180,6 +180,9 @@ class AsyncClient:
     signal = _awaited_run(Client.signal)
     delete = _awaited(Client.delete)
     bulk = _awaited(Client.bulk)
+    pause = _awaited(Client.pause)
+    resume = _awaited(Client.resume)
+    paused = _awaited(Client.paused)
 
     async def aclose(self) -> None:
         """Lets the calls under way finish, and ends the client's threads. Runs go on."""

@@ -338,6 +338,22 @@ class Client:
         }
         return bulk.apply(self._backend, chosen, acts[action])
 
+    def pause(self, skill: str) -> models.Pause:
+        """Holds a skill's or a workflow's steps on every worker. Running ones finish."""
+        from skillrail.client.pauses import set_paused
+
+        return set_paused(self._backend, skill, is_paused=True)
+
+    def resume(self, skill: str) -> models.Pause:
+        from skillrail.client.pauses import set_paused
+
+        return set_paused(self._backend, skill, is_paused=False)
+
+    def paused(self) -> list[models.Pause]:
+        from skillrail.client.pauses import list_paused
+
+        return list_paused(self._backend)
+
 
 def _advising(method: Callable[..., Any]) -> Callable[..., Any]:
     is_about_a_run = method.__code__.co_varnames[1:2] == ("run_id",)

@@ -22,6 +22,7 @@ _OPERATOR = {
     "doctor": "Run `skillrail doctor {}`.",
     "check": "Run `skillrail skills check`.",
     "health": "See `skillrail skills health`.",
+    "resume": "Run `skillrail resume {name}`.",
 }
 #: `{}` takes the arguments. An action that a surface lacks is left out there.
 _SENTENCES: dict[Surface, dict[str, str]] = {

@@ -46,6 +46,8 @@ class Wait(TypedDict):
     signal: str | None
     #: Null for a wait with no deadline.
     until: str | None
+    #: For a held step: the paused skill, or the limit in words.
+    held_by: NotRequired[str]
 
 
 class Undo(TypedDict):
@@ -221,6 +223,15 @@ class Skill(TypedDict):
     kind: str
     input_schema: Json
     output_schema: Json
+
+
+class Pause(TypedDict):
+    skill: str
+    paused: bool
+    since: str | None
+    by: str | None
+    #: How many steps wait for it to be resumed.
+    held: int
 
 
 class Worker(TypedDict):

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -96,7 +95,7 @@ class Run:
                 self._record = store.run(self.id)
                 return self.is_at_rest
             if deadline and state == "sleeping" and (asleep := store.run(self.id)).state == state:
-                return all((step.due_at or inf) > deadline * 1000 for step in asleep.sleepers)
+                return not any(step.may_wake_by(deadline * 1000) for step in asleep.sleepers)
         return False
 
     def events(self) -> Iterator[models.Run]:

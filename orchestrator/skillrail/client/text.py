@@ -16,6 +16,9 @@ _WAITS = {
     "start": ("starts", "at"),
     "snooze": ("is snoozed", "until"),
     "throttle": ("waits for a rate limit", "until"),
+    "concurrency": ("is held by the concurrency of {held_by}", ""),
+    "rate_limit": ("is held by the rate_limit of {held_by}", ""),
+    "paused": ("is held while {held_by} is paused", ""),
     "retry": ("tries again", "at"),
     "reconcile": ("asks whether it took effect", "at"),
 }

@@ -1,7 +1,7 @@
 """Runs and plans as the JSON that users see."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.sdk.values import Json
 from skillrail.store.records import RunRecord
 from skillrail.store.step_record import StepRecord
-from skillrail.store.workers import WorkerInfo, blocked_reason
+from skillrail.store.workers import WorkerInfo, blocked_reason, held_reason
 
 MAX_WAITS = 20
 #: The end of the year 9999. A deadline of `datetime.max` is rounded up past it.
@@ -50,7 +50,7 @@ def summary_view(run: RunRecord, viewer: Viewer) -> models.RunSummary:
         "key": request.key if request else None,
         "created_at": timestamp(run.created_at),
         "finished_at": timestamp(run.finished_at) if run.finished_at else None,
-        "blocked_reason": why_blocked(run, viewer),
+        "blocked_reason": why_blocked(run, viewer) or _why_held(run, run.steps.values(), viewer),
         "waiting_for": _waits(run),
         "undoing": run.is_undoing,
         "error": error_view(run, run.error, viewer.surface),
@@ -114,7 +114,15 @@ def _wait_view(step: StepRecord) -> models.Wait | None:
     if not (step.waits_for and step.state in _SUSPENDED):
         return None
     until = timestamp(step.due_at) if step.due_at else None
-    return {"step": step.id, "reason": step.waits_for, "signal": step.signal_name, "until": until}
+    wait: models.Wait = {
+        "step": step.id,
+        "reason": step.waits_for,
+        "signal": step.signal_name,
+        "until": until,
+    }
+    if step.held_by:
+        wait["held_by"] = step.held_by
+    return wait
 
 
 def error_view(run: RunRecord, stored: Json | None, surface: Surface) -> models.Error | None:
@@ -192,6 +200,11 @@ def _why_blocked(run: RunRecord, step: StepRecord, viewer: Viewer) -> str | None
     return in_words(reason, viewer.surface, run.id) if reason else None
 
 
+def _why_held(run: RunRecord, steps: Iterable[StepRecord], viewer: Viewer) -> str | None:
+    held = next((step for step in steps if step.held_by), None)
+    return in_words(held_reason(held), viewer.surface, run.id) if held else None
+
+
 def timestamp(milliseconds: float) -> str:
     seconds = min(milliseconds, LAST_MILLISECOND) / 1000
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
@@ -225,6 +238,7 @@ def _step_view(
     run: RunRecord, step: StepRecord, node: Node | None, viewer: Viewer, with_results: bool
 ) -> models.Step:
     state = StepState.SKIPPED if run.is_skipped(step.id) else step.state
+    is_queued = state is StepState.QUEUED
     unmeasured: models.Meta = {"version": step.version, "duration_ms": None, "degraded": False}
     result = run.shown(lambda: run.result_of(step.id)) if with_results else None
     view: models.Step = {
@@ -237,7 +251,8 @@ def _step_view(
         "error": error_view(run, _decoded(step.error), viewer.surface),
         "meta": _decoded(step.meta) or unmeasured,
         "progress": _decoded(step.progress),
-        "blocked_reason": _why_blocked(run, step, viewer) if state is StepState.QUEUED else None,
+        "blocked_reason": _why_held(run, [step], viewer)
+        or (_why_blocked(run, step, viewer) if is_queued else None),
         "needs": None if not node or node.needs is None else list(node.needs),
         "waiting_for": _wait_view(step),
         "undoes": step.undoes,

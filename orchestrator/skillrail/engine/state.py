@@ -13,7 +13,7 @@ class RunState(StrEnum):
     QUEUED = "queued"
     #: Steps are under way, with the waits between them.
     RUNNING = "running"
-    #: It waits only for a time or a signal, and holds no worker.
+    #: It waits only for a time, a signal or a limit, and holds no worker.
     SLEEPING = "sleeping"
     #: A step needs approval, or an effect needs confirmation. Left by `approve` or `reject`.
     WAITING = "waiting"
@@ -46,7 +46,8 @@ class StepState(StrEnum):
     RUNNING = "running"
     #: Waiting out a backoff. The reconciler queues it again.
     RETRYING = "retrying"
-    #: Suspended until a time or a signal: a wait, a `Snooze`, a rate limit or a run's start.
+    #: Suspended until a time or a signal: a wait, a `Snooze` or a run's start. Or held by a limit
+    #: or a pause.
     SLEEPING = "sleeping"
     #: Suspended until a person approves it.
     WAITING = "waiting"

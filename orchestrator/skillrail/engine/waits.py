@@ -16,8 +16,11 @@ from skillrail.sdk.values import Json, to_json
 MAX_SIGNAL_BYTES = 64 * 1024
 MAX_SIGNALS_PER_RUN = 1000
 
+HoldReason = Literal["concurrency", "rate_limit", "paused"]
 #: "time" is a `sleep` step, and "start" a run that was submitted for later.
-Reason = Literal["time", "signal", "approval", "start", "snooze", "throttle", "retry", "reconcile"]
+Reason = Literal[
+    "time", "signal", "approval", "start", "snooze", "throttle", "retry", "reconcile", HoldReason
+]
 
 
 @dataclass(frozen=True)

@@ -166,8 +166,8 @@ class Stack:
     def _tell_of_steps_left(self) -> None:
         with suppress(SkillrailError):
             load = self.store().load(of_all_projects=True)
-            if load.sleeping:
-                self._tell(f"Sleeping steps: {load.sleeping}. No timer fires until the next start.")
+            if asleep := load.sleeping + load.held("concurrency", "rate_limit"):
+                self._tell(f"Sleeping steps: {asleep}. No timer fires until the next start.")
             if cut := load.running:
                 self._tell(
                     f"Steps cut off: {cut}. At the next start each is tried again, or goes to "

@@ -24,7 +24,7 @@ _UNUSED_QUEUE = QueueLoad(depth=0, blocked=0, oldest_ms=0)
 def exposition(client: Client) -> bytes:
     """The body of `/metrics`, of `CONTENT_TYPE`. Raises `Unavailable` without Redis."""
     counted, load = tallies(client.admin.counters()), client.admin.load()
-    metrics = [*_of_skills(counted), *_of_queues(*load), *_of_cluster(*load)]
+    metrics = [*_of_skills(counted), *_of_queues(*load), *_of_holds(load[0]), *_of_cluster(*load)]
     return generate_latest(SimpleNamespace(collect=lambda: metrics))
 
 
@@ -35,14 +35,32 @@ def known_queues(load: Load, workers: Sequence[WorkerInfo]) -> dict[str, QueueLo
 
 
 def _of_cluster(load: Load, workers: Sequence[WorkerInfo]) -> list[Metric]:
-    gauges = [
+    gauges: list[tuple[str, str, float]] = [
         ("dead_letters", "Steps that wait for a person to settle them.", load.dead_letters),
         ("steps_running", "Steps that a worker holds.", load.running),
         ("steps_retrying", "Steps that wait for their next attempt.", load.retrying),
         ("steps_sleeping", "Steps that wait for a time or a signal.", load.sleeping),
+        ("timers_overdue_seconds", "How late the most overdue wait is.", load.overdue_ms / 1000),
         ("workers_live", "Workers that take steps.", len(workers)),
     ]
     return [GaugeMetricFamily(f"skillrail_{name}", text, value) for name, text, value in gauges]
+
+
+def _of_holds(load: Load) -> list[Metric]:
+    labels = ["skill", "reason"]
+    held = GaugeMetricFamily(
+        "skillrail_steps_held", "Steps that a limit or a pause holds.", labels=labels
+    )
+    age = GaugeMetricFamily(
+        "skillrail_held_oldest_age_seconds", "How long the oldest has waited.", labels=labels
+    )
+    paused = GaugeMetricFamily("skillrail_skill_paused", "1 for a paused skill.", labels=["skill"])
+    for _, hold in sorted(load.holds.items()):
+        held.add_metric([hold.skill, hold.reason], hold.steps)
+        age.add_metric([hold.skill, hold.reason], hold.oldest_ms / 1000)
+    for skill in sorted(load.paused):
+        paused.add_metric([skill], 1)
+    return [held, age, paused]
 
 
 def _of_skills(tallies: Mapping[str, Tally]) -> list[Metric]:

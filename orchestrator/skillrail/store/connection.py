@@ -30,7 +30,7 @@ from skillrail.sdk.errors import Refusal, Unavailable
 from skillrail.sdk.values import Json, to_json
 
 #: The version of what is stored. Raise it only together with a migration.
-FORMAT = 2
+FORMAT = 3
 
 CONNECT_TIMEOUT_SECONDS = 2
 SOCKET_TIMEOUT_SECONDS = 3

@@ -16,7 +16,7 @@ def counts_for(
     bucket = BUCKET_SECONDS[bisect_left(BUCKET_SECONDS, duration_ms / 1000)]
     counts = {f"{skill} bucket {bucket}": 1, f"{skill} duration ms": duration_ms}
     if error_code:
-        counts[f"{skill} error {error_code}"] = 1
+        counts[f"{skill} error {error_code:.100}"] = 1
     if cache_hit is not None:
         counts[f"{skill} cache {'hit' if cache_hit else 'miss'}"] = 1
     return counts

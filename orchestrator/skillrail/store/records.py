@@ -49,6 +49,8 @@ class RunRecord:
         self.owner = self._fields.get("owner")
         self.key_digest = self._fields.get("key", "").partition("@")[0] or None
         self._history: list[str] = stored.get("history") or []
+        #: After a claim, the skills that are paused.
+        self.paused: Json = stored.get("paused", {})
         self._positions: dict[str, Position] = {}
 
     def reuse(self, earlier: "RunRecord") -> None:

@@ -37,6 +37,11 @@ class StepRecord(BaseModel):
     waits_for: Reason | None = None
     signal_name: str | None = None
     due_at: int | None = None
+    #: While it is held: the paused skill, or the limit in words. And since when it has waited.
+    held_by: str | None = None
+    held_since: int | None = None
+    #: The names of the limits in which it has a slot.
+    slots: dict[str, bool] | None = None
     #: For a step that only waits: its time has come.
     is_due: bool = False
 
@@ -92,6 +97,11 @@ class StepRecord(BaseModel):
         """It has not finished, and may have taken effect, in whole or in part."""
         has_finished = self.state in (StepState.SUCCEEDED, StepState.UNDONE)
         return (self.in_doubt or self.checkpointed) and not has_finished
+
+    def may_wake_by(self, time: float) -> bool:
+        """For a sleeping step: whether it can go on by then with nobody's help."""
+        is_timed = self.due_at is not None and self.due_at <= time
+        return is_timed or self.waits_for in ("concurrency", "rate_limit")
 
 
 def read_step(stored: Json) -> StepRecord:

@@ -25,6 +25,7 @@ from skillrail.sdk.values import Json, to_json
 from skillrail.settings import Settings
 from skillrail.store.connection import RECONNECT_PAUSE_SECONDS, Connection
 from skillrail.store.index import RunIndex, entry_for, entry_for_title
+from skillrail.store.limits import Limits
 from skillrail.store.messages import Alert, Change, Lease, Message, Report, Reset, StoredKey
 from skillrail.store.outbox import Outbox
 from skillrail.store.payloads import Payloads, if_readable
@@ -38,6 +39,8 @@ MAX_REVIEW_SECONDS = 86_400
 #: Bytes kept by name go once no run has kept or read them for this long.
 KEPT_DAYS = 400
 DAY_MS = 86_400_000
+#: The counters of a skill that is no longer used last as long as runs do, and at least this long.
+MIN_SERIES_SECONDS = 86_400
 #: How long a sweeper has to delete a file before others may store it again.
 DELETION_MS = 60_000
 #: How many runs with items under way a worker keeps parsed; see `RunRecord.reuse`.
@@ -61,6 +64,7 @@ class Store:
         #: Who acts through it, for histories; and whose runs it submits, if a token's.
         self.actor = "skillrail"
         self.owner: str | None = None
+        self.limits = Limits(self._call)
         self._retry_forever = retry_forever
         self._fanned_out: dict[str, RunRecord] = {}
         self._alerts = bool(settings.alerts_channel)
@@ -344,6 +348,9 @@ class Store:
 
     def purge(self) -> None:
         self._sweep("purge", retention_ms=self._retention_ms)
+
+    def retire_series(self) -> None:
+        self._call("retire_series", unused_ms=max(self._retention_ms, _ms(MIN_SERIES_SECONDS)))
 
     def unblock(self, needs: Sequence[str] = ()) -> list[str]:
         """Returns each "QUEUE SKILL VERSION" that still has blocked steps."""

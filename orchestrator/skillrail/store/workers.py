@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from skillrail.catalog.workflow.contract import BUILT_IN
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER
+from skillrail.engine.waits import HoldReason
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.projects import places_of, split_queue
 from skillrail.store.step_record import StepRecord
@@ -45,18 +46,56 @@ class QueueLoad(BaseModel):
     oldest_ms: int
 
 
+class Hold(BaseModel):
+    """The steps that wait for one skill's limit, or for it to be resumed."""
+
+    skill: str
+    reason: HoldReason
+    steps: int
+    oldest_ms: int
+
+
+class Pause(BaseModel):
+    at: int
+    by: str
+
+
 class Load(BaseModel):
     queues: dict[str, QueueLoad]
+    holds: dict[str, Hold]
+    paused: dict[str, Pause]
     running: int
     retrying: int
     #: Steps that wait for a time or a signal, and approvals with a deadline.
     sleeping: int
+    #: How long ago the first of them should have woken.
+    overdue_ms: int
     dead_letters: int
+
+    def held(self, *reasons: HoldReason, skill: str | None = None) -> int:
+        holds = (hold for hold in self.holds.values() if skill in (None, hold.skill))
+        return sum(hold.steps for hold in holds if hold.reason in reasons)
 
     @property
     def is_idle(self) -> bool:
+        """Paused steps do not count: only a person moves them, as with an approval."""
         is_queued = any(queue.depth for queue in self.queues.values())
-        return not (self.running or self.retrying or self.sleeping or is_queued)
+        is_held = self.held("concurrency", "rate_limit")
+        return not (self.running or self.retrying or self.sleeping or is_queued or is_held)
+
+
+def held_reason(step: StepRecord) -> Unavailable:
+    """What holds a held step."""
+    if step.waits_for == "paused":
+        return Unavailable(
+            f"The skill {step.held_by} is paused.",
+            suggestion="Its steps wait until it is resumed.",
+            hints={"resume": {"name": step.held_by}},
+        )
+    return Unavailable(
+        f"Step {step.id} is held by the {step.waits_for} of {step.held_by}.",
+        suggestion="It goes on by itself when its turn comes.",
+    )
 
 
 def blocked_reason(

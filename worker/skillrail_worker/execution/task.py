@@ -16,6 +16,7 @@ from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER, StepResult
 from skillrail.engine.waits import Wait
+from skillrail.runs.admission import admission_for
 from skillrail.runs.attempt import Attempt
 from skillrail.runs.idempotency import refresh_idempotency
 from skillrail.runs.rollouts import with_rollouts
@@ -23,6 +24,7 @@ from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Snooze, Th
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.packages import missing_extra
 from skillrail.sdk.schemas import violation
+from skillrail.store.limits import Admission
 from skillrail.store.messages import Message
 from skillrail.store.store import Store
 from skillrail_worker.execution.journal import RedisJournal
@@ -39,7 +41,7 @@ CATALOG_MAX_AGE_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
-Outcome = StepResult | Plan | Wait | Literal["fan_out", "open_item"]
+Outcome = StepResult | Plan | Wait | Literal["fan_out", "open_item", "held"]
 
 
 class StepFailed(Exception):
@@ -87,12 +89,7 @@ class StepTask:
         """Raises outside any `except`: a chained exception would carry secrets to Flower."""
         outcome = None
         try:
-            with self._parent.timing(attempt.contract.timeout):
-                outcome = (
-                    self._plan(attempt)
-                    if attempt.step.id == PLANNING
-                    else self._step(attempt, skill)
-                )
+            outcome = self._outcome(attempt, skill)
             return _record(attempt, outcome)  # off the clock: it may have to wait out an outage
         except Failure as raised:
             failure = raised
@@ -104,7 +101,19 @@ class StepTask:
         stored = attempt.fail(failure) or lease_lost().error.as_dict()
         raise StepFailed(f"{stored['code']}: {stored['message']}")
 
-    def _step(self, attempt: Attempt, skill: Skill | None) -> Outcome:
+    def _outcome(self, attempt: Attempt, skill: Skill | None, is_admitted: bool = False) -> Outcome:
+        with self._parent.timing(attempt.contract.timeout):
+            if attempt.step.id == PLANNING:
+                return self._plan(attempt)
+            outcome = self._step(attempt, skill, is_admitted)
+        if not isinstance(outcome, Admission):
+            return outcome
+        is_admitted = self._store.limits.admit(attempt.lease, outcome)  # off the clock
+        return self._outcome(attempt, skill, is_admitted) if is_admitted else "held"
+
+    def _step(
+        self, attempt: Attempt, skill: Skill | None, is_admitted: bool
+    ) -> Outcome | Admission:
         run, record, ready = attempt.run, attempt.step, attempt.run.ready(attempt.step.id)
         if record.gathering:
             return gather_items(attempt)
@@ -118,6 +127,10 @@ class StepTask:
             return "fan_out" if params["items"] else gather({})
         if not skill:
             return "open_item" if ready.node.each else self._wait(attempt)
+        if not (record.reconciling or is_admitted) and (
+            admission := admission_for(attempt, skill.manifest, params)
+        ):
+            return admission
         attempt.warning = skill.last_good_notice
         if not record.reconciling:
             refresh_idempotency(attempt, skill.manifest)
@@ -211,6 +224,8 @@ def _record(attempt: Attempt, outcome: Outcome) -> str:
         case Wait(reason):
             attempt.suspend(outcome)
             return "waiting for approval" if reason == "approval" else f"sleeping: {reason}"
+        case "held":
+            return "held by a limit or a pause"
         case "open_item":
             attempt.open_item()
             return "started its workflow"

@@ -8,7 +8,7 @@ from celery import Celery
 from redis.connection import parse_url
 
 from skillrail.store.connection import CONNECT_TIMEOUT_SECONDS, broker_prefix
-from skillrail_worker.supervisor.transport import SILENCE_SECONDS
+from skillrail_worker.supervisor.transport import LANES, SILENCE_SECONDS
 
 
 def make_app(redis_url: str, key_prefix: str, kind: type[Celery] = Celery) -> Celery:
@@ -22,7 +22,7 @@ def make_app(redis_url: str, key_prefix: str, kind: type[Celery] = Celery) -> Ce
             "socket_keepalive": not redis_url.startswith("unix"),
             # The reconciler sends lost messages again, so the transport need not track them.
             "ack_emulation": False,
-            "priority_steps": [0],
+            "priority_steps": sorted(LANES.values()),
             "interval_start": 0,
             "interval_max": 0.5,
         },

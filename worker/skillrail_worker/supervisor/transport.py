@@ -19,12 +19,17 @@ import redis
 from kombu.transport import redis as kombu_redis
 from redis.exceptions import NoPermissionError
 
+from skillrail.engine.priorities import Turns
+
 #: Redis answers a wait on empty queues after a second, so this much silence means a lost link.
 SILENCE_SECONDS = 4
 #: After an extra has failed, none is tried for this long.
 QUIET_SECONDS = 10
+#: Each priority's list among those of a queue; `key.broker` in keys.lua relies on it.
+LANES = {"normal": 0, "high": 1, "low": 2}
 
 log = logging.getLogger(__name__)
+_turns = Turns()
 
 
 class Channel(kombu_redis.Channel):
@@ -44,7 +49,12 @@ class Channel(kombu_redis.Channel):
 
     def _brpop_start(self, *args: Any, **kwargs: Any) -> None:
         self._asked_at = time.monotonic()
+        self.priority_steps = [LANES[priority] for priority in _turns.order()]
         super()._brpop_start(*args, **kwargs)
+
+    def _q_for_pri(self, queue: str, pri: int) -> str:
+        """kombu's own expects `priority_steps` to be sorted."""
+        return f"{queue}{self.sep}{pri}" if pri else queue
 
     def _put_fanout(self, *args: Any, **kwargs: Any) -> None:
         self._if_it_can(partial(super()._put_fanout, *args, **kwargs))
@@ -82,6 +92,11 @@ class Transport(kombu_redis.Transport):
     def register_with_event_loop(self, connection: Any, loop: Any) -> None:
         super().register_with_event_loop(connection, loop)
         loop.call_repeatedly(1, self._check_links)
+
+    def _deliver(self, message: Any, queue: str | None) -> None:
+        if (lane := (message.get("headers") or {}).get("lane", "normal")) in LANES:
+            _turns.give_to(lane)
+        super()._deliver(message, queue)
 
     def _check_links(self) -> None:
         for channel in self.channels:

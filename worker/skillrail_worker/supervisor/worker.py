@@ -45,8 +45,10 @@ from skillrail_worker.supervisor.witness import witness_lost_attempts
 
 WATCHDOG_SECONDS = 0.05
 SWEEP_SECONDS = 0.25
+MIN_REVIEW_SECONDS = 0.01
 PERIODIC_SECONDS = 1.0
 MIGRATION_SECONDS = 600.0
+SERIES_SECONDS = 3600
 MIN_DEFAULT_CONCURRENCY = 4
 MIN_HEARTBEAT_SECONDS = 5.0
 
@@ -131,6 +133,8 @@ class Worker:
             partial(witness_lost_attempts, store),
             store.wake,
         )
+        every(SWEEP_SECONDS, self._let_held_steps_in)
+        every(SERIES_SECONDS, store.retire_series)
         every(
             PERIODIC_SECONDS / 2,
             self._heartbeat,
@@ -160,6 +164,11 @@ class Worker:
     def _expire_leases(self) -> None:
         for attempt in reconciler.expire_leases(self.store):
             emit(attempt.line)
+
+    def _let_held_steps_in(self) -> None:
+        """On time, or each period of a rate limit would be longer by a part of a sweep."""
+        while (due_in := self.store.limits.review()) is not None and due_in < SWEEP_SECONDS:
+            time.sleep(max(due_in, MIN_REVIEW_SECONDS))
 
     def _follow_catalog(self) -> None:
         if self._catalog.refresh():

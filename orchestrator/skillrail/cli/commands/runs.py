@@ -9,7 +9,7 @@ import typer
 from skillrail.cli import options
 from skillrail.cli.connect import connected, filters_from
 from skillrail.cli.format import View, labels_of, state_of
-from skillrail.cli.output import print_json, report, say, table
+from skillrail.cli.output import note, print_json, report, say, table
 from skillrail.client.text import local_time, wait_in_words
 
 MAX_REQUEST_COLUMNS = 50
@@ -60,9 +60,11 @@ def logs(
 def workers(as_json: options.AsJson = False) -> None:
     """List the live workers."""
     with connected(as_json) as client:
-        found = client.workers()
+        found, paused = client.workers(), [pause["skill"] for pause in client.paused()]
     rows = table("WORKER BUSY SKILLS QUEUES", _worker_row)
     report(found, as_json, rows, "No worker is running. Start one with `skillrail worker`.")
+    if paused:
+        note(f"Paused: {', '.join(paused)}. `skillrail pause` has the details.")
 
 
 def _row(run: View) -> list[object]:

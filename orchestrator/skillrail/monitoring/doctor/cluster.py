@@ -45,12 +45,18 @@ def check_files(store: Store, *, with_redis: bool) -> Iterator[Finding]:
 
 def check_workers(store: Store, is_private: bool) -> Iterator[Finding]:
     workers, load = store.workers(), store.load()
-    if workers:
-        yield Finding("ok", f"Live workers: {len(workers)}.")
-    elif load.sleeping:
+    for skill, pause in sorted(load.paused.items()):
         yield Finding(
             "warning",
-            f"No worker is running, so no timer fires. Sleeping steps: {load.sleeping}.",
+            f"{skill} is paused, by {pause.by}. Steps held: {load.held('paused', skill=skill)}.",
+            f"Resume it with `skillrail resume {skill}`.",
+        )
+    if workers:
+        yield Finding("ok", f"Live workers: {len(workers)}.")
+    elif asleep := load.sleeping + load.held("concurrency", "rate_limit"):
+        yield Finding(
+            "warning",
+            f"No worker is running, so no timer fires. Sleeping steps: {asleep}.",
             f"Start one with `skillrail {'up' if is_private else 'worker'}`.",
         )
     elif is_private:

@@ -1,5 +1,5 @@
--- uses: steps
--- Makes a run the caller's project's, with its queued and sleeping steps.
+-- uses: flow
+-- Makes a run the caller's project's, with its queued, held and sleeping steps.
 -- In: run.
 
 local run = args.run
@@ -9,9 +9,11 @@ local sleepers = key.sleepers_of(run)
 redis.call('HSET', key.run(run), 'project', project)
 if finished then redis.call('ZADD', key.finished_of(run), finished, run) end
 for _, step in ipairs(all_steps(run)) do
-  if step.state == 'queued' then
+  if step.state == 'queued' or step.line then
+    local was = step.state
     release(run, step)
     send(run, step)
+    if was == 'sleeping' then moved(run, step, was) end
   elseif redis.call('ZREM', sleepers, ref_of(run, step)) == 1 then
     redis.call('ZADD', key.sleepers_of(run), step.due_at or '+inf', ref_of(run, step))
   end

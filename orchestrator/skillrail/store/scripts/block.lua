@@ -7,8 +7,7 @@ local step = load_step(run, args.step)
 if step and step.state == 'queued' and step.skill == args.skill and step.version == args.version then
   release(run, step)
   step.passed = true
-  -- Not `save`: a new revision would refuse a person who upgrades the step at this moment.
-  redis.call('HSET', key.steps(run), step.id, cjson.encode(step))
+  save_quietly(run, step) -- a person may be upgrading it
   redis.call('ZADD', key.blocked(need_of(step)), now, ref_of(run, step))
   redis.call('SADD', key.needs, need_of(step))
 end

@@ -1,7 +1,7 @@
 -- uses: steps runs graph
 -- Takes a queued step under a lease, and counts the attempt.
 -- In: run, step, skill, version, token, task, worker, lease_ms; process, if the skill can reconcile.
--- Out: the step's `snapshot`, or false.
+-- Out: the step's `snapshot` with the skills that are `paused`, or false.
 
 local run = args.run
 local step = load_step(run, args.step)
@@ -13,7 +13,7 @@ if not is_replay then
     return answer(false)
   end
   raise_format()
-  release(run, step)
+  release(run, step, KEEPING_SLOTS)
   step.state, step.token, step.task, step.worker = 'running', args.token, args.task, args.worker
   step.started_at, step.progress = now, nil
   if not step.reconciling then
@@ -24,4 +24,6 @@ if not is_replay then
   if run_state(run) == 'queued' then set_state(run, 'running') end
 end
 redis.call('ZADD', key.leases, now + args.lease_ms, ref_of(run, step))
-return answer(snapshot(run, step))
+local claimed = snapshot(run, step)
+claimed.paused = paused and cjson.decode(paused) or nil
+return answer(claimed)

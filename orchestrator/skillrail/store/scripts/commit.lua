@@ -1,4 +1,4 @@
--- uses: flow
+-- uses: limits
 -- Stores an attempt's result and queues the steps that it makes ready.
 -- In: lease, result {output, values, reads, meta, undo, cache_key, cache_ms}, report, transition,
 --   alert.
@@ -9,7 +9,7 @@ local step = check_fence(lease)
 if step and is_stale(lease.run, item_around(lease.run, step.id), args.transition) then
   return answer(snapshot(lease.run, step))
 end
-confirm_stop(lease)
+confirm_stop(lease, step)
 if not step then return answer(was_closed_by(lease, lease.token)) end
 
 step.closed_by = lease.token
@@ -20,4 +20,5 @@ if result.cache_key then
   redis.call('SET', key.cache(result.cache_key), entry, 'PX', result.cache_ms)
   redis.call('SADD', key.links(lease.run), 'cache ' .. result.cache_key)
 end
+hand_on_slots()
 return answer(true)

@@ -1,4 +1,4 @@
--- uses: flow
+-- uses: limits
 -- Ends a failed attempt, and does what failures.py decided.
 -- In: lease, id, error, meta, applied, report, alert, reconcile_ms; only_if_expired, from the
 --   reconciler; verdict, from `reconcile`: "not_applied" or "unknown"; and one of: retry_in_ms,
@@ -9,7 +9,7 @@
 local UNPROVEN_MS = 7 * 86400000
 
 local run, step = args.lease.run, check_fence(args.lease, 'running')
-confirm_stop(args.lease)
+confirm_stop(args.lease, step)
 if not step then return answer(was_closed_by(args.lease, args.id)) end
 if args.only_if_expired then
   local ends = tonumber(redis.call('ZSCORE', key.leases, ref_of(run, step))) or 0
@@ -63,4 +63,5 @@ else
   end
 end
 if not LIVE[step.state] then moved(run, step, 'running') end
+hand_on_slots()
 return answer(true)

@@ -3,7 +3,7 @@
 -- In: lease, total, max_parallel, target.
 
 local run, step = args.lease.run, check_fence(args.lease, 'running')
-confirm_stop(args.lease)
+confirm_stop(args.lease, step)
 if step then
   release(run, step)
   step.token, step.stopping, step.open, step.target = nil, nil, true, args.target

@@ -5,7 +5,7 @@
 
 local run, item = args.lease.run, check_fence(args.lease, 'running')
 if item and is_stale(run, item, args.transition) then return answer(snapshot(run, item)) end
-confirm_stop(args.lease)
+confirm_stop(args.lease, item)
 if item then
   release(run, item)
   item.token, item.stopping, item.open, item.members = nil, nil, true, args.members

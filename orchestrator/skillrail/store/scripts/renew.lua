@@ -14,6 +14,7 @@ for _, lease in ipairs(args.leases) do
     if args.no_subprocesses[lease.token] then redis.call('ZREM', stopping, others) end
     redis.call('ZADD', stopping, 'XX', ends, lease.token, ends, others)
     redis.call('PEXPIRE', stopping, args.lease_ms)
+    if step.state == 'cancelled' then keep_slots_until(lease.run, step, ends) end
   end
   standing[lease.token] = not step and 'lost' or is_told_to_stop(step) and 'cancelled' or 'held'
 end

@@ -1,27 +1,27 @@
 -- uses: steps runs sweeps
 -- Sends lost messages again, and never one that still waits in its queue.
 --
--- A queue is first in, first out, and its messages are numbered. The number of its oldest message
--- is its low watermark: every message below that has left. A step has lost its message if that was
--- below the watermark `grace_ms` ago, and the step is still not claimed.
+-- A lane is first in, first out, and a message's `number` is the time at which it was sent. That of
+-- the oldest is the lane's low watermark: every message below it has left. A step has lost its message
+-- if that was below the watermark `grace_ms` ago, and the step is still not claimed.
 -- In: grace_ms, batch. Out: how many were sent.
 
-local function watermark_of(queue, newest)
-  local oldest = redis.call('LINDEX', key.broker(queue), -1)
-  if not oldest then return newest + 1 end
+local function watermark_of(lane)
+  local oldest = redis.call('LINDEX', key.broker(lane), -1)
+  if not oldest then return now end
   local readable, number = pcall(function() return cjson.decode(oldest).headers.number end)
   return readable and tonumber(number) or 0
 end
 
 local count, watermarks = 0, hash(key.watermarks)
-for queue, newest in pairs(hash(key.sent)) do
-  local watermark, since = string.match(watermarks[queue] or '0 0', '(%d+) (%d+)')
+for _, lane in ipairs(redis.call('HKEYS', key.lanes)) do
+  local watermark, since = string.match(watermarks[lane] or '0 0', '(%d+) (%d+)')
   if now - tonumber(since) >= args.grace_ms then
-    local next_watermark = watermark_of(queue, tonumber(newest))
-    local lost = redis.call('ZRANGEBYSCORE', key.queued(queue), 0, '(' .. watermark, 'LIMIT', 0, args.batch)
-    sweep(key.queued(queue), lost, {queued = true}, send)
+    local next_watermark = watermark_of(lane)
+    local lost = redis.call('ZRANGEBYSCORE', key.queued(lane), 0, '(' .. watermark, 'LIMIT', 0, args.batch)
+    sweep(key.queued(lane), lost, {queued = true}, push)
     if #lost < args.batch then
-      redis.call('HSET', key.watermarks, queue, string.format('%.0f %.0f', next_watermark, now))
+      redis.call('HSET', key.watermarks, lane, string.format('%.0f %.0f', next_watermark, now))
     end
     count = count + #lost
   end

@@ -22,14 +22,19 @@ local key = {
   sleepers = prefix .. 'sleepers',  -- zset: ref of each sleeping step or timed approval, likewise
   dead = prefix .. 'dead',          -- zset: ref of each dead letter, by when it became one
   finished = prefix .. 'finished',  -- zset: each run that retention may take, by when it ended
-  sent = prefix .. 'sent',          -- hash: queue -> the number of its newest message
-  watermarks = prefix .. 'horizons', -- hash: queue -> its low watermark, as "NUMBER TIME"
+  lanes = prefix .. 'sent',         -- hash: each lane, "QUEUE" or "QUEUE!PRIORITY" -> when it last began to fill
+  watermarks = prefix .. 'horizons', -- hash: lane -> its low watermark, as "NUMBER TIME"
+  limits = prefix .. 'limits',      -- zset: the name of each limit that is in use, by when to review it
+  holds = prefix .. 'holds',        -- set: each "REASON SKILL" that holds steps
+  paused = own(prefix .. 'paused'), -- string: skill -> {at, by}, as JSON
   needs = prefix .. 'needs',        -- set: each "QUEUE SKILL VERSION" that has blocked steps
   sweeps = prefix .. 'sweeps',      -- hash: the `last` sweep, and `truce`, the end of the grace period
   workers = prefix .. 'workers',    -- hash: worker -> its `WorkerInfo`
   alive = prefix .. 'alive',        -- zset: worker, by when its heartbeat lapses
   files = prefix .. 'files',        -- zset: each stored file's hash, by when to review it
   metrics = prefix .. 'metrics',    -- hash: counters, named by counters.py
+  metrics_seen = prefix .. 'metrics:seen', -- hash: skill -> the sum of its counters, and since when
+  error_codes = prefix .. 'metrics:codes', -- hash: skill -> how many error codes it has counted
   alerts = prefix .. 'notices',     -- zset: the alert outbox, by time
   schedules = prefix .. 'schedules', -- hash: schedule -> the last time that it fired for
   outboxes = prefix .. 'outboxes',  -- set: each channel that has had an event
@@ -76,10 +81,22 @@ function key.outbox(channel) return prefix .. 'outbox:' .. channel end
 function key.submitted(submit_key) return prefix .. 'submitted:' .. submit_key end
 -- string, expiring: the fingerprint of a batch's run, which outlives the run; or "deleted"
 function key.batched(submit_key) return prefix .. 'batched:' .. submit_key end
--- list: a Celery queue
-function key.broker(queue) return prefix .. 'celery:' .. queue end
--- zset: ref of each step that waits in a queue, by the number of its message
-function key.queued(queue) return prefix .. 'queued:' .. queue end
+-- list: a lane of a Celery queue, under the name that kombu gives to a priority step
+function key.broker(lane)
+  return prefix .. 'celery:' .. lane:gsub('!%a+$', {['!high'] = '\6\0221', ['!low'] = '\6\0222'})
+end
+-- zset: ref of each step that has a message in a lane, by when that was sent
+function key.queued(lane) return prefix .. 'queued:' .. lane end
+-- zset: a run's queued items and their steps, in order; only the first few have a message
+function key.window(id, lane) return key.run(id) .. ':window:' .. lane end
+-- hash, while a limit has a line: its size, and how often each priority was passed over
+function key.limit(name) return prefix .. 'limit:' .. name end
+-- zset: who has a limit's slots, by when each lapses: a step's ref, or the token of a past start
+function key.slots(name) return key.limit(name) .. ':slots' end
+-- zset: ref of each step of one priority that waits for a slot, by since when
+function key.line(name, priority) return key.limit(name) .. ':line:' .. (priority or 'normal') end
+-- zset: the same for all the lines of a "REASON SKILL"
+function key.held(hold) return prefix .. 'held:' .. hold end
 -- zset: ref of each step that waits for a worker with its skill, by when it was blocked
 function key.blocked(need) return prefix .. 'passed:' .. need end
 -- set: the runs that use a file
@@ -107,7 +124,8 @@ local function is_listed(run)
   return true
 end
 
-local stored_format = tonumber(redis.call('GET', key.format))
+local stored_format, paused = unpack(redis.call('MGET', key.format, key.paused))
+stored_format = tonumber(stored_format)
 if stored_format and stored_format > FORMAT then
   return redis.error_reply('NEWERFORMAT ' .. stored_format)
 end
@@ -115,6 +133,7 @@ end
 -- Before a write that an older Skillrail would misread. From then on it refuses every script.
 local function raise_format()
   if stored_format ~= FORMAT then redis.call('SET', key.format, FORMAT) end
+  stored_format = FORMAT
 end
 
 local clock = redis.call('TIME')

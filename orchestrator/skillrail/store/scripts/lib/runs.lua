@@ -4,17 +4,6 @@
 local ENDED = {succeeded = true, failed = true, cancelled = true}
 local RESTING = {waiting = true, dead_lettered = true}
 
--- Every commit asks for these fields of its run, so a script reads them once, together.
-local IN_HEAD, heads = {state = true, revision = true, ending = true}, {}
-
-local function head_of(run)
-  if not heads[run] then
-    local state, revision, ending = unpack(redis.call('HMGET', key.run(run), 'state', 'revision', 'ending'))
-    heads[run] = {state = state, revision = revision, ending = ending}
-  end
-  return heads[run]
-end
-
 local function run_state(run) return head_of(run).state end
 
 local function unindex(run, state, skills)
@@ -71,10 +60,19 @@ local function queue_alert(run, step)
   redis.call('ZADD', key.alerts .. tag_of(owner_of(run)), now, cjson.encode(alert))
 end
 
+-- A skill may make its codes up, and each is a series in Prometheus.
+local MAX_ERROR_CODES = 50
+
+local function bounded(counter)
+  local skill = string.match(counter, '^(%S+) error ')
+  if not skill or redis.call('HEXISTS', key.metrics, counter) == 1 then return counter end
+  return redis.call('HINCRBY', key.error_codes, skill, 1) <= MAX_ERROR_CODES and counter or skill .. ' error OTHER'
+end
+
 local function report(run, attempt)
   redis.call('RPUSH', key.log(run), attempt.line)
   for counter, amount in pairs(attempt.counts or {}) do
-    redis.call('HINCRBY', key.metrics, counter, amount)
+    redis.call('HINCRBY', key.metrics, bounded(counter), amount)
   end
 end
 

@@ -1,4 +1,5 @@
--- Reading, writing and sending steps. `StepRecord` in records.py describes a step's fields.
+-- uses: records queues slots
+-- Moving a step from state to state.
 
 local PLANNING = '(plan)'
 -- The states in which a step will move without a person.
@@ -7,7 +8,6 @@ local LIVE = {queued = true, running = true, retrying = true}
 local UNDER_WAY = {
   queued = true, running = true, retrying = true, sleeping = true, waiting = true, dead_lettered = true,
 }
-local STOPPED = {failed = true, dead_lettered = true}
 -- In place of a process, where no worker will look: for a second lost attempt, or a cancelled one.
 local UNPROVABLE = 'unprovable'
 
@@ -32,48 +32,6 @@ local function groups_around(id)
   return ids
 end
 
--- Stands in for a record that cannot be read. Nobody knows what that step did.
-local function damaged_step(id)
-  local parent, index = string.match(id, '^(.*)%[(%d+)%]$')
-  return {
-    id = id, parent = parent, index = tonumber(index), skill = '', revision = 0, attempts = 0,
-    state = 'dead_lettered', reason = 'outcome_unknown', applied = true, needs_force = true,
-  }
-end
-
-local function decode_step(id, stored)
-  local is_json, step = pcall(cjson.decode, stored)
-  if not (is_json and type(step) == 'table' and step.state) then return damaged_step(id) end
-  if step.live then -- format 1 counted a `for_each` step's live items, and had no `open`
-    local has_items_state = STOPPED[step.state] or step.state == 'running'
-    step.live, step.open = nil, has_items_state and not (step.token or step.gathering) or nil
-  end
-  return step
-end
-
-local function load_step(run, id)
-  local stored = redis.call('HGET', key.steps(run), id)
-  return stored and decode_step(id, stored) or nil
-end
-
-local function all_steps(run)
-  local flat, steps = redis.call('HGETALL', key.steps(run)), {}
-  for i = 1, #flat, 2 do table.insert(steps, decode_step(flat[i], flat[i + 1])) end
-  return steps
-end
-
-local function save(run, step)
-  step.revision = (step.revision or 0) + 1
-  redis.call('HSET', key.steps(run), step.id, cjson.encode(step))
-end
-
-local function ref_of(run, step) return run .. ' ' .. step.id end
-
-local function follow_ref(ref)
-  local run, id = string.match(ref, '^(%S+) (.*)$')
-  return run, load_step(run, id)
-end
-
 local function need_of(step) return step.queue .. ' ' .. step.skill .. ' ' .. step.version end
 
 -- The step, if the lease's token is still its own (and it is in `state`, if that is given).
@@ -91,14 +49,18 @@ local function was_closed_by(lease, id)
   return (load_step(lease.run, lease.step) or {}).closed_by == id
 end
 
+local KEEPING_SLOTS = true
+
 -- Removes the step from the index of its state, before that state changes.
-local function release(run, step)
+local function release(run, step, keeps_slots)
   local ref = ref_of(run, step)
+  if not keeps_slots then free_slots(run, step) end
   if step.state == 'running' then
     redis.call('ZREM', key.leases, ref)
   elseif step.state == 'queued' then
-    redis.call('ZREM', step.passed and key.blocked(need_of(step)) or key.queued(step.queue), ref)
-    step.passed = nil
+    if step.passed then redis.call('ZREM', key.blocked(need_of(step)), ref) else dequeue(run, step) end
+  elseif step.line then
+    leave_line(step.line, step.priority, ref)
   elseif step.state == 'retrying' then
     redis.call('ZREM', key.timers, ref)
   elseif step.state == 'sleeping' or step.state == 'waiting' then
@@ -109,10 +71,15 @@ local function release(run, step)
     step.reason = nil
   end
   step.waits_for, step.due_at, step.signal_name = nil, nil, nil
+  step.passed, step.priority, step.line, step.held_by = nil, nil, nil, nil
 end
 
+local function lease_end(run, step) return redis.call('ZSCORE', key.leases, ref_of(run, step)) or now end
+
 local function stop(run, step, state)
-  release(run, step)
+  local is_executing = step.state == 'running' and step.token
+  if is_executing and step.slots then keep_slots_until(run, step, lease_end(run, step)) end
+  release(run, step, is_executing and KEEPING_SLOTS)
   step.state, step.progress, step.reconciling, step.stopping = state or 'cancelled', nil, nil, nil
   save(run, step)
 end
@@ -128,19 +95,26 @@ end
 local function clear_attempt(step)
   step.token, step.error, step.progress, step.stopping, step.reconciling = nil, nil, nil, nil, nil
   step.is_due, step.open, step.tally, step.first, step.fault = nil, nil, nil, nil, nil
-  step.lost_token = nil
+  step.lost_token, step.held_since = nil, nil
 end
 
 -- Notes that a running attempt has been told to stop, until `confirm_stop`.
 local function expect_stop(run, step, lease_ms)
-  local ends = redis.call('ZSCORE', key.leases, ref_of(run, step)) or now
+  local ends = lease_end(run, step)
   redis.call('ZADD', key.stopping(run), ends, step.token, ends, step.token .. ' subprocesses')
   redis.call('PEXPIRE', key.stopping(run), lease_ms)
 end
 
 -- Records that an attempt has ended, for a retry that waits for a cancelled one to stop.
-local function confirm_stop(lease)
+-- `step` is what the fence gave.
+local function confirm_stop(lease, step)
+  if step and not is_told_to_stop(step) then return end
   redis.call('ZREM', key.stopping(lease.run), lease.token, lease.token .. ' subprocesses')
+  local cancelled = not step and check_fence(lease, 'cancelled')
+  if cancelled and cancelled.slots then
+    free_slots(lease.run, cancelled)
+    save_quietly(lease.run, cancelled)
+  end
 end
 
 local function note_effect(step)
@@ -157,26 +131,12 @@ local function clear_doubt(step)
   step.in_doubt, step.was_clean, step.unproven, step.seen_alive, step.lost_token = nil, nil, nil, nil, nil
 end
 
--- Queues the step and pushes its Celery message (protocol 2, in kombu's envelope), so that
--- no crash can fall between a commit and the next step's message.
-local function send(run, step)
+-- Queues the step with its message, so that no crash can fall between a commit and the next step.
+local function send(run, step, priority)
   if project ~= '' then step.queue = string.match(step.queue, '^[^@]*') .. tag_of(owner_of(run)) end
-  local number = redis.call('HINCRBY', key.sent, step.queue, 1)
-  local task = run .. '-' .. redis.call('HINCRBY', key.run(run), 'messages', 1)
-  local ids = cjson.encode({run, step.id, step.skill, step.version})
-  redis.call('LPUSH', key.broker(step.queue), cjson.encode({
-    body = '[' .. ids .. ',{},null]',
-    ['content-type'] = 'application/json',
-    ['content-encoding'] = 'utf-8',
-    headers = {
-      task = 'skillrail.step', shadow = step.skill, id = task, number = number,
-      root_id = run .. '-1', parent_id = step.task or step.after,
-      argsrepr = "('" .. run .. "', '" .. step.id .. "')", kwargsrepr = '{}',
-    },
-    properties = {delivery_tag = task, delivery_info = {exchange = '', routing_key = step.queue}},
-  }))
-  redis.call('ZADD', key.queued(step.queue), number, ref_of(run, step))
   step.state, step.token, step.queued_at = 'queued', nil, now
+  step.priority = priority or priority_of(run)
+  enqueue(run, step)
   save(run, step)
 end
 

@@ -14,6 +14,10 @@ local function dead_letter_damaged(run, step)
   set_state(run, 'dead_lettered', step.error)
 end
 
+local function report_if_damaged(run, step, ref)
+  if not step or step.skill == '' then dead_letter_damaged(run, damaged_step(ref:sub(#run + 2))) end
+end
+
 -- Calls `act` with the run and step of each ref that is in one of `states`. Any other leaves the index.
 local function sweep(index, refs, states, act)
   for _, ref in ipairs(refs) do
@@ -22,7 +26,7 @@ local function sweep(index, refs, states, act)
       act(run, step)
     else
       redis.call('ZREM', index, ref)
-      if not step or step.skill == '' then dead_letter_damaged(run, damaged_step(ref:sub(#run + 2))) end
+      report_if_damaged(run, step, ref)
     end
   end
 end

@@ -89,7 +89,7 @@ local function retire(run, step, ending)
     if is_in_doubt(step) then settle_doubt(run, step) else save(run, step) end
   elseif step.undoes or state == 'queued' or state == 'running' or state == 'dead_lettered' then
     return
-  elseif state == 'retrying' then
+  elseif state == 'retrying' or step.line then
     if not is_in_doubt(step) then stop(run, step) end
   elseif step.has_undo and is_in_doubt(step) and is_in_scope(ending, step.id) then
     release(run, step)

@@ -10,17 +10,25 @@ local WITNESS_MS = 1000
 local function wake(run, step)
   local is_wait_step = step.waits_for == 'time' or step.waits_for == 'signal'
   if step.waits_for == 'start' then redis.call('HDEL', key.run(run), 'start_at') end
-  release(run, step)
+  release(run, step, KEEPING_SLOTS)
   step.is_due = is_wait_step and not step.signal or step.is_due
   send(run, step)
 end
 
--- `due` is nil for no deadline.
+-- For a claim that ends before it has tried anything.
+local function refund_attempt(step)
+  step.token, step.progress, step.stopping = nil, nil, nil
+  step.attempts, step.tries = step.attempts - 1, step.tries - 1
+end
+
+-- `due` is nil for no deadline. A step with a `line` waits for a slot of that limit.
 local function suspend(run, step, reason, due, signal)
   local ref = ref_of(run, step)
   step.state, step.waits_for, step.due_at = STATE_WHILE[reason] or 'sleeping', reason, due
   if due and due <= now and reason ~= 'approval' then return wake(run, step) end
-  if step.state == 'retrying' then
+  if step.line then
+    join_line(run, step)
+  elseif step.state == 'retrying' then
     redis.call('ZADD', key.timers, due, ref)
   elseif due or step.state == 'sleeping' then
     redis.call('ZADD', key.sleepers_of(run), due or '+inf', ref)

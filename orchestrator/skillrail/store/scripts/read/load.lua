@@ -14,9 +14,20 @@ local function add(queue, count, waiting)
     load.oldest_ms = math.max(load.oldest_ms, now - (step and step.queued_at or now))
   end
 end
-for _, queue in ipairs(redis.call('HKEYS', key.sent)) do add(queue, 'depth', key.queued(queue)) end
+for _, lane in ipairs(redis.call('HKEYS', key.lanes)) do
+  add(string.match(lane, '^[^!]*'), 'depth', key.queued(lane))
+end
 for _, need in ipairs(redis.call('SMEMBERS', key.needs)) do
   add(string.match(need, '^%S+'), 'blocked', key.blocked(need))
+end
+
+local held = {}
+for _, hold in ipairs(redis.call('SMEMBERS', key.holds)) do
+  local reason, skill, tag = string.match(hold, '^(%S+) ([^@]*)(.*)$')
+  if tag == tag_of(project) or args.of_all_projects then
+    local since = redis.call('ZRANGE', key.held(hold), 0, 0, 'WITHSCORES')[2] or now
+    held[hold] = {skill = skill, reason = reason, steps = redis.call('ZCARD', key.held(hold)), oldest_ms = now - since}
+  end
 end
 
 local function count(refs)
@@ -28,10 +39,15 @@ local function count(refs)
   return listed
 end
 
+local first_due = tonumber(redis.call('ZRANGE', own(key.sleepers), 0, 0, 'WITHSCORES')[2]) or now
+
 return answer({
   queues = queues,
+  holds = held,
+  paused = cjson.decode(paused or '{}'),
   running = count(key.leases),
   retrying = count(key.timers),
   sleeping = redis.call('ZCARD', key.sleepers) + (project ~= '' and redis.call('ZCARD', own(key.sleepers)) or 0),
+  overdue_ms = math.max(0, now - first_due),
   dead_letters = count(key.dead),
 })
