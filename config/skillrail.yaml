@@ -47,6 +47,9 @@
 #    timeout: 60
 #    max_retries: 4
 #    queue: default
+##   Across all workers. `key` names an input, and is optional.
+#    concurrency: {limit: 1, key: project}
+#    rate_limit: {limit: 10, per: 1s}
 ##   The skill's own settings; `skillrail skills show NAME` lists them. A workflow's config
 ##   reaches all of its steps.
 #    config: {url: "https://tracker.example.com/tickets"}
