@@ -69,7 +69,9 @@ hints:
       - ^(?:delete|erase|archive|rename|cancel|close|reopen|undo|recall|unsend|print|translate|encrypt|compress|reschedule|postpone)\b(?![^,]*(?:,| then\b))
       - ^(?:删除|删掉|撤回|撤销|取消|归档|打印(?!机)|翻译|重命名|关闭)(?![^，,]*[，,])
       - ^把[^，,]*(?:删了|删掉|删除|撤回|取消|归档|打印出来|翻译成\w+|关掉|关了)$
-      - '^remind me (?:to|at|on|about)\b|^提醒我|^[^:：]*(?:\btemplate\b|模板)[^,，]{0,4}$'
+      - '^remind me (?:to|at|on|about)\b|^提醒我'
+      # A template is no job, unless it is the one to use.
+      - '^(?!.*(?:\b(?:with|using|use|in|on) (?:[\w-]+ ){1,4}template|[用按][^,，]{1,8}模板))[^:：]*(?:\btemplate\b|模板)[^,，]{0,4}$'
   - for: [weekly_report, meeting_minutes]
     never: ^(?:when is|when are|where is|where are) (?:the|my|our) (?:weekly|minutes)\b|^who (?:took|takes|wrote) the minutes
   - for: weekly_report
@@ -104,6 +106,48 @@ hints:
     slots:
       - (?P<review>\b(?:(?:after|once|when|until) (?:I|we)(?:['’]ve| have)?|let (?:me|us)|(?:wait for|after) my) (?:review|approv|check|confirm|ok|sign)\w*)
       - (?P<review>\b(?:after|once) (?:approv|review)\w*|(?:确认|审核|审批|批准|过目|看过)(?:一下|完|过|通过)?之?[后再])
+  - for: [meeting_minutes, meeting_tickets]
+    slots:
+      - '\b(?:with|using|use|in|on|and(?= the)) (?:the |an? |our )?(?!(?:the|an?|our|my|this|that|attached|same|usual)\b)(?P<template>(?:(?!(?:with|using|and|the|in) )[\w-]+ ){0,2}?[\w-]+) (?:template|layout)\b'
+      - '\b(?:with|using|use|in|as) (?:the |an? )?(?P<template>stand[ -]?up|decisions[ -]only) (?:format|style)\b'
+      - '\b(?:with |using )?(?:the )?template[:=]? (?P<template>standard|stand[ -]?up|decisions[ -]only)\b'
+      - (?:(?:使|采|套)?用|按照?)(?![这那该此])(?P<template>(?:(?![用按把])[\w-]){2,14}?)的? ?模板
+      - (?:(?:使|采)?用|按照?)(?P<template>站会)的?格式
+  - for: meeting_minutes
+    with: {template: decisions-only}
+    slots:
+      - \b(?:with )?(?:decisions[ -]only|(?:only|just) (?:the )?decisions)\b(?! (?:and|about|on|for|that|by|made)\b)
+      - (?:只要|只写|只列出?|只保留|仅含?)决[议定](?![和与及、的])
+  - for: [meeting_minutes, meeting_tickets, asr_transcribe]
+    with: {model: large}
+    slots:
+      - '\b(?:with|using|use|on|and) (?:the |an? )?(?:(?:large(?:[ -]v3)?[ -]turbo|turbo|large|larger|big|bigger) (?:whisper(?: model)?|(?:speech |asr )?model)|whisper[ -](?:large(?:[ -]v3)?[ -]turbo|turbo|large|larger|big|bigger)(?: model)?)\b(?![ -](?:v\d|turbo))'
+      - '(?:使|采)?用 ?(?:whisper ?)?(?:[较更]?大号?|large(?:-v3-turbo)?|turbo) ?的?(?:语音|识别|转写|whisper ?){0,2}模型'
+  - for: [meeting_minutes, meeting_tickets, asr_transcribe]
+    with: {model: large-v3}
+    slots:
+      - '\b(?:with|using|use|on|and) (?:the |an? )?(?:(?:large[ -]v3|largest|biggest) (?:whisper(?: model)?|(?:speech |asr )?model)|whisper[ -](?:large[ -]v3|largest|biggest)(?: model)?)\b(?![ -](?:v\d|turbo))'
+      - '(?:使|采)?用 ?(?:whisper ?)?(?:最大|large-v3) ?的?(?:语音|识别|转写|whisper ?){0,2}模型'
+  - for: [meeting_minutes, meeting_tickets, asr_transcribe]
+    with: {model: medium}
+    slots:
+      - '\b(?:with|using|use|on|and) (?:the |an? )?(?:(?:medium) (?:whisper(?: model)?|(?:speech |asr )?model)|whisper[ -](?:medium)(?: model)?)\b(?![ -](?:v\d|turbo))'
+      - '(?:使|采)?用 ?(?:whisper ?)?(?:中[等号型]?|medium) ?的?(?:语音|识别|转写|whisper ?){0,2}模型'
+  - for: [meeting_minutes, meeting_tickets, asr_transcribe]
+    with: {model: small}
+    slots:
+      - '\b(?:with|using|use|on|and) (?:the |an? )?(?:(?:small) (?:whisper(?: model)?|(?:speech |asr )?model)|whisper[ -](?:small)(?: model)?)\b(?![ -](?:v\d|turbo))'
+      - '(?:使|采)?用 ?(?:whisper ?)?(?:小号?|small) ?的?(?:语音|识别|转写|whisper ?){0,2}模型'
+  - for: [meeting_minutes, meeting_tickets, asr_transcribe]
+    with: {model: base}
+    slots:
+      - '\b(?:with|using|use|on|and) (?:the |an? )?(?:(?:base) (?:whisper(?: model)?|(?:speech |asr )?model)|whisper[ -](?:base)(?: model)?)\b(?![ -](?:v\d|turbo))'
+      - '(?:使|采)?用 ?(?:whisper ?)?(?:base) ?的?(?:语音|识别|转写|whisper ?){0,2}模型'
+  - for: [meeting_minutes, meeting_tickets, asr_transcribe]
+    with: {model: tiny}
+    slots:
+      - '\b(?:with|using|use|on|and) (?:the |an? )?(?:(?:tiny|smallest) (?:whisper(?: model)?|(?:speech |asr )?model)|whisper[ -](?:tiny|smallest)(?: model)?)\b(?![ -](?:v\d|turbo))'
+      - '(?:使|采)?用 ?(?:whisper ?)?(?:最小|tiny) ?的?(?:语音|识别|转写|whisper ?){0,2}模型'
   - for: project_status
     slots:
       - '(?<![a-z0-9])(?P<project_id>(?:(?:p|prj|proj)[-_]?\d+(?:,? and |, | ?[和与、] ?))+(?:p|prj|proj)[-_]?\d+)(?![a-z0-9])'

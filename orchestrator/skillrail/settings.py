@@ -1,5 +1,6 @@
 """Settings: `skillrail.yaml`, overridden by `SKILLRAIL_*` variables, and those by arguments."""
 
+import glob
 import json
 import os
 import re
@@ -87,12 +88,31 @@ _CRON_NAMES = {
 }
 
 
+#: Seconds, which may be written as `90s`, `5m`, `2h` or `3d`.
+Duration = Annotated[float, BeforeValidator(seconds_in)]
+#: When a schedule with `each` and no `cron` looks in its folder.
+WATCH_CRON = "*/5 * * * * *"
+
+
 class Schedule(_Section):
-    cron: str
+    cron: str = WATCH_CRON
+    #: A glob. Each new file that matches is the `file` of a run, once unchanged for `settle`.
+    each: str | None = Field(None, min_length=1)
+    settle: Duration = Field(10, gt=0)
     timezone: ZoneInfo | None = None
     request: str | None = None
     skills: list[str] = []
     inputs: dict[str, Any] = {}
+    priority: Literal["high", "normal", "low"] = "normal"
+    labels: dict[str, str] = {}
+    notify: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
+
+    @field_validator("each")
+    @classmethod
+    def _anchor(cls, each: str | None) -> str | None:
+        """At the settings' folder, so that it does not matter where a worker was started."""
+        folder = file.parent if (file := config_file()) else Path.cwd()
+        return each and str(Path(glob.escape(str(folder)), os.path.expanduser(each)))  # noqa: PTH111
 
     @field_validator("cron")
     @classmethod
@@ -111,11 +131,15 @@ class Schedule(_Section):
             raise ValueError(f"{self.cron!r} is no cron expression: {error}") from error
         if not (self.request or self.skills):
             raise ValueError("it needs a `request` or `skills`")
+        if not (self.each or "cron" in self.model_fields_set):
+            raise ValueError("it needs `cron`, or `each` to watch a folder")
+        if self.each and "file" in self.inputs:
+            raise ValueError("`each` gives each run its file, so leave `file` out of `inputs`")
+        if not self.each and self.settle != type(self).model_fields["settle"].default:
+            raise ValueError("`settle` is for the files of `each`")
         return self
 
 
-#: Seconds, which may be written as `90s`, `5m`, `2h` or `3d`.
-Duration = Annotated[float, BeforeValidator(seconds_in)]
 QUEUE_NAME = r"^[\w.:-]+$"
 
 

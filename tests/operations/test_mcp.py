@@ -45,6 +45,7 @@ def test_a_run_outlives_the_conversation_that_started_it(cluster, tmp_path):
         assert [name for name, t in tools.items() if not t.annotations.read_only_hint] == [
             "submit_run",
             "send_signal",
+            "correct_minutes",
         ]
         assert [skill["name"] for skill in (await call("list_skills"))["skills"]] == ["shout"]
         assert (await call("get_skill", name="shout"))["input_schema"]["required"] == ["file"]

@@ -19,6 +19,8 @@ COMMANDS = {
     "delete": "bulk.delete",
     "approve": "control.approve",
     "reject": "control.reject",
+    "minutes": "minutes.minutes",
+    "correct": "minutes.correct",
     "signal": "control.signal",
     "pause": "pauses.pause",
     "resume": "pauses.resume",

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from skillrail.cli.minutes import to_review
 from skillrail.cli.output import describe_error, json_text, print_table, say
 from skillrail.client.text import duration, local_time, pretty, send_time, wait_in_words
 
@@ -165,6 +166,8 @@ def what_waits(run: View) -> str:
     """What a person who approves the run agrees to."""
     if not (step := next(iter(_waiting(run)), None)):
         return "The record of the step that waits is damaged."
+    if step["skill"] == "review_minutes" and step.get("input") and not run["confirmation"]:
+        return to_review(run["id"], step["input"])
     waits = wait_in_words(step["waiting_for"] or {"reason": "approval", "until": None})
     lines = [f"{step['id']} {waits}, with this input:", ""]
     lines += [

@@ -1,7 +1,7 @@
 """What Skillrail's own server, commands and triggers need beyond `Client`'s public methods."""
 
 from collections.abc import Iterator
-from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,15 @@ from skillrail.client.dead_letters import find_dead_letters
 from skillrail.client.details.decisions import Case
 from skillrail.client.details.run import RunDetails
 from skillrail.client.filters import Filters
-from skillrail.client.inputs import Inputs, as_raw_input
+from skillrail.client.inputs import Inputs
 from skillrail.client.run import Run
-from skillrail.engine.plan import Plan, RunRequest
+from skillrail.client.scheduled import submit_scheduled
+from skillrail.engine.plan import Plan
 from skillrail.runs import logs
-from skillrail.runs.submit import Key, new_run_id, submit_refused
+from skillrail.runs.submit import KEY_MEMORY_DAYS, Key
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.models import Progress
 from skillrail.sdk.values import Json, digest
-from skillrail.settings import Schedule
 from skillrail.store.outbox import Event
 from skillrail.store.workers import Load, WorkerInfo
 
@@ -35,6 +35,8 @@ class Admin:
         self.rate_limit = backend.store.rate_limit
         self.alerts = backend.store.alerts
         self.schedule_cursor = backend.store.schedule
+        self.submit_scheduled = partial(submit_scheduled, backend)
+        self.watched = partial(backend.store.watched, remember_days=KEY_MEMORY_DAYS)
 
     @property
     def catalog(self) -> Catalog:
@@ -81,19 +83,6 @@ class Admin:
         """As `Client.submit`, but its key is remembered beyond its run."""
         own = None if key is None else Key(key, self._backend.caller, is_batched=True)
         return submission.submit(self._backend, key=own, **submitted)
-
-    def submit_scheduled(self, schedule: Schedule, key: str, day: date) -> None:
-        """Nobody is there to see a refusal, so a failed run keeps it."""
-        request, skills = schedule.request, schedule.skills
-        inputs = {name: as_raw_input(value) for name, value in schedule.inputs.items()}
-        try:
-            submission.submit(
-                self._backend, request, skills, inputs, Key(key), today=day, actor="schedule"
-            )
-        except Refusal as refusal:
-            if refusal.code != "KEY_REUSED":  # else it has fired, with the file as it was then
-                refused = RunRequest(request=request, skills=skills, today=day)
-                submit_refused(self._store, new_run_id(), refused, refusal, Key(key))
 
     def submit_alert(self, skill: str, inputs: Json, key: str) -> None:
         submission.submit(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 from skillrail.catalog.workflow.contract import Node, Workflow
 from skillrail.client import bulk, models
 from skillrail.client.backend import CATALOG_MAX_AGE_SECONDS, Backend
+from skillrail.client.files import save_files
 from skillrail.client.filters import Filters, Labels
 from skillrail.client.hints import Surface, advising, shown
 from skillrail.client.inputs import Inputs
@@ -258,6 +259,38 @@ class Client:
         alone = Workflow(nodes=[Node(id=waiting.id, choices=[run.ready(waiting.id).contract])])
         approve(self._backend.store, run, edits | coerce_inputs(typed, alone), waiting)
         return self.get(run_id)
+
+    def minutes(self, run_id: str) -> models.Minutes:
+        """A run's minutes as last corrected, finished or in review, with the transcript."""
+        from skillrail.client.minutes import read_minutes
+
+        self._backend.started()
+        return read_minutes(self._backend, self._backend.get(run_id))
+
+    def save_minutes(self, run_id: str, folder: str | Path) -> list[Path]:
+        """Copies the files of a run's minutes, as last corrected, to `folder`."""
+        files = {"files": self.minutes(run_id)["files"]}
+        return save_files(files, self._backend.store.payloads.files, Path(folder))
+
+    def correct(
+        self,
+        run_id: str,
+        corrections: Mapping[str, Any] | None = None,
+        *,
+        template: str | Path | None = None,
+        post: str | Sequence[str] = (),
+        tickets: str | Sequence[str] = (),
+    ) -> Run:
+        """Corrects a run's minutes, and returns the run that has them. Corrections add up.
+
+        Minutes that wait for review go on waiting. Finished ones get a new run, which sends
+        nothing but to the channels in `post`, and tickets for the action items in `tickets`.
+        """
+        from skillrail.client.minutes import correct
+
+        run = self._backend.read(run_id, to_resume=True)
+        post, tickets = ([one] if isinstance(one, str) else one for one in (post, tickets))
+        return self.get(correct(self._backend, run, corrections or {}, template, post, tickets))
 
     def reject(self, run_id: str, *, undo: bool = True) -> Run:
         """Ends a run that waits for approval, as cancelled, after its undo steps."""

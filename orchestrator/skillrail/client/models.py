@@ -245,3 +245,28 @@ class Worker(TypedDict):
     running: int
     tag: str
     missing: dict[str, tuple[str, ...]]
+
+
+class Minutes(TypedDict):
+    #: The run that has them: the newest correction, if there is one.
+    run_id: str
+    #: They wait for approval, and have no `markdown` or `files` yet.
+    in_review: bool
+    title: str | None
+    date: str
+    language: str | None
+    method: str
+    speakers: list[str]
+    guessed_names: dict[str, str]
+    summary: str | None
+    topics: list[Json]
+    decisions: list[Json]
+    likely_decisions: list[Json]
+    action_items: list[Json]
+    not_discussed: list[str]
+    notes: list[str]
+    segments: list[Json]
+    #: The file that was transcribed; null for a transcript.
+    recording: Json | None
+    markdown: str | None
+    files: list[Json]

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from skillrail.client.client import Client
 from skillrail.client.hints import shown
+from skillrail.mcp.minutes import MinutesTools
 from skillrail.mcp.truncate import brief_run, fitted, page_of
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.sdk.values import Json, to_json
@@ -186,6 +187,9 @@ def make_server(client: Client) -> MCPServer[None]:
         )
         return {"runs": [{k: fitted(v, MAX_LISTED_CHARS) for k, v in r.items()} for r in runs]}
 
+    minutes = MinutesTools(client)
+    server.tool(annotations=_READS)(_answering(minutes.get_minutes))
+    server.tool(annotations=_ACTS)(_answering(minutes.correct_minutes))
     return server
 
 

@@ -371,6 +371,14 @@ class Store:
         last, now = self._call("schedule", name=name, fired=fired_ms)
         return last, now
 
+    def watched(
+        self, name: str, marks: Sequence[str], remember_days: int, *, add: bool = False
+    ) -> set[str]:
+        """The marks of files that the schedule knew already."""
+        args = {"name": name, "add": add, "remember_ms": _ms(remember_days * 86_400)}
+        batches = (marks[at : at + BATCH] for at in range(0, len(marks), BATCH))
+        return {mark for some in batches for mark in self._call("watched", marks=some, **args)}
+
     def mark_store(
         self, sample: int, mark: str | None = None, replacing: str | None = None
     ) -> tuple[str | None, list[str]]:
@@ -395,6 +403,10 @@ class Store:
             stored = self._call("read/run", run=run_id)
             return RunRecord(stored, self.payloads) if stored else None
         return None
+
+    def run_under(self, key_digest: str) -> str | None:
+        """The id of the run with one of Skillrail's own keys, or "deleted"."""
+        return self._call("read/submitted", key=key_digest) or None
 
     def state(self, run_id: str) -> RunState | None:
         return RunState(state) if (state := self._call("read/state", run=run_id)) else None

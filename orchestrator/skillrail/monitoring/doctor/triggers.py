@@ -1,6 +1,7 @@
 """Whether alerts, schedules and rollouts would work, before the night that they are needed."""
 
 import json
+import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -17,9 +18,10 @@ from skillrail.planning.planner import Planner
 from skillrail.runs.rollouts import with_rollouts
 from skillrail.sdk.errors import SkillrailError, Unavailable
 from skillrail.sdk.files import File
+from skillrail.sdk.globs import files_matching, folder_of
 from skillrail.sdk.models import fetch_model
 from skillrail.sdk.values import to_json
-from skillrail.settings import Schedule, Settings
+from skillrail.settings import WATCH_CRON, Schedule, Settings, canonical_name
 
 
 def check_alerts(settings: Settings) -> Iterator[Finding]:
@@ -40,7 +42,8 @@ def check_schedules(catalog: Catalog) -> Iterator[Finding]:
         try:
             for skill in schedule.skills:
                 catalog.get(skill)
-            plan = _plan_of(schedule, planner, settings) if schedule.request else None
+            needs_a_plan = schedule.request or schedule.each
+            plan = _plan_of(schedule, planner, settings) if needs_a_plan else None
         except Unavailable as error:
             yield Finding.of(error, "warning", f"The schedule {name}: ")
             continue
@@ -55,17 +58,38 @@ def check_schedules(catalog: Catalog) -> Iterator[Finding]:
                 f"{', '.join(f'“{words}”' for words in asked)}.",
                 "Reword its `request`, or give `skills` and `inputs` in its place.",
             )
-        elif due := next(CronSim(schedule.cron, datetime.now(zone)), None):
-            yield Finding("ok", f"The schedule {name} is next due on {due:%a %F at %T}, {zone}.")
-        else:
+        elif not (due := next(CronSim(schedule.cron, datetime.now(zone)), None)):
             yield Finding("warning", f"The schedule {name} is never due.", "Correct its `cron`.")
+        elif schedule.cron != WATCH_CRON or not schedule.each:
+            yield Finding("ok", f"The schedule {name} is next due on {due:%a %F at %T}, {zone}.")
+        if schedule.each:
+            yield from _check_folder(name, schedule.each)
+        if unknown := [c for c in schedule.notify if canonical_name(c) not in settings.channels]:
+            message = f"The schedule {name} notifies {', '.join(unknown)}, which is no channel."
+            yield Finding("error", message, "Add it under `channels`, or correct the name.")
+
+
+def _check_folder(name: str, pattern: str) -> Iterator[Finding]:
+    folder, about = folder_of(pattern), f"The schedule {name} watches {pattern}"
+    if not (os.path.isdir(folder) and os.access(folder, os.R_OK | os.X_OK)):  # noqa: PTH112
+        message = f"{about}, but {folder} is no folder that can be read here."
+        yield Finding("warning", message, "Create or mount it where a worker runs.")
+    elif os.path.isdir(pattern):  # noqa: PTH112
+        yield Finding("error", f"{about}, which is a folder.", f"Write it as {pattern}/*.")
+    else:
+        files = [path for path in files_matching(pattern) if path.is_file()]
+        yield Finding("ok", f"{about}. Files that match now: {len(files)}.")
+        if empty := [path.name for path in files if not path.stat().st_size]:
+            message = f"{about}, and passes over these empty files: {', '.join(empty[:10])}."
+            yield Finding("warning", message, "Copy them again, or remove them.")
 
 
 def _plan_of(schedule: Schedule, planner: Planner, settings: Settings) -> Plan:
     run_request = RunRequest(
         request=schedule.request, skills=schedule.skills, today=settings.today()
     )
-    for name, given in schedule.inputs.items():
+    dropped = {"file": Path(f"file{_suffix_of(schedule.each)}")} if schedule.each else {}
+    for name, given in (schedule.inputs | dropped).items():
         if isinstance(value := as_raw_input(given), RawInput):
             run_request.typed[name] = value
         elif isinstance(value, Path):  # planning reads only the name
@@ -80,6 +104,12 @@ def _plan_of(schedule: Schedule, planner: Planner, settings: Settings) -> Plan:
 
     fetch_model(settings.planning.encoder, MODEL_FILES, _refuse_download)
     return planner.plan(run_request)
+
+
+def _suffix_of(pattern: str) -> str:
+    """A request is planned by its file's kind, so a file that is there is the best guide."""
+    suffix = next(files_matching(pattern), Path(pattern)).suffix
+    return suffix if suffix[1:].isalnum() else ""
 
 
 def _refuse_download(*_: object) -> None:

@@ -81,6 +81,8 @@ function key.outbox(channel) return prefix .. 'outbox:' .. channel end
 function key.submitted(submit_key) return prefix .. 'submitted:' .. submit_key end
 -- string, expiring: the fingerprint of a batch's run, which outlives the run; or "deleted"
 function key.batched(submit_key) return prefix .. 'batched:' .. submit_key end
+-- zset, expiring: the stamps and hashes of the files that a schedule has taken, by when last seen
+function key.watched(schedule) return prefix .. 'watched:' .. schedule end
 -- list: a lane of a Celery queue, under the name that kombu gives to a priority step
 function key.broker(lane)
   return prefix .. 'celery:' .. lane:gsub('!%a+$', {['!high'] = '\6\0221', ['!low'] = '\6\0222'})
