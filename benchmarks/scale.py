@@ -1,22 +1,31 @@
 """How throughput grows with workers, and what calls cost with many runs queued or stored."""
 
 import argparse
+import itertools
 import time
 from collections.abc import Callable
 from datetime import date
+from itertools import islice
 from statistics import median
 
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import NAPS, NOOPS, rig
+from skillrail import TransientError
 from skillrail.client.submission import plan_at_once
+from skillrail.engine.failures import Failure, Kind
 from skillrail.engine.plan import RunRequest
+from skillrail.engine.state import RunState
 from skillrail.engine.transition import Transition
 from skillrail.runs import reconciler
+from skillrail.runs.attempt import Attempt
 from skillrail.runs.submit import new_run_id
+from skillrail.store.index import RunQuery
+from skillrail.store.messages import Message
 from tests.cluster import Cluster
 
 CONCURRENCY = 2
 RUNS_PER_SLOT = 10
+ORDERS = itertools.count(500_000)
 
 
 def rate_with(workers: int, is_ours: bool) -> float:
@@ -56,12 +65,26 @@ def fill(cluster: Cluster, count: int) -> None:
     done = {step.id: {"n": 1} for step in plan.root.steps()}
     transitions = [Transition.begin(plan, outputs) for outputs in ({}, done)]
     for n in range(count):
-        store.submit(new_run_id(), run_request, transitions[n % 2], None)
+        order = {"request": f"Ship order {next(ORDERS)}", "labels": {"shop": str(n % 50)}}
+        store.submit(new_run_id(), run_request.model_copy(update=order), transitions[n % 2], None)
+
+
+def fill_dead_letters(cluster: Cluster, count: int) -> None:
+    """Fails steps as a worker would."""
+    store = cluster.client._backend.store
+    unknown = Failure(Kind.TRANSIENT, TransientError("No reply."), may_have_applied=True)
+    for run_id in list(islice(store.index.find(RunQuery([RunState.QUEUED])), count)):
+        [step] = store.run(run_id).steps.values()
+        attempt = Attempt.claim(store, Message(run_id, step.id, step.skill, step.version), "t", "w")
+        assert attempt
+        attempt.step.idempotent = False
+        attempt.fail(unknown)
 
 
 def costs(cluster: Cluster) -> dict[str, float]:
     client, store = cluster.client, cluster.client._backend.store
     run_id = client.runs(limit=1)[0]["id"]
+    dead = client.dead_letters(limit=1)[0]["run_id"]
 
     def sweep() -> None:
         list(reconciler.expire_leases(store))
@@ -80,17 +103,24 @@ def costs(cluster: Cluster) -> dict[str, float]:
         "status": lambda: client.get(run_id).to_dict(),
         "runs": client.runs,
         "runs --state --skill": lambda: client.runs(state="succeeded", skill="noop"),
+        "runs --label": lambda: client.runs(labels={"shop": "7"}),
+        "runs --search, common": lambda: client.runs(search="ship"),
+        "runs --search, rare": lambda: client.runs(search="order 500777"),
+        "dlq list": lambda: client.dead_letters(limit=20),
+        "logs": lambda: client.logs(dead),
         "sweep": sweep,
         "submit": lambda: client.submit(skills=NOOPS, inputs={"n": 1}),
     }
-    return {name: median(timed(call) for _ in range(200)) for name, call in calls.items()}
+    return {name: median(timed(call) for _ in range(100)) for name, call in calls.items()}
 
 
 def by_runs() -> None:
     with rig("everysec") as cluster:
         fill(cluster, 2 * 1000)
+        fill_dead_letters(cluster, 500)
         few = costs(cluster)
         fill(cluster, 2 * 99_000)
+        fill_dead_letters(cluster, 49_500)
         many = costs(cluster)
     for name in few:
         print(

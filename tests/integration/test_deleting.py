@@ -1,9 +1,12 @@
 """A deleted run leaves nothing behind, and nothing grows for ever."""
 
+from pathlib import Path
+
 import pytest
 
 from skillrail import Refusal
 from tests.cluster import PATIENCE_SECONDS, until
+from tests.integration.test_stored_format import restore
 
 FILE = {"type": "object", "properties": {"file": {"type": "object", "format": "file"}}}
 BUSY = """
@@ -75,3 +78,17 @@ def test_retention_takes_a_run_out_of_every_index_and_leaves_what_it_kept(cluste
     until(lambda: not cluster.client.runs())
     until(lambda: run_keys(cluster) - keys == {"files"})
     assert [path.read_text() for path in stored_files(cluster) - files] == ["Ada Lovelace kept"]
+
+
+def test_runs_of_an_earlier_format_are_found_and_deleted_with_their_files(cluster):
+    redis, client = cluster.redis.client, cluster.client
+    restore(redis, Path(__file__).with_name("format_1.json"))
+    [old] = client.runs(state="succeeded")
+    file = client.settings.file_store().put("call.m4a", b"sound")
+    redis.sadd(f"skillrail:file:{file.sha256}", old["id"], "purgedlongago")
+    redis.zadd("skillrail:files", {file.sha256: 2e12})
+
+    assert client.runs(search="CEED") == client.runs(key="succeeded") == [old]
+    client.delete(old["id"])
+    assert stored_files(cluster) == set() and not redis.keys(f"*{old['id']}*")
+    assert len(client.runs()) == 4

@@ -37,13 +37,14 @@ def site(open_site, world):
 
 @pytest.fixture(scope="module")
 def locked_site(web_cluster):
-    """`admin` may do anything, `poster` post, `till` signal, and `reader` nothing."""
+    """`admin` may do anything, `poster` post, `till` signal, and `reader` only read."""
     return Site(
         web_cluster,
         SKILLRAIL_API_TOKEN=TOKENS["admin"],
         SKILLRAIL_API_TOKENS__POSTER__TOKEN=TOKENS["poster"],
-        SKILLRAIL_API_TOKENS__POSTER__PERMISSIONS='["chat.*"]',
+        SKILLRAIL_API_TOKENS__POSTER__PERMISSIONS='["chat.*", "runs.read"]',
         SKILLRAIL_API_TOKENS__READER__TOKEN=TOKENS["reader"],
+        SKILLRAIL_API_TOKENS__READER__PERMISSIONS='["runs.read"]',
         SKILLRAIL_API_TOKENS__TILL__TOKEN=TOKENS["till"],
         SKILLRAIL_API_TOKENS__TILL__PERMISSIONS='["signal.paid"]',
     )

@@ -68,7 +68,7 @@ def test_a_token_for_a_signal_can_do_nothing_else(locked_site):
         return locked_site.ask("POST", f"/runs/{run.id}/{path}", token, json=body)
 
     assert refusal(send("reader", cents=5)) == (403, "PERMISSION_DENIED")
-    assert refusal(send("till", "cancel")) == (403, "PERMISSION_DENIED")
+    assert refusal(send("till", "cancel")) == (404, "RUN_NOT_FOUND")
     assert send("till", cents=5).status_code == 200
 
 

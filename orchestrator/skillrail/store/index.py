@@ -127,7 +127,7 @@ def entry_for_inputs(
     inputs: Json, request: str | None = None, tags: Sequence[str] = ()
 ) -> IndexEntry | None:
     title = given if isinstance(given := inputs.get("title"), str) else ""
-    texts = dict.fromkeys(filter(None, [request, title, *(f.name for f in files_in(inputs))]))
+    texts = dict.fromkeys(filter(None, [title, *(f.name for f in files_in(inputs)), request]))
     if not texts:
         return IndexEntry(tags, "", [], None) if tags else None
     text, title = without_echoes(["\n".join(texts), title], secrets_in(inputs))
