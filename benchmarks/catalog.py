@@ -10,7 +10,7 @@ import yaml
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.checks.check import quick_check
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.catalog.scaffold import scaffold
+from skillrail.catalog.scaffold import example_files, write_folder
 from skillrail.catalog.typecheck.bindings import check_bindings
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.settings import Settings
@@ -27,8 +27,9 @@ def cpu_ms(work: Callable[[], object], repeats: int = 1) -> float:
 
 def measure(place: Path) -> dict[str, float]:
     settings = Settings(home=place / "home", skills_path=[place / "skills"], builtin_skills=False)
-    empty = Catalog(settings)
-    files = [scaffold(f"skill_{n}", empty) / "SKILL.md" for n in range(SKILLS)]
+    files = [place / f"skills/skill_{n}/SKILL.md" for n in range(SKILLS)]
+    for file in files:
+        write_folder(file.parent, example_files(file.parent.name))
     figures = {
         "yaml.safe_load alone": cpu_ms(
             lambda: [yaml.safe_load(file.read_text().split("---")[1]) for file in files]

@@ -29,7 +29,7 @@ def test_a_new_skill_runs_checks_and_passes_its_tests(folders):
     assert (called["result"], called["meta"]["version"]) == ({"words": 3}, "0.1.0")
     assert answer(folders.command("check", "--json")) == {"problems": []}
     pytest_run = [sys.executable, "-m", "pytest", "-q", "skills"]
-    assert b"3 passed" in subprocess.check_output(pytest_run, cwd=folders.place)
+    assert b"4 passed" in subprocess.check_output(pytest_run, cwd=folders.place)
     for name, code in (("word_count", "SKILL_EXISTS"), ("../up", "BAD_NAME")):
         assert answer(folders.command("new", name, "--json"), 2)["error"]["code"] == code
 

@@ -1,6 +1,6 @@
 """`skillrail skills new`: a folder that runs, and passes its tests, as it is."""
 
-from importlib.resources import files
+from importlib import resources
 from pathlib import Path
 from string import Template
 
@@ -9,9 +9,11 @@ from skillrail.catalog.manifest import valid_name
 from skillrail.sdk.errors import Refusal
 
 _TEMPLATES = ("SKILL.md", "README.md", "main.py", "tests/test_$name.py")
+_ANOTHER = "Choose another name, or another folder with --dir."
 
 
-def scaffold(name: str, catalog: Catalog, root: Path | None = None) -> Path:
+def place_for(name: str, catalog: Catalog, root: Path | None = None) -> Path:
+    """The folder of a new skill, which is not there yet."""
     try:
         name = valid_name(name)
     except ValueError as error:
@@ -26,20 +28,30 @@ def scaffold(name: str, catalog: Catalog, root: Path | None = None) -> Path:
         # A skill's own folder is not searched for more skills.
         roots = (r for r in catalog.settings.skills_path if not (r / "SKILL.md").exists())
         root = next(roots, Path("skills"))
-    folder = root.expanduser().resolve() / name
+    if (folder := root.expanduser().resolve() / name).exists():
+        raise Refusal(f"{folder} exists already.", code="SKILL_EXISTS", suggestion=_ANOTHER)
+    return folder
+
+
+def example_files(name: str) -> dict[str, str]:
+    files = {}
+    for path in _TEMPLATES:
+        template = (
+            resources.files("skillrail.catalog") / "templates" / f"{path}.in".replace("_$name", "")
+        )
+        text = Template(template.read_text(encoding="utf-8"))
+        files[path.replace("$name", name)] = text.substitute(
+            name=name, words=name.replace("_", " ")
+        )
+    return files
+
+
+def write_folder(folder: Path, files: dict[str, str]) -> None:
+    """SKILL.md comes last, since a worker loads the folder as soon as it is there."""
     try:
         folder.mkdir(parents=True)
-        for path in _TEMPLATES:
-            template = files("skillrail.catalog") / "templates" / f"{path}.in".replace("_$name", "")
-            file = folder / Template(path).substitute(name=name)
-            file.parent.mkdir(exist_ok=True)
-            text = Template(template.read_text(encoding="utf-8"))
-            file.write_text(text.substitute(name=name, words=name.replace("_", " ")), "utf-8")
+        for path in sorted(files, key=lambda path: path == "SKILL.md"):
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_text(files[path], "utf-8", errors="replace")
     except OSError as error:
-        exists = isinstance(error, FileExistsError)
-        raise Refusal(
-            f"{folder} exists already." if exists else f"{folder}: {error.strerror}.",
-            code="SKILL_EXISTS" if exists else "INVALID_INPUT",
-            suggestion="Choose another name, or another folder with --dir.",
-        ) from error
-    return folder
+        raise Refusal(f"{folder}: {error.strerror}.", suggestion=_ANOTHER) from error

@@ -7,6 +7,7 @@ import typer
 
 Request = Annotated[str | None, typer.Argument(help="What you want, in English or Chinese.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="The run's id.")]
+SkillName = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.")]
 Skills = Annotated[
     list[str] | None,
     typer.Option("--skill", "-s", metavar="NAME", help="Use this skill; several form a chain."),

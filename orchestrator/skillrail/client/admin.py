@@ -8,7 +8,7 @@ from typing import Any
 from skillrail.catalog.catalog import Catalog
 from skillrail.client import submission
 from skillrail.client.backend import Backend
-from skillrail.client.call import Note, call_inline
+from skillrail.client.call import Note, call_inline, plan_for_call
 from skillrail.client.dead_letters import find_dead_letters
 from skillrail.client.details.decisions import Case
 from skillrail.client.details.run import RunDetails
@@ -66,6 +66,18 @@ class Admin:
 
     def call(self, skill: str, inputs: Inputs, out: Path | None, note: Note) -> Json:
         return call_inline(self._backend, skill, inputs, out, note)
+
+    def crash_test(self, skill: str, inputs: Inputs, replies: Path | None, note: Note) -> Json:
+        from skillrail.client.crash_test import crash_test, read_replies
+
+        plan = plan_for_call(self._backend, skill, inputs, note)
+        return crash_test(plan, self._backend.settings, read_replies(replies), note)
+
+    def workflow_from(self, run_id: str, name: str) -> str:
+        from skillrail.client.from_run import workflow_from
+
+        self.stack.ensure(with_worker=False)
+        return workflow_from(self._backend.get(run_id), name, self._store.redact)
 
     def evaluate(self, cases: Path, *, execute: bool, progress: Progress) -> Json:
         from skillrail.planning.cases import read_cases

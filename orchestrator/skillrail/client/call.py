@@ -32,7 +32,7 @@ def call_inline(backend: Backend, name: str, inputs: Inputs, out: Path | None, n
     """`{"result", "meta"}` or `{"error"}`."""
     settings = backend.settings
     try:
-        answer = _answer(_plan(backend, name, inputs, note), settings, note)
+        answer = _answer(plan_for_call(backend, name, inputs, note), settings, note)
         if out and "result" in answer:
             for saved in save_files(answer["result"], settings.file_store(), out):
                 note(f"Saved {saved}")
@@ -44,7 +44,7 @@ def call_inline(backend: Backend, name: str, inputs: Inputs, out: Path | None, n
     return answer
 
 
-def _plan(backend: Backend, name: str, inputs: Inputs, note: Note) -> Plan:
+def plan_for_call(backend: Backend, name: str, inputs: Inputs, note: Note) -> Plan:
     settings, store = backend.settings, backend.settings.file_store()
     if (skill := backend.catalog.get(name)).bad_edit:
         read_skill(skill.folder)  # raises: whoever calls by hand wants to try their edit

@@ -28,6 +28,10 @@ _AWAITED, _RAISED = "~", "!"
 _current: ContextVar[str | None] = ContextVar("checkpoint", default=None)
 
 
+def current_checkpoint() -> str | None:
+    return _current.get()
+
+
 class Checkpoints:
     """A name that is used again, as in a loop, is a new checkpoint, known by its turn.
 

@@ -23,6 +23,8 @@ from skillrail.sdk.values import MISSING, dig, leaves, to_json
 from skillrail.settings import Channel, Settings, canonical_name
 
 if TYPE_CHECKING:
+    import httpx
+
     from skillrail.sdk.http import HttpClient
     from skillrail.sdk.llm.client import Llm
     from skillrail.sdk.tables import Table, Wanted
@@ -39,6 +41,8 @@ class Journal(Protocol):
 
     #: When the step's time is up, by `time.monotonic`. Time `off_the_clock` moves it.
     deadline: float
+    #: Answers `ctx.http` in place of the network, in a crash test.
+    http_transport: "httpx.BaseTransport | None"
 
     @property
     def redact(self) -> Redactor: ...
@@ -177,6 +181,7 @@ class Context:
             seconds_left=lambda: self._journal.deadline - time.monotonic(),
             writes=Writes(self.idempotency_key, self._checkpoints),
             redact=self.redact,
+            transport=self._journal.http_transport,
         )
 
     def _is_in_doubt(self, error: BaseException) -> bool:

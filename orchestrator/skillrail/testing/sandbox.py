@@ -14,6 +14,7 @@ from skillrail.catalog.skill import read_skill
 from skillrail.catalog.workflow.contract import BUILT_IN
 from skillrail.catalog.workflow.freeze import freeze
 from skillrail.catalog.workflow.problems import did_you_mean
+from skillrail.client.crash_test import crash_test, read_replies
 from skillrail.engine.failures import Failure, Kind
 from skillrail.engine.plan import Plan
 from skillrail.sdk.durations import duration_or_time, time_in
@@ -137,6 +138,16 @@ class Sandbox:
         """Loses the worker in that step, after the skill has run or before. Nobody learns which."""
         self._arrange(Fault(step, times, applied=applied))
 
+    def crash_test(
+        self,
+        inputs: Mapping[str, Any] | None = None,
+        replies: Mapping[str, Any] | Path | None = None,
+    ) -> Json:
+        """What `skillrail skills crash-test` prints. It runs the real skills, in processes."""
+        if self._runner.fakes:
+            raise ValueError("a crash test takes no fakes; give it `replies`")
+        return crash_test(self._plan(inputs), self._settings, read_replies(replies), print)
+
     @property
     def degraded(self) -> bool:
         """Whether the last `run` fell back or called `ctx.degrade`."""
@@ -182,6 +193,20 @@ class Sandbox:
 def run_skill(folder: str | Path, inputs: Mapping[str, Any] | None = None, **options: Any) -> Json:
     """Short for `Sandbox(folder, **options).run(inputs)`."""
     return Sandbox(folder, **options).run(inputs)
+
+
+def assert_crash_safe(
+    folder: str | Path,
+    inputs: Mapping[str, Any] | None = None,
+    replies: Mapping[str, Any] | Path | None = None,
+    **options: Any,
+) -> Json:
+    """Fails if a crash could make the skill repeat an effect. Returns the crash test's report."""
+    report = Sandbox(folder, **options).crash_test(inputs, replies)
+    if not report["safe"]:
+        findings = (f"{one['message']} {one['suggestion']}" for one in report["findings"])
+        raise AssertionError("\n".join(findings))
+    return report
 
 
 def _raise_a_snooze(step: InlineStep, seconds: float) -> None:

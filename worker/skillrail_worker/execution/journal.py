@@ -35,6 +35,7 @@ class RedisJournal:
     def __init__(self, attempt: Attempt, parent: ParentLink) -> None:
         self.settings, self.files = attempt.store.settings, attempt.store.payloads.files
         self.deadline = inf
+        self.http_transport: Any = None
         self._attempt = attempt
         self._store = attempt.store
         self._parent = parent
@@ -136,6 +137,7 @@ class MemoryJournal:
         self.redact = Redactor(settings)
         self.is_cancelled = False
         self.deadline = inf
+        self.http_transport: Any = None
         #: False under a debugger.
         self.is_timed = True
         #: By run and id, the steps that may have taken effect, in whole or in part.

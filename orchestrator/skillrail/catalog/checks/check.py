@@ -31,16 +31,15 @@ def quick_check(catalog: Catalog) -> list[Problem]:
     return _in_order([*_static(catalog), *_locks(catalog, write=False, afresh=False)])
 
 
+def static_check(catalog: Catalog) -> list[Problem]:
+    """All that can be told from the skills' own files, with none of their code run."""
+    return _in_order([*_static(catalog), *_against_metaschema(catalog)])
+
+
 def full_check(catalog: Catalog, *, relock: bool = False) -> list[Problem]:
     """Also imports each skill, in another process, and brings the lock files up to date."""
-    return _in_order(
-        [
-            *_static(catalog),
-            *_against_metaschema(catalog),
-            *_of_code(catalog),
-            *_locks(catalog, write=True, afresh=relock),
-        ]
-    )
+    locks = _locks(catalog, write=True, afresh=relock)
+    return _in_order([*static_check(catalog), *_of_code(catalog), *locks])
 
 
 def log_problems(catalog: Catalog, log: logging.Logger) -> None:

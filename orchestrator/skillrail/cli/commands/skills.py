@@ -1,20 +1,18 @@
 """`skillrail skills`: the catalogue."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from skillrail.cli.commands import authoring
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
-from skillrail.cli.options import AsJson, InputFile, Inputs, Out
+from skillrail.cli.options import AsJson, InputFile, Inputs, Out, SkillName
 from skillrail.cli.output import EXIT_FAILED, note, print_json, report, say, table
 from skillrail.client.text import duration
 
 app = typer.Typer(help="List, try, check and write skills.", no_args_is_help=True)
-
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.")]
 
 MAX_LISTED_DESCRIPTION_CHARS = 90
 
@@ -36,7 +34,7 @@ def list_skills(as_json: AsJson = False) -> None:
 
 
 @app.command()
-def show(name: Name, as_json: AsJson = False) -> None:
+def show(name: SkillName, as_json: AsJson = False) -> None:
     """Show what a skill is for, and what it takes and returns."""
     from skillrail.client.skills import details, page
 
@@ -49,7 +47,11 @@ def show(name: Name, as_json: AsJson = False) -> None:
 
 @app.command()
 def call(
-    name: Name, file: InputFile = None, inputs: Inputs = None, out: Out = None, _: AsJson = False
+    name: SkillName,
+    file: InputFile = None,
+    inputs: Inputs = None,
+    out: Out = None,
+    _: AsJson = False,
 ) -> None:
     """Run one skill on the spot, with no Redis and no retries, and print its result as JSON."""
     with connected(as_json=True) as client:
@@ -59,28 +61,8 @@ def call(
         raise typer.Exit(EXIT_FAILED)
 
 
-@app.command()
-def new(
-    name: Name,
-    root: Annotated[
-        Path | None, typer.Option("--dir", help="Where; by default, the first of skills_path.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Start a skill that runs at once, with a README and three tests."""
-    from skillrail.catalog.catalog import Catalog
-    from skillrail.catalog.scaffold import scaffold
-
-    with connected(as_json) as client:
-        catalog = client.admin.catalog
-        folder = scaffold(name, catalog, root)
-    if as_json:
-        print_json({"name": folder.name, "path": str(folder)})
-    else:
-        say(f"Created {folder}\nTry it:  skillrail skills call {folder.name} -i text='one two'")
-        say(f"Test it: pytest {folder}")
-    if folder not in (skill.folder for skill in Catalog(client.settings).skills.values()):
-        note(f"To load it, add {folder.parent} to SKILLRAIL_SKILLS_PATH.")
+app.command()(authoring.new)
+app.command("crash-test")(authoring.crash_test)
 
 
 @app.command()

@@ -21,6 +21,8 @@ MAX_REDIRECTS = 5
 CONNECT_SECONDS = 10
 LONGEST_SECONDS = 86_400
 ANY_STATUS = range(1000)
+#: The extension of a request that says whether it may change something.
+IS_WRITE = "skillrail.is_write"
 
 _READS = ("GET", "HEAD", "OPTIONS")
 #: Any other header may hold a credential, so it does not follow a redirect to another origin.
@@ -52,9 +54,10 @@ class HttpClient(httpx.Client):
         seconds_left: Callable[[], float],
         writes: Writes,
         redact: Callable[..., str],
+        transport: httpx.BaseTransport | None = None,
     ) -> None:
         super().__init__(
-            transport=GuardedTransport(named_hosts, allowed_hosts),
+            transport=transport or GuardedTransport(named_hosts, allowed_hosts),
             headers={"Accept-Encoding": "gzip"},
             timeout=None,
             max_redirects=MAX_REDIRECTS,
@@ -151,6 +154,7 @@ class HttpClient(httpx.Client):
                 raise httpx.ConnectTimeout("no time is left")
             timeout = httpx.Timeout(left, connect=min(left, CONNECT_SECONDS)).as_dict()
             request.extensions = {**request.extensions, "timeout": timeout, "trace": deadline.trace}
+            request.extensions[IS_WRITE] = is_write and request.method not in _READS
             with closing(super().send(request, **options)) as reply:
                 status = reply.status_code
                 if is_write and (

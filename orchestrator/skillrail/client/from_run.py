@@ -1,0 +1,109 @@
+"""`skills new --from-run`: a run's plan as a workflow, with none of the run's data."""
+
+import re
+from collections.abc import Iterator
+
+import yaml
+
+from skillrail.catalog.workflow.contract import Contract, Node, Workflow
+from skillrail.catalog.workflow.references import is_reference
+from skillrail.engine.plan import Plan
+from skillrail.engine.scope import undeclared_inputs
+from skillrail.planning.text.words import EMAIL, QUOTED, URL
+from skillrail.sdk.errors import Refusal
+from skillrail.sdk.files import FILE_SCHEMA, files_in, is_file
+from skillrail.sdk.schemas import properties
+from skillrail.sdk.secrets import Redactor
+from skillrail.sdk.values import Json, leaves
+from skillrail.store.records import RunRecord
+
+MAX_EXAMPLE_CHARS = 300
+#: A value of the request that is this long, or holds a number, is data and not wording.
+_IS_DATA = re.compile(r".{16}|\d|[\u3400-\u9fff]{6}", re.DOTALL)
+_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array"}
+
+
+def workflow_from(run: RunRecord, name: str, redact: Redactor) -> str:
+    """The text of its SKILL.md."""
+    if not (plan := run.plan):
+        raise Refusal(
+            f"Run {run.id} has no plan to copy.", suggestion="Use a run that got past planning."
+        )
+    loose = undeclared_inputs(plan.root, plan.inputs)
+    steps = [_step(node, sorted(loose)) for node in plan.root.nodes]
+    used = [step["use"].replace("_", " ") for step in steps]
+    example = _example(run, plan, redact)
+    manifest = {
+        "name": name,
+        "version": "0.1.0",
+        "description": f"{name.replace('_', ' ')}: {', then '.join(used)}."[:400],
+        **({"examples": [example]} if example else {}),
+        "input_schema": _input_schema(plan, steps),
+        "main_workflow": steps,
+    }
+    return f"---\n{yaml.dump(manifest, Dumper=_Plain, allow_unicode=True, sort_keys=False)}---\n"
+
+
+class _Plain(yaml.SafeDumper):
+    def ignore_aliases(self, _: object) -> bool:
+        return True
+
+
+def _used(node: Node) -> Contract | Workflow:
+    return node.workflow or node.choices[0]
+
+
+def _step(node: Node, loose: list[str]) -> Json:
+    """Once the new schema names the `loose` inputs, they reach a step only if they are bound."""
+    used = _used(node)
+    step: Json = {"use": used.rollout_of or used.name}
+    if node.name != step["use"]:
+        step["id"] = node.name
+    is_open = used.input_schema.get("additionalProperties", True) is not False
+    bindings = {name: f"$input.{name}" for name in loose if is_open} | node.bindings
+    return step | ({"with": bindings} if bindings else {})
+
+
+def _input_schema(plan: Plan, steps: list[Json]) -> Json:
+    """Each input as the first step that takes it describes it."""
+    fields: Json = {}
+    required: dict[str, None] = {}
+    definitions: Json = {}
+    for node, step in zip(plan.root.nodes, steps, strict=True):
+        schema = _used(node).input_schema
+        for own, name in _inputs_read(schema, step.get("with", {}), plan.inputs):
+            if own in properties(schema):
+                fields.setdefault(name, properties(schema)[own])
+                definitions |= schema.get("$defs", {})
+            if own in schema.get("required", []) and name in plan.inputs:
+                required[name] = None
+    for name, value in plan.inputs.items():
+        fields.setdefault(name, FILE_SCHEMA if is_file(value) else _type_of(value))
+    parts = {"properties": fields, "required": list(required), "$defs": definitions}
+    return {"type": "object", **{key: part for key, part in parts.items() if part}}
+
+
+def _inputs_read(schema: Json, bindings: Json, inputs: Json) -> Iterator[tuple[str, str]]:
+    """The step's name for each, and the run's."""
+    for own in properties(schema) | bindings:
+        bound = bindings.get(own)
+        if is_reference(bound) and (found := re.fullmatch(r"\$input\.([^.|\s]+)", str(bound))):
+            yield own, found[1]
+        elif own in inputs and own not in bindings:
+            yield own, own
+
+
+def _type_of(value: object) -> Json:
+    return {} if value is None else {"type": _TYPES.get(type(value), "object")}
+
+
+def _example(run: RunRecord, plan: Plan, redact: Redactor) -> str:
+    """The request's wording, less its messages, addresses, file names and other values."""
+    text = redact(run.without_secrets(run.run_request.request or ""))
+    values = [*leaves(plan.inputs), *(file.name for file in files_in(plan.inputs))]
+    data = [str(value) for value in values if type(value) in (str, int, float)]
+    for value in sorted(filter(_IS_DATA.search, data), key=len, reverse=True):
+        if value != run.run_request.request:  # which a prompt takes whole
+            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", "…", text)
+    text = QUOTED.sub('"…"', URL.sub("https://example.com", text))
+    return " ".join(EMAIL.sub("someone@example.com", text).split())[:MAX_EXAMPLE_CHARS]

@@ -1,0 +1,150 @@
+"""The crash test finds skills that lie about being safe to repeat, and passes honest ones."""
+
+import json
+import textwrap
+
+import pytest
+import yaml
+
+from skillrail import Refusal
+from skillrail.settings import BUNDLED
+from skillrail.testing import Sandbox, assert_crash_safe
+
+HEAD = """
+import datetime, subprocess, sys, urllib.request, uuid
+from skillrail import SkillError, SkillrailError, Snooze, TransientError
+URL = "https://shop.example/orders"
+AT_IMPORT = uuid.uuid4().hex
+
+def run(params, ctx):
+    post = lambda **more: ctx.http.post(URL, **{"json": {"n": 1}, **more}).json()["order_number"]
+"""
+RETHROW = "try: post()\nexcept SkillrailError: raise TransientError('Busy.', applied=False)"
+CASES = {
+    "a post": (True, "post()", "repeated"),
+    "a post in a checkpoint": (True, "ctx.checkpoint('a', post)", "repeated"),
+    "a put to a new address": (True, "ctx.http.put(f'{URL}/{uuid.uuid4()}')", "repeated"),
+    "reads and a put": (
+        True,
+        "ctx.http.get(URL); ctx.http.put(URL); ctx.http.with_options(read_only=True).post(URL)",
+        None,
+    ),
+    "its own key": ("keyed", "post(headers={'Idempotency-Key': AT_IMPORT})", "key_changed"),
+    "a new checkpoint name": ("keyed", "ctx.checkpoint(AT_IMPORT, post)", "key_changed"),
+    "a date in the body": ("keyed", "post(json=str(datetime.date.today()))", "body_changed"),
+    "a date in a checkpoint": (
+        "keyed",
+        "post(json=ctx.checkpoint('now', lambda: str(datetime.datetime.now())))\n"
+        "post(json=None, files={'a': b'b'})",
+        None,
+    ),
+    "not applied after any error": (False, RETHROW, "false_not_applied"),
+    "not applied after a success": (
+        False,
+        "post(); raise TransientError('No.', applied=False)",
+        "false_not_applied",
+    ),
+    "a snooze after a post": (False, "post(); raise Snooze(1)", "false_not_applied"),
+    "twice on purpose": (False, "for name in 'ab': ctx.checkpoint(name, post)", None),
+    "two posts": (False, "post(); post(json=2)", None),
+}
+
+
+def skill(folder, idempotent, body, after=""):
+    (folder := folder / "tested").mkdir()
+    manifest = {"name": "tested", "description": "Under test.", "idempotent": idempotent}
+    (folder / "SKILL.md").write_text(f"---\n{yaml.safe_dump(manifest)}---\n")
+    code = HEAD + textwrap.indent(f"{body}\nreturn {{'done': True}}\n", "    ") + after
+    (folder / "main.py").write_text(code)
+    return folder
+
+
+def faults(report):
+    return {finding["kind"] for finding in report["findings"]} - {"not_judged"}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_verdict(tmp_path, case):
+    idempotent, body, fault = CASES[case]
+    report = Sandbox(skill(tmp_path, idempotent, body)).crash_test()
+    assert (report["safe"], faults(report)) == (not fault, {fault} - {None}), report
+    assert report["scenarios"] >= 7
+
+
+def test_a_reconcile_that_never_looks_is_caught(tmp_path):
+    blind = "def reconcile(params, ctx): raise TransientError('No.', applied=False)"
+    with pytest.raises(AssertionError, match="After a crash after POST https://shop"):
+        assert_crash_safe(skill(tmp_path, False, "post()", blind))
+
+
+WAYS = [
+    "urllib.request.urlopen(URL)",
+    "subprocess.run(['curl', URL])",
+    "subprocess.run([sys.executable, '-c', f'import urllib.request as r; r.urlopen({URL!r})'])",
+]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_other_network_use_is_stopped_and_not_judged(tmp_path, receiver, way):
+    body = f"URL = '{receiver.url}/effect?of=test'\n{way}"
+    report = Sandbox(skill(tmp_path, True, body)).crash_test()
+    assert [finding["kind"] for finding in report["findings"]] == ["not_judged"]
+    assert not report["safe"] and not receiver.requests
+
+
+def test_the_command_takes_replies_and_shows_no_secret(cluster):
+    body = "if ctx.http.get(URL).json()['todo'] == ['x']: ctx.http.post(ctx.config['webhook_url'])"
+    skill(cluster.skills, True, body)
+    cluster.configure(
+        skills={"tested": {"config": {"webhook_url": "https://a.example/s3cr3t-t0ken"}}}
+    )
+    (replies := cluster.folder / "replies.yaml").write_text("GET */orders: {json: {todo: [x]}}")
+
+    assert cluster.cli_json("skills", "crash-test", "tested")["safe"]
+    report = cluster.cli_json("skills", "crash-test", "tested", "--replies", replies, exit_code=1)
+    assert faults(report) == {"repeated"} and "s3cr3t" not in json.dumps(report)
+    replies.write_text("GET */orders: {jsn: 1}")
+    refused = cluster.cli_json("skills", "crash-test", "tested", "--replies", replies, exit_code=2)
+    assert "jsn" in refused["error"]["message"]
+
+
+def test_a_skill_that_cannot_start_is_not_called_safe():
+    with pytest.raises(Refusal) as refused:
+        assert_crash_safe(BUNDLED / "skills/create_ticket", {"title": "Fix it"})
+    assert refused.value.code == "NOT_CONFIGURED"
+
+
+TRACKER = {"url": "https://tracker.example/tickets"}
+MAIL = {"host": "mail.example", "username": "a@example.com", "sender": "a@example.com"}
+OAUTH = {"token_url": "https://login.example/token", "client_id": "a", "client_secret": "b"}
+CHANNELS = {
+    kind: {"kind": kind, "url": f"https://chat.example/{kind}/send", "secret": "SEC1"}
+    for kind in ("dingtalk", "slack", "webhook")
+}
+TABLE = {"*.csv": {"text": "project_id,name,status,progress\nP-1,Atlas,late,40%\n"}}
+PDF = {"*.pdf": {"file": next((BUNDLED / "examples").rglob("*.pdf"))}}
+BUILT_IN = [
+    ("create_ticket", {"title": "Fix it"}, None, TRACKER),
+    ("create_ticket", {"title": "Fix it"}, None, TRACKER | {"drops_repeats": True}),
+    ("send_chat_message", {"channel": list(CHANNELS), "text": "Hello"}, None, {}),
+    (
+        "query_project_status",
+        {"project_id": "P-1"},
+        TABLE,
+        {"source": "https://data.example/a.csv"},
+    ),
+    ("pdf_extractor", {"pdf_url": "https://data.example/a.pdf"}, PDF, {}),
+    (
+        "email_sender",
+        {"to": "b@example.com", "subject": "Hi", "body": "Hello"},
+        {"*/token": {"json": {"access_token": "t"}}},
+        MAIL | {"oauth": OAUTH},
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "inputs", "replies", "config"), BUILT_IN)
+def test_the_built_in_skills_pass(name, inputs, replies, config):
+    folder = BUNDLED / "skills" / name
+    report = assert_crash_safe(folder, inputs, replies, config=config, channels=CHANNELS)
+    assert report["requests"] and not any("failed" in f["message"] for f in report["findings"])

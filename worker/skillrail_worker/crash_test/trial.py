@@ -1,0 +1,157 @@
+"""One attempt in a process of its own, so that a crash runs no handler and forgets all state."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing import Pipe
+from pathlib import Path
+
+import time_machine
+
+from skillrail.catalog.skill import Skill
+from skillrail.engine.failures import Failure, Kind, timed_out, worker_lost
+from skillrail.engine.transition import StepResult
+from skillrail.sdk.errors import SkillError, Snooze
+from skillrail.settings import Settings
+from skillrail_worker.crash_test.confine import confine
+from skillrail_worker.crash_test.recorder import Call, Fault, Recorder, Replies
+from skillrail_worker.execution.journal import MemoryJournal
+from skillrail_worker.execution.step import Step, StepJournal
+
+#: Between attempts, so that every field of a time stamp differs.
+SECONDS_BETWEEN_ATTEMPTS = 86_400 + 3600 + 60 + 1
+
+Work = Callable[[Step, Skill, StepJournal], StepResult]
+
+
+@dataclass
+class Trial:
+    """What an attempt did, and how it ended."""
+
+    checkpoints: dict[str, str]
+    moments: list[str] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    #: The requests that may have changed something.
+    writes: list[Call] = field(default_factory=list)
+    patterns: set[str | None] = field(default_factory=set)
+    #: What it tried that the test had to stop.
+    stopped: list[str] = field(default_factory=list)
+    #: The field that it missed in a reply.
+    missed: str | None = None
+    result: StepResult | None = None
+    has_snoozed: bool = False
+    #: It was a call of `reconcile`.
+    asks_only: bool = False
+    failure: Failure = field(default_factory=lambda: worker_lost("its process died"))
+
+
+class _Journal(MemoryJournal):
+    def __init__(
+        self,
+        settings: Settings,
+        remembered: dict[str, str],
+        replies: Replies,
+        fault: Fault | None,
+        tell: Callable[[str, object], None],
+    ) -> None:
+        super().__init__(settings)
+        self._remembered, self._tell = remembered, tell
+        self.recorder = Recorder(replies, fault, tell, lambda text: self.redact(text))
+        self.http_transport = self.recorder
+
+    def begin_checkpoint(self, name: str) -> str | None:
+        self.recorder.reach(f"before the checkpoint {name}")
+        return self._remembered.get(name)
+
+    def end_checkpoint(self, name: str, result: str | None) -> None:
+        if result is not None:
+            self.recorder.reach(f"before the checkpoint {name} is stored")
+            self._tell("checkpoint", (name, result))
+            self.recorder.reach(f"after the checkpoint {name}")
+
+    def rate_limit(self, key: str, limit: int, seconds: float) -> float:
+        return 0
+
+
+@dataclass(frozen=True)
+class Bench:
+    skill: Skill
+    settings: Settings
+    replies: Replies
+
+    @property
+    def _stops(self) -> Path:
+        return Path(self.settings.file_store().url, "stopped")
+
+    def attempt(
+        self, work: Work, step: Step, checkpoints: dict[str, str], fault: Fault | None = None
+    ) -> Trial:
+        self._stops.write_text("")
+        inbox, outbox = Pipe(duplex=False)
+        if not (child := os.fork()):
+            lock = threading.Lock()
+
+            def tell(kind: str, value: object) -> None:
+                with lock:
+                    outbox.send((kind, value))
+
+            try:
+                journal = _Journal(self.settings, checkpoints, self.replies, fault, tell)
+                self._run(work, step, journal, tell)
+            finally:
+                os._exit(0)
+        outbox.close()
+        trial, deadline = Trial(dict(checkpoints)), time.monotonic() + step.contract.timeout
+        with inbox, suppress(EOFError):
+            while inbox.poll(max(0, deadline - time.monotonic())):
+                _enter(trial, *inbox.recv())
+            trial.failure = timed_out(step.contract.timeout)
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        trial.stopped = self._stops.read_text(encoding="utf-8").splitlines()
+        return trial
+
+    def _run(
+        self, work: Work, step: Step, journal: _Journal, tell: Callable[[str, object], None]
+    ) -> None:
+        for stream in (1, 2):  # or each of its prints would show dozens of times
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        confine(self._stops)
+        time_machine.travel(time.time() + (step.attempt - 1) * SECONDS_BETWEEN_ATTEMPTS).start()
+        try:
+            result = work(step, self.skill, journal)
+            journal.recorder.reach("before its result is stored")
+            tell("result", result)
+        except Snooze:
+            tell("snoozed", None)
+        except Failure as failure:
+            if isinstance(cause := failure.__cause__, KeyError) and cause.args:
+                tell("missed", str(cause.args[0]))
+            error = journal.redact(failure.error.as_dict())
+            tell("failure", (failure.kind.value, error, failure.may_have_applied))
+
+
+def _enter(trial: Trial, kind: str, value: object) -> None:
+    match kind, value:
+        case "moment", str(moment):
+            trial.moments.append(moment)
+        case "call", Call() as call:
+            trial.calls.append(call)
+        case "delivered", Call(is_write=True) as call:
+            trial.writes.append(call)
+        case "pattern", str(pattern):
+            trial.patterns.add(pattern)
+        case "checkpoint", (str(name), str(result)):
+            trial.checkpoints[name] = result
+        case "missed", str(name):
+            trial.missed = name
+        case "result", StepResult() as result:
+            trial.result = result
+        case "snoozed", _:
+            trial.has_snoozed = True
+        case "failure", (str(how), dict(error), bool(may_have_applied)):
+            trial.failure = Failure(Kind(how), SkillError(**error), may_have_applied)
