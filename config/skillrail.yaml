@@ -83,6 +83,9 @@
 #    timezone: Asia/Shanghai
 #    request: Write the weekly report for this week
 #    inputs: {file: "@/data/work-logs.csv", channel: team}
+#  calls:
+#    each: /data/calls/*.m4a
+#    skills: [meeting_minutes]
 
 ## --- The HTTP API and console
 

@@ -9,7 +9,9 @@ from skillrail import Refusal
 from skillrail.settings import BUNDLED
 from tests.chat_server import ChatServer
 from tests.cluster import PATIENCE_SECONDS, Cluster
+from tests.operations.test_mcp import converse
 from tests.ticket_server import TicketServer
+from tests.web.site import Site
 
 MEETING = BUNDLED / "examples" / "meeting" / "meeting.txt"
 
@@ -126,6 +128,25 @@ def test_a_bad_correction_is_refused_and_changes_nothing(cluster):
     cluster.client.reject(run.id)
     with pytest.raises(Refusal, match="no minutes"):
         cluster.client.minutes(run.id)
+
+
+def test_over_http_and_mcp(cluster):
+    run, site = start(cluster), Site(cluster)
+    path = f"/runs/{run.id}/correct"
+    made = site.ask("POST", path, json={"corrections": {"owner": {"A1": "Ben"}}})
+    assert made.status_code == 202
+    assert site.ask("POST", path, json={"corrections": {"drop": "A9"}}).status_code == 422
+    own = {"template": ("ours.j2", b"{{ title }}: {{ action_items[0].owner }}")}
+    made = site.ask("POST", path, data={"corrections": '{"title": "Launch"}'}, files=own)
+    site.settled(made.json()["id"])
+    assert site.ask("GET", f"/runs/{run.id}/minutes").json()["markdown"] == "Launch: Ben\n"
+
+    async def talk(call, _):
+        await call("correct_minutes", run_id=run.id, corrections={"due": {"A1": None}})
+        return (await call("get_minutes", run_id=run.id))["action_items"][0]
+
+    first = converse(cluster, talk)
+    assert (first["id"], first["owner"], first["deadline"]) == ("A1", "Ben", None)
 
 
 def test_inputs_that_name_another_run_do_not_open_its_minutes(cluster):

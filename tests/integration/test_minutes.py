@@ -49,6 +49,12 @@ def test_a_recording_becomes_minutes_and_is_transcribed_only_once(cluster, tmp_p
     assert (tmp_path / "minutes.md").read_text() == minutes["markdown"]
     assert {path.suffix for path in tmp_path.iterdir()} == {".md", ".docx", ".json", ".txt", ".vtt"}
 
+    fixed = cluster.client.correct(run["id"], {"speaker_names": {"1": "Sal"}}).wait(90)
+    found = cluster.client.minutes(run["id"])
+    assert found["segments"][0]["speaker"] == "Sal"
+    recording = cluster.client.file(fixed.id, found["recording"]["sha256"])
+    assert recording.read_bytes() == (EXAMPLE / "meeting.m4a").read_bytes()
+
     again = cluster.cli_json("run", "把这个录音整理成会议纪要", *arguments)
     assert [s["meta"]["cached"] for s in again["steps"] if s["skill"] == "asr_transcribe"] == [True]
 

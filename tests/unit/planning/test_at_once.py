@@ -215,3 +215,22 @@ def test_an_unclear_period_is_never_replaced_by_the_default(built_in):
     with pytest.raises(IncompletePlan, match="03/04/2026") as refused:
         built_in.plan_at_once(ask("for 03/04/2026", skills=["weekly_report"]))
     assert "start" in refused.value.hints["add"]["inputs"]
+
+
+@pytest.mark.parametrize(
+    ("words", "inputs"),
+    [
+        ("Write the minutes with the large model", {"model": "large"}),
+        ("Write the minutes using Whisper large-v3", {"model": "large-v3"}),
+        ("用大模型整理会议纪要", {"model": "large"}),
+        ("Write the minutes of the small meeting", {}),
+        ("Write the minutes, decisions only", {"template": "decisions-only"}),
+        ("按站会模板生成会议纪要", {"template": "站会"}),
+        (
+            "Write the minutes with the stand-up template and the medium model",
+            {"template": "stand-up", "model": "medium"},
+        ),
+    ],
+)
+def test_a_request_chooses_the_speech_model_and_the_template(built_in, words, inputs):
+    assert filled(built_in, "meeting_minutes", words) == inputs
