@@ -37,6 +37,12 @@ def test_only_whole_names_are_renamed_and_never_in_a_quote():
     assert (minutes.guessed_names, minutes.rewritten) == ({}, [])
 
 
+def test_a_wrongly_guessed_name_goes_with_its_label():
+    guessed = MINUTES.model_copy(update={"summary": "David signed."})
+    minutes, _ = corrected(guessed, Corrections(speaker_names={"Speaker 2": "Ana"}))
+    assert (minutes.summary, minutes.action_items[1].owner) == ("Ana signed.", "Ana")
+
+
 def test_ids_count_in_the_minutes_as_they_were():
     minutes = correct(drop="A1,T1", owner={"2": "tom"}, confirm="green")
     assert [(a.task, a.owner, a.topic) for a in minutes.action_items] == [

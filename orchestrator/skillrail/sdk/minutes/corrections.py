@@ -110,7 +110,9 @@ class _Parts:
             kinds = " or ".join(_CALLED[letter] for letter in letters)
             raise Refusal(
                 f"“{name}” names no {kinds} of these minutes.",
-                suggestion=f"Give some of its words, or one of: {', '.join(ids) or 'none'}.",
+                suggestion=f"Give some of its words, or one of: {', '.join(ids)}."
+                if ids
+                else "They have none, so leave that out.",
             )
         return [self._by_id[id] for id in found]
 

@@ -35,9 +35,9 @@ def rename(minutes: Minutes, names: Mapping[str, str]) -> list[str]:
     people, new = people_in(minutes), dict[str, str]()
     for key, name in names.items():
         new |= {old: " ".join(name.split()) or old for old in labels_meant(key, people)}
-    for label, guess in minutes.guessed_names.items():
-        if guess in new and guess not in minutes.speakers:
-            new.setdefault(label, new[guess])
+    for label, guess in minutes.guessed_names.items():  # the minutes call one person by both
+        if guess not in minutes.speakers and (name := new.get(label) or new.get(guess, "")):
+            new = {label: name, guess: name} | new
     if new:
         _rename(minutes, new, _replacer(new, people))
     return [key for key in names if not labels_meant(key, people)]
