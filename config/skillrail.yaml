@@ -55,6 +55,9 @@
 #    config: {url: "https://tracker.example.com/tickets"}
 ##   Sends a share of the runs to another skill with the same contract.
 #    rollout: {to: create_ticket_v2, percent: 10}
+#  pdf_forms:
+##   Lets a prompt skill run the scripts in its folder.
+#    allow_scripts: true
 
 ## --- Models
 

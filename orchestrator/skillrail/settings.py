@@ -194,6 +194,8 @@ class SkillSettings(RetryPolicy, FlowControl):
     enabled: bool = True
     config: dict[str, Any] = {}
     rollout: Rollout | None = None
+    #: Lets a prompt skill run the scripts in its folder, which makes it an effect.
+    allow_scripts: bool = False
 
 
 _NO_OVERRIDES = SkillSettings()

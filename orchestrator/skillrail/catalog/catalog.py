@@ -135,6 +135,8 @@ class Catalog:
             own = self.settings.for_skill(skill.manifest.name)
             overrides = own.overrides | own.limits
             overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
+            if own.allow_scripts and skill.kind == "prompt":
+                overrides |= {"idempotent": False, "keyed_if": None}
             manifest = skill.manifest.model_copy(update=overrides)
             skill = replace(
                 skill,

@@ -18,7 +18,8 @@ from skillrail.sdk.context import Context
 from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json
 from skillrail_worker.handlers.loader import load_module
-from skillrail_worker.handlers.prompt import run_prompt
+from skillrail_worker.handlers.prompt.conversation import run_prompt
+from skillrail_worker.handlers.prompt.tools import reconcile_scripts
 
 Handler = Callable[[Json, Context], Any]
 
@@ -34,11 +35,15 @@ def handler_for(skill: Skill) -> Handler:
 
 
 def reconcile_handler_for(skill: Skill) -> Handler:
+    if skill.kind == "prompt":
+        return reconcile_scripts
     return python_handler(run_function(skill, "reconcile"), skill.manifest.name)
 
 
 def can_reconcile(skill: Skill) -> bool:
     """Told from its source, since a skill's code runs only under a lease."""
+    if skill.kind == "prompt":
+        return skill.manifest.idempotent is False
     return skill.kind == "python" and _binds_reconcile(skill.files["main.py"])
 
 

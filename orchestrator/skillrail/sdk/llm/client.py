@@ -23,10 +23,11 @@ Shape = type[BaseModel] | Json
 
 
 class Llm:
-    """The configured model. A call fails with one of four codes:
+    """The configured model. A call fails with one of these codes:
 
     - `LLM_UNAVAILABLE` (TransientError): the server stayed down or throttled.
     - `LLM_REFUSED` (SkillError): the address, the model's name or the key is wrong.
+    - `LLM_NO_TOOLS` (SkillError): from `turn`, where the server takes no tools.
     - `LLM_TOO_LONG` (DataError): the prompt or the reply did not fit. Split and ask again.
     - `LLM_BAD_REPLY` (DataError): the reply was still unusable after one re-ask.
     """
@@ -75,6 +76,19 @@ class Llm:
         )
         return self._ask(system, user, schema, read)
 
+    def turn(self, messages: Messages, tools: list[Json]) -> Json:
+        """The model's next message in a conversation with tools, all in OpenAI's format."""
+        for _ in ("ask", "ask again"):
+            if (said := self._server.reply(messages, None, tools))[
+                "content"
+            ] or "tool_calls" in said:
+                return said
+        raise _unusable("The reply is empty.")
+
+    def room_after(self, messages: Messages, tools: list[Json]) -> int:
+        """The tokens of the window that these leave."""
+        return self._server.room_after(messages, tools)
+
     def _ask(self, system: str, user: str, schema: Json | None, read: Callable[[str], T]) -> T:
         messages = [_message("system", system), _message("user", user)]
         for _ in ("ask", "ask again"):
@@ -88,11 +102,7 @@ class Llm:
             reply = self._server.redact(reply)
             self._log("The language model's reply is unusable.", problem=problem, reply=reply)
             messages = self._with_correction(messages, reply, problem)
-        raise DataError(
-            f"The language model's reply is still unusable after a second try: {problem}",
-            code="LLM_BAD_REPLY",
-            suggestion="Read the replies in the step's log, and try a more capable model.",
-        )
+        raise _unusable(problem)
 
     def _with_correction(self, messages: Messages, reply: str, problem: str) -> Messages:
         correction = f"Your last reply could not be used. {problem}\nAnswer again, in full."
@@ -100,6 +110,14 @@ class Llm:
         if reply and self._server.room_after(dialogue) >= self.context_tokens // 4:
             return dialogue
         return [messages[0], _message("user", f"{messages[1]['content']}\n\n{correction}")]
+
+
+def _unusable(problem: str) -> DataError:
+    return DataError(
+        f"The language model's reply is still unusable after a second try: {problem}",
+        code="LLM_BAD_REPLY",
+        suggestion="Read the replies in the step's log, and try a more capable model.",
+    )
 
 
 def _message(role: str, content: str) -> dict[str, str]:

@@ -4,22 +4,22 @@ import re
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import parse_qsl
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from skillrail.sdk.errors import DataError, SkillError, TransientError
 from skillrail.sdk.http.errors import error_for_status, retry_after
 from skillrail.sdk.llm.dialect import OVERSIZED, Dialect
 from skillrail.sdk.secrets import Redactor
-from skillrail.sdk.values import Json
+from skillrail.sdk.values import Json, to_json
 from skillrail.settings import LlmSettings
 
 if TYPE_CHECKING:
     import openai
 
-Messages = list[dict[str, str]]
+Messages = list[Json]
 
 #: Seconds between tries, where the server names no time.
 BACKOFF = (0.5, 1.0, 2.0)
@@ -32,10 +32,12 @@ SHORTEST_REPLY, LONGEST_REPLY = 128, 8192
 SMALLEST_WINDOW = 128
 #: Servers' words for why a reply ended. One that is not known here is no whole reply.
 _WHOLE = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "normal", "complete", "null"}
+_WHOLE |= {"tool_calls", "tool_use"}
 _OUT_OF_ROOM = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 _INTERRUPTED = {"insufficient_system_resource", "network_error", "abort", "error"}
 
 
+_NO_TOOLS = re.compile(r"\btools?\b|tool.?(choice|call|use)|function.?call", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z]+|[0-9]+")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 
@@ -44,7 +46,23 @@ class _Part(BaseModel):
     text: str = ""
 
 
+class _Function(BaseModel):
+    name: str
+    #: JSON as text; but some servers send the object itself.
+    arguments: Annotated[
+        str, BeforeValidator(lambda v: v if type(v) is str else to_json(v or {}))
+    ] = ""
+
+
+class _ToolCall(BaseModel, extra="allow"):  # a server may want its own fields back
+    id: str | None = None
+    type: str = "function"
+    function: _Function
+
+
 class _Message(BaseModel):
+    tool_calls: list[_ToolCall] | None = None
+    reasoning_content: str | None = None
     content: str | list[_Part] | None = None
     refusal: str | None = None
 
@@ -74,18 +92,28 @@ class Server:
         chosen = settings.temperature
         self._dialect = Dialect() if chosen is None else Dialect(temperature=chosen, insists=True)
 
-    def room_after(self, messages: Messages) -> int:
+    def room_after(self, messages: Messages, tools: list[Json] | None = None) -> int:
         """Tokens of the window that the prompt leaves, chat template allowed for."""
-        used = sum(estimate_tokens(message["content"]) + 8 for message in messages)
+        texts = [message["content"] for message in messages]
+        texts += map(to_json, filter(None, [tools, *(one.get("tool_calls") for one in messages)]))
+        used = sum(estimate_tokens(text) + 8 for text in texts)
         return self._settings.context_tokens - used
 
     def complete(self, messages: Messages, schema: Json | None) -> str:
         """The whole answer, without the model's reasoning."""
-        room = self.room_after(messages)
+        return str(self.reply(messages, schema)["content"])
+
+    def reply(
+        self, messages: Messages, schema: Json | None, tools: list[Json] | None = None
+    ) -> Json:
+        """The model's message, as it goes back into a conversation."""
+        room = self.room_after(messages, tools)
         limit = min(room, self._settings.max_tokens or LONGEST_REPLY)
         if room < SHORTEST_REPLY:
             raise _too_long(f"The prompt does not fit {self._settings.context_tokens} tokens.")
-        completion = self._negotiate(messages, schema, limit)
+        completion = self._negotiate(
+            {"messages": messages, **({"tools": tools} if tools else {})}, schema, limit
+        )
         choice, usage = completion.choices[0], completion.usage or _Usage()
         # Some servers say `stop` even when they stopped at the limit.
         reason = (choice.finish_reason or "stop").lower()
@@ -101,13 +129,23 @@ class Server:
         content = choice.message.content or ""
         text = content if isinstance(content, str) else "".join(part.text for part in content)
         answer = text.rpartition("</think>")[2].strip()
-        return "" if answer.startswith("<think>") else answer
+        said: Json = {
+            "role": "assistant",
+            "content": "" if answer.startswith("<think>") else answer,
+        }
+        if calls := choice.message.tool_calls:
+            for number, call in enumerate(calls):
+                call.id = call.id or f"call_{len(messages)}_{number}"
+            said |= choice.message.model_dump(
+                include={"tool_calls", "reasoning_content"}, exclude_none=True
+            )
+        return said
 
-    def _negotiate(self, messages: Messages, schema: Json | None, limit: int) -> _Completion:
+    def _negotiate(self, request: Json, schema: Json | None, limit: int) -> _Completion:
         dialect = self._dialect
         while True:
             sent = dialect.parameters(schema, limit)
-            status, body = self._post_with_backoff({"messages": messages, **sent})
+            status, body = self._post_with_backoff(request | sent)
             if status == 200:
                 self._dialect = dialect
                 try:
@@ -116,6 +154,12 @@ class Server:
                     raise _down("sent something that is not a chat completion") from None
             complaint = self._complaint(body)
             blamable = status in (400, 422, 500, 501)
+            if blamable and "tools" in request and _NO_TOOLS.search(complaint):
+                raise SkillError(
+                    f"The language model takes no tools: {complaint}",
+                    code="LLM_NO_TOOLS",
+                    suggestion="Use a model and a server that support tool calls.",
+                )
             if not (blamable and (plainer := dialect.after_refusal(sent, complaint))):
                 raise _refused(status, complaint)
             dialect = plainer
@@ -182,7 +226,7 @@ class Server:
 
 def _is_transient(status: int, body: str) -> bool:
     if status in (500, 501):  # llama.cpp reports some refusals as its own failure
-        return not (OVERSIZED.search(body) or "response_format" in body or "grammar" in body)
+        return not (OVERSIZED.search(body) or re.search("response_format|grammar|tools", body))
     return status == 409 or isinstance(error_for_status(status, {}, ""), TransientError)
 
 

@@ -1,0 +1,36 @@
+"""The files that come with a prompt skill, such as its references, assets and scripts."""
+
+import os
+from pathlib import Path, PurePosixPath
+
+INTERPRETERS = {".py": "python", ".sh": "bash", ".js": "node", ".mjs": "node"}
+
+_NOT_SEARCHED = {"__pycache__", "node_modules", "venv"}
+#: At the top of a skill's folder, these are for Skillrail or for people.
+_NOT_FOR_A_MODEL = (
+    "skill.md",
+    "license",
+    "readme",
+    "health_check.py",
+    "tests/",
+    "requirements.txt",
+)
+
+
+def resources_in(folder: Path, *, of_a_skill: bool = True) -> list[str]:
+    """Relative paths. Never a hidden file, nor a link that leads out of the folder or to one."""
+    root, found = folder.resolve(), []
+    for parent, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_SEARCHED]
+        for file in (Path(parent, name) for name in names if name[0] != "."):
+            real, path = Path(os.path.realpath(file)), file.relative_to(root).as_posix()
+            is_inside = real.is_relative_to(root) and "/." not in f"/{real.relative_to(root)}"
+            is_wanted = not (of_a_skill and path.lower().startswith(_NOT_FOR_A_MODEL))
+            if is_inside and is_wanted and real.is_file():
+                found.append(path)
+    return sorted(found)
+
+
+def is_script(path: str) -> bool:
+    suffix = PurePosixPath(path).suffix
+    return suffix in INTERPRETERS or (path.startswith("scripts/") and not suffix)

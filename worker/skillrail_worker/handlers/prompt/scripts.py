@@ -1,0 +1,83 @@
+"""Runs a skill's script in a scratch copy of its folder, with none of the worker's variables."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from skillrail.catalog.resources import INTERPRETERS, resources_in
+from skillrail.local.processes import kill_tree
+from skillrail.sdk.values import Json
+
+MAX_PRINTED_BYTES = 2**20
+#: Of the files that one script writes.
+MAX_FILES, MAX_WRITTEN_BYTES = 200, 512 * 2**20
+
+
+def run(
+    script: str,
+    arguments: Sequence[str],
+    files: Mapping[str, Path],
+    seconds: float,
+    save: Callable[[str, Path], Json],
+) -> tuple[str, dict[str, Json]]:
+    """How it ended and what it printed; and the files that it wrote, saved."""
+    with tempfile.TemporaryDirectory(prefix="skillrail-script-") as scratch:
+        work = Path(scratch, "work")
+        for name, source in files.items():
+            (work / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, work / name)
+        (work / script).chmod(0o700)
+        before = _stamps(work)
+        program = INTERPRETERS.get(Path(script).suffix)
+        command = [*([sys.executable if program == "python" else program] if program else [])]
+        printed = _execute([*command, f"./{script}", *arguments], work, seconds)
+        written = [name for name, stamp in _stamps(work).items() if before.get(name) != stamp]
+        size = sum((work / name).stat().st_size for name in written)
+        if len(written) > MAX_FILES or size > MAX_WRITTEN_BYTES:
+            limit = f"{MAX_FILES} files or {MAX_WRITTEN_BYTES // 2**20} MB"
+            return f"It wrote over {limit}, so none was saved.\n{printed}", {}
+        return printed, {name: save(name, work / name) for name in written}
+
+
+def _execute(command: list[str], work: Path, seconds: float) -> str:
+    scratch, deadline = work.parent, time.monotonic() + seconds
+    variables = {
+        "PATH": os.pathsep.join(
+            [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
+        ),
+        **dict.fromkeys(("HOME", "TMPDIR"), str(scratch)),
+        **{"LANG": "C.UTF-8", "PYTHONPATH": str(work), "PYTHONDONTWRITEBYTECODE": "1"},
+    }
+    with (log := scratch / "printed").open("wb") as output:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=work,
+                env=variables,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        except OSError as error:
+            return f"It could not start: {error.strerror} ({command[0]})."
+    ending = None
+    while not ending:
+        with suppress(subprocess.TimeoutExpired):
+            ending = f"Exit code {process.wait(0.1)}."
+        if not ending and (time.monotonic() > deadline or log.stat().st_size > MAX_PRINTED_BYTES):
+            kill_tree(process.pid)
+            process.wait()
+            ending = "It was stopped, for taking too long or printing too much. It may have acted."
+    with log.open("rb") as printed:
+        return f"{ending}\n{printed.read(MAX_PRINTED_BYTES).decode(errors='replace')}"
+
+
+def _stamps(folder: Path) -> dict[str, tuple[int, int]]:
+    statuses = {name: (folder / name).stat() for name in resources_in(folder, of_a_skill=False)}
+    return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses.items()}
