@@ -17,7 +17,9 @@ class Params(BaseModel):
 
 
 def run(params: Params, ctx: Context) -> dict[str, str | list[str]]:
-    agenda = _text_of(params.agenda, ctx) if isinstance(params.agenda, File) else params.agenda
+    if isinstance(agenda := params.agenda, File):
+        lines = map(str.rstrip, _text_of(agenda, ctx).splitlines())
+        agenda = "\n".join(filter(None, lines))
     if sum(map(len, agenda)) > MAX_CHARS:
         raise _unusable(f"The agenda has more than {MAX_CHARS:,} characters.")
     if not "".join(agenda).strip():

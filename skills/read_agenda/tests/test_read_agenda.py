@@ -15,7 +15,9 @@ def read(agenda):
 
 def test_text_lists_and_files(tmp_path):
     assert (read("Lease; van"), read(["Lease", "Van"])) == ("Lease; van", ["Lease", "Van"])
-    (text := tmp_path / "agenda.txt").write_text("一、预算审核\n二、搬家安排", "gb18030")
+    (text := tmp_path / "agenda.txt").write_text(
+        "一、预算审核\n二、搬家安排 \n\n", "gb18030", newline="\r\n"
+    )
     assert read(text) == "一、预算审核\n二、搬家安排"
     document = docx.Document()
     for item in ("Lease", "Van"):
