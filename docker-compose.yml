@@ -2,6 +2,7 @@
 #   cp .env.example .env    # then fill in the passwords
 #   docker compose up --detach --scale worker=2
 #   docker compose --profile monitoring up --detach
+#   docker compose --profile failover up --detach    # with REDIS_SENTINELS set in .env
 
 name: skillrail
 
@@ -16,7 +17,7 @@ x-skillrail: &skillrail
     SKILLRAIL_API_TOKEN: ""
     FLOWER_BASIC_AUTH: ""
     GRAFANA_PASSWORD: ""
-    SKILLRAIL_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+    SKILLRAIL_REDIS_URL: redis${REDIS_SENTINELS:++sentinel}://:${REDIS_PASSWORD:?set it in .env}@${REDIS_SENTINELS:-redis:6379}${REDIS_SENTINELS:+/skillrail}/0
     SKILLRAIL_KEY_PREFIX: ${SKILLRAIL_KEY_PREFIX:-}
   # For a model server on this machine.
   extra_hosts: ["host.docker.internal:host-gateway"]
@@ -43,25 +44,50 @@ x-worker: &worker
     # Healthy while Redis lists it as live. A worker's id is PID@HOST.
     test: ["CMD-SHELL", "skillrail workers | grep -qF \"@$$HOSTNAME \""]
 
+x-redis: &redis
+  # The last series under the BSD licence.
+  image: redis:7.2-alpine
+  restart: unless-stopped
+  environment:
+    REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
+  healthcheck:
+    <<: *health
+    interval: 5s
+    test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
+
+x-sentinel: &sentinel
+  <<: *redis
+  profiles: [failover]
+  depends_on:
+    redis: {condition: service_healthy}
+  command: [sh, /etc/skillrail/sentinel.sh]
+  healthcheck:
+    <<: *health
+    test: ["CMD-SHELL", "redis-cli -p 26379 ping | grep -q PONG"]
+
 services:
   redis:
-    # The last series under the BSD licence.
-    image: redis:7.2-alpine
-    restart: unless-stopped
-    command:
-      - redis-server
-      - /etc/redis.conf
-      - --requirepass
-      - ${REDIS_PASSWORD:?set it in .env}
-    environment:
-      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
-    volumes:
-      - ./config/redis.conf:/etc/redis.conf:ro
-      - redis:/data
-    healthcheck:
-      <<: *health
-      interval: 5s
-      test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
+    <<: *redis
+    command: [sh, /etc/skillrail/redis.sh, redis]
+    volumes: ["./config:/etc/skillrail:ro", "redis:/data"]
+
+  replica:
+    <<: *redis
+    profiles: [failover]
+    command: [sh, /etc/skillrail/redis.sh, replica, redis]
+    volumes: ["./config:/etc/skillrail:ro", "replica:/data"]
+
+  sentinel-1:
+    <<: *sentinel
+    volumes: ["./config:/etc/skillrail:ro", "sentinel-1:/data"]
+
+  sentinel-2:
+    <<: *sentinel
+    volumes: ["./config:/etc/skillrail:ro", "sentinel-2:/data"]
+
+  sentinel-3:
+    <<: *sentinel
+    volumes: ["./config:/etc/skillrail:ro", "sentinel-3:/data"]
 
   worker:
     <<: *worker
@@ -139,6 +165,10 @@ configs:
 
 volumes:
   redis:
+  replica:
+  sentinel-1:
+  sentinel-2:
+  sentinel-3:
   data:
   models:
   prometheus:

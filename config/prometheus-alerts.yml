@@ -11,6 +11,15 @@ groups:
           summary: No metrics can be read. The server or Redis is down, or the token is wrong.
           action: skillrail doctor
 
+      - alert: SkillrailReplicaLost
+        # Silent for a Redis that has had none for a day.
+        expr: max(skillrail_redis_replicas) == 0 and max(max_over_time(skillrail_redis_replicas[1d])) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis has no replica. Work goes on, but nothing can take over.
+          action: skillrail doctor
+
       - alert: SkillrailNoWorkers
         expr: max(skillrail_workers_live) == 0
         for: 2m

@@ -6,7 +6,8 @@
 
 ## --- Redis and files
 
-## redis://, rediss:// or unix://. Without it, a private Redis and worker start on demand.
+## redis://, rediss://, unix:// or redis+sentinel://HOST:PORT,HOST:PORT/SERVICE/DB.
+## Without it, a private Redis and worker start on demand.
 #redis_url: redis://:PASSWORD@127.0.0.1:6379/0
 ## Lets several installations share one Redis.
 #key_prefix: skillrail
@@ -48,7 +49,7 @@
 #    max_retries: 4
 #    queue: default
 ##   Across all workers. `key` names an input, and is optional.
-#    concurrency: {limit: 1, key: project}
+#    concurrency: {limit: 1, key: assignee}
 #    rate_limit: {limit: 10, per: 1s}
 ##   The skill's own settings; `skillrail skills show NAME` lists them. A workflow's config
 ##   reaches all of its steps.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -83,15 +84,17 @@ class RedisServer:
         folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
-        self.client: Any = redis.Redis.from_url(self.url, decode_responses=True)
+        login = {"password": options.get("requirepass")}
+        self.client: Any = redis.Redis.from_url(self.url, decode_responses=True, **login)
         self._folder = folder
         self._options = {"port": self.port, "bind": "127.0.0.1", "dir": folder, **options}
         self.start()
 
-    def start(self) -> None:
-        command = [find_server(), str(BUNDLED / "config" / "redis.conf")]
-        for name, value in self._options.items():
-            command += [f"--{name}", str(value)]
+    def start(self, **options: object) -> None:
+        # A copy, since a sentinel has Redis rewrite its file.
+        command = [find_server(), str(shutil.copy(BUNDLED / "config" / "redis.conf", self._folder))]
+        for name, value in (self._options | options).items():
+            command += [f"--{name}", *str(value).split(" ")]
         self.process = Process(command, self._folder / "redis.log")
         until(self._answers)
 

@@ -116,3 +116,25 @@ def test_sigterm_to_the_group_drains_and_keeps_the_leases(trio, cluster, receive
     trio.assert_unharmed()
     assert draining.popen.wait(PATIENCE_SECONDS) == 0
     assert '"step": "tail"' not in draining.log.read_text()
+
+
+def test_a_killed_workers_repeatable_steps_do_not_wait_for_the_lease(trio, cluster, receiver):
+    cluster.configure(lease_seconds=600)
+    doomed = cluster.start_worker("-c3")
+    trio.submit_and_hold("after")
+    cluster.start_worker("-c2")
+
+    # Frozen, it keeps its connections. Nor does its absence count on a server that is new.
+    doomed.signal_group(signal.SIGSTOP)
+    cluster.outlast_leases(4 / 600)
+    cluster.redis.kill()
+    cluster.redis.start()
+    cluster.outlast_leases(4 / 600)
+    assert trio.arrivals("before") == {"safe": 1, "keyed": 1, "unsafe": 1}
+
+    doomed.signal_group(signal.SIGCONT)
+    until(lambda: len(cluster.redis.client.pubsub_channels("skillrail:present:*")) == 2)
+    cluster.outlast_leases(0.5 / 600)
+    doomed.kill()
+    until(lambda: trio.arrivals("before") == {"safe": 2, "keyed": 2, "unsafe": 1})
+    assert trio.runs()["unsafe"].state == "running"

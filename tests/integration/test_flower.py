@@ -21,7 +21,7 @@ def test_a_search_for_a_run_finds_each_attempt_under_its_skills_name(cluster, br
     cluster.add_skill("check_stock", CHECK, idempotent=True, timeout=1)
     url = f"http://127.0.0.1:{(port := free_port())}"
     cluster.start("flower", "--port", str(port), FLOWER_UNAUTHENTICATED_API="true")
-    cluster.start_worker()
+    worker = cluster.start_worker()
 
     def tasks():
         try:
@@ -49,6 +49,14 @@ def test_a_search_for_a_run_finds_each_attempt_under_its_skills_name(cluster, br
     assert shown == [("check_stock", True), ("check_stock", True), ("take_order", False)]
     page.goto(f"{url}/task/{refused['uuid']}")
     assert "NO_STOCK: Out of stock." in page.inner_text("body")
+
+    cluster.add_skill("hang", "import time\ndef run(): time.sleep(600)")
+    task = f"{cluster.client.submit(skills=['hang']).id}-1"
+    until(lambda: tasks().get(task, {}).get("state") == "STARTED")
+    worker.kill()
+    cluster.start_worker("-c1")
+    until(lambda: tasks()[task]["state"] == "FAILURE")
+    assert "WORKER_LOST" in tasks()[task]["exception"]
 
 
 def test_flower_refuses_an_open_address_without_a_login(cluster):

@@ -148,3 +148,17 @@ tests:
             exp_annotations:
               summary: A sleeping step should have woken 6m 0s ago.
               action: skillrail doctor
+
+  - name: only a Redis that had a replica misses one
+    interval: 1m
+    input_series:
+      - {series: skillrail_redis_replicas, values: 0x4 1 0x5}
+    alert_rule_test:
+      - {alertname: SkillrailReplicaLost, eval_time: 4m}
+      - alertname: SkillrailReplicaLost
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Redis has no replica. Work goes on, but nothing can take over.
+              action: skillrail doctor

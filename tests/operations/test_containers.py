@@ -16,6 +16,7 @@ import yaml
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.settings import Settings
+from skillrail.store.sentinel import Sentinels
 from tests.cluster import free_port, until
 from tests.operations.servers import ROOT, Prometheus, run_program
 
@@ -36,12 +37,14 @@ def compose(tmp_path):
     folder.mkdir()
     shutil.copy(ROOT / "docker-compose.yml", folder)
 
-    def config(values):
+    def config(values, profile="monitoring"):
         written = (ROOT / ".env.example").read_text()
         for name, value in values.items():
             written = written.replace(f"\n{name}=\n", f"\n{name}={value}\n")
+        if profile == "failover":
+            written = written.replace("#REDIS_SENTINELS", "REDIS_SENTINELS")
         (folder / ".env").write_text(f"{written}SKILLRAIL_LLM__API_KEY=for-the-model\n")
-        arguments = ("--profile", "monitoring", "config", "--format", "json")
+        arguments = ("--profile", profile, "config", "--format", "json")
         return run_program("docker-compose", *arguments, cwd=folder, env={"HOME": str(folder)})
 
     return config
@@ -68,6 +71,33 @@ def test_services_are_private_watched_and_given_what_they_mount(project):
         for volume in service["volumes"]:
             source = volume["source"].partition("/checkout/")[2]
             assert volume["type"] == "volume" or (ROOT / source).exists()
+
+
+def test_the_failover_profile_leads_every_service_to_the_sentinels(compose, project):
+    services = json.loads(compose(SECRETS, "failover").stdout)["services"]
+    for name in ("worker", "speech", "web", "flower"):
+        assert project["services"][name]["environment"]["SKILLRAIL_REDIS_URL"] == (
+            "redis://:for-redis@redis:6379/0"
+        )
+        sentinels = Sentinels(services[name]["environment"]["SKILLRAIL_REDIS_URL"])
+        assert f"sentinel monitor {sentinels.service} " in (ROOT / "config/sentinel.sh").read_text()
+        assert len({host for host, _ in sentinels.addresses} & services.keys()) == 3
+
+
+def test_a_redis_of_compose_comes_back_in_the_role_that_it_had(tmp_path):
+    (entry := tmp_path / "docker-entrypoint.sh").write_text('#!/bin/sh\ncat "$2"')
+    entry.chmod(0o755)
+    env = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}", "REDISCLI_AUTH": "x"}
+
+    def role():
+        command = ["sh", ROOT / "config/redis.sh", "replica", "redis"]
+        written = subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
+        assert "appendfsync always" in written
+        return re.findall("^replicaof .*", written, re.M)
+
+    assert role() == role() == ["replicaof redis 6379"]
+    (tmp_path / "role.conf").write_text("appendonly yes\n")  # as a promotion leaves it
+    assert role() == []
 
 
 def test_some_service_takes_each_built_in_queue(project, tmp_path):

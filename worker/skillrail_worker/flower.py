@@ -5,6 +5,7 @@ import secrets
 import sys
 
 from flower.command import flower
+from flower.events import Events
 from flower.views.monitor import Metrics
 from tornado.options import options
 from tornado.web import authenticated
@@ -12,6 +13,8 @@ from tornado.web import authenticated
 from skillrail.local.stack import Stack
 from skillrail.sdk.private import private_folder
 from skillrail.settings import Settings, load_settings
+from skillrail.store.store import Store
+from skillrail_worker.flower_tasks import LostTasks
 from skillrail_worker.supervisor.celery_app import make_app
 
 
@@ -28,10 +31,22 @@ def main() -> None:
     if logins := _logins(settings):
         options.basic_auth = logins
         Metrics.get = authenticated(Metrics.get)  # Flower leaves this one page open
-    app = make_app(Stack(settings).url, settings.key_prefix)
+    stack = Stack(settings)
+    _end_lost_tasks(stack.store())
+    app = make_app(stack.url, settings.key_prefix)
     app.set_default()
     celery.add_command(flower)
     celery.main(["flower", *sys.argv[1:]], prog_name="skillrail")
+
+
+def _end_lost_tasks(store: Store) -> None:
+    start = Events.start
+
+    def start_both(events: Events) -> None:
+        start(events)
+        LostTasks(events.state, store).start()
+
+    Events.start = start_both
 
 
 def _logins(settings: Settings) -> list[str]:

@@ -34,6 +34,7 @@ class Admin:
         self.outbox = backend.store.outbox
         self.rate_limit = backend.store.rate_limit
         self.alerts = backend.store.alerts
+        self.undelivered = backend.store.outbox.pending
         self.schedule_cursor = backend.store.schedule
         self.submit_scheduled = partial(submit_scheduled, backend)
         self.watched = partial(backend.store.watched, remember_days=KEY_MEMORY_DAYS)

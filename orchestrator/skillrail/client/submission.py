@@ -141,10 +141,12 @@ def request_for(
 
 def plan_at_once(backend: Backend, run_request: RunRequest) -> Plan | None:
     backend.catalog.refresh(CATALOG_MAX_AGE_SECONDS)
+    known = backend.catalog.skills
     try:
         return backend.planner.plan_at_once(run_request)
     except Refusal:
-        if not backend.catalog.refresh():  # a skill may have been added this very second
+        # A skill may have been added this very second, which another thread may be first to see.
+        if not backend.catalog.refresh() and backend.catalog.skills is known:
             raise
         return backend.planner.plan_at_once(run_request)
 

@@ -33,7 +33,7 @@ def _save_redis(connection: Connection, target: Path) -> None:
     """An earlier backup at `target` stays until this one is whole."""
     if not (program := shutil.which("redis-cli") or shutil.which("valkey-cli")):
         raise Unavailable("redis-cli is not installed.", suggestion="Install Redis's tools.")
-    options = connection.redis.connection_pool.connection_kwargs
+    options = connection.options()
     command = [program]
     command += [
         w for name, flag in _FLAGS.items() if name in options for w in (flag, options[name])

@@ -25,6 +25,7 @@ def exposition(client: Client) -> bytes:
     """The body of `/metrics`, of `CONTENT_TYPE`. Raises `Unavailable` without Redis."""
     counted, load = tallies(client.admin.counters()), client.admin.load()
     metrics = [*_of_skills(counted), *_of_queues(*load), *_of_holds(load[0]), *_of_cluster(*load)]
+    metrics.append(_of_notifications(client.admin.undelivered()))
     return generate_latest(SimpleNamespace(collect=lambda: metrics))
 
 
@@ -41,6 +42,7 @@ def _of_cluster(load: Load, workers: Sequence[WorkerInfo]) -> list[Metric]:
         ("steps_retrying", "Steps that wait for their next attempt.", load.retrying),
         ("steps_sleeping", "Steps that wait for a time or a signal.", load.sleeping),
         ("timers_overdue_seconds", "How late the most overdue wait is.", load.overdue_ms / 1000),
+        ("redis_replicas", "Replicas that confirm writes. With none, work goes on.", load.replicas),
         ("workers_live", "Workers that take steps.", len(workers)),
     ]
     return [GaugeMetricFamily(f"skillrail_{name}", text, value) for name, text, value in gauges]
@@ -61,6 +63,15 @@ def _of_holds(load: Load) -> list[Metric]:
     for skill in sorted(load.paused):
         paused.add_metric([skill], 1)
     return [held, age, paused]
+
+
+def _of_notifications(pending: Mapping[str, int]) -> Metric:
+    gauge = GaugeMetricFamily(
+        "skillrail_notifications_pending", "Events that are not yet delivered.", labels=["channel"]
+    )
+    for channel, count in sorted(pending.items()):
+        gauge.add_metric([channel], count)
+    return gauge
 
 
 def _of_skills(tallies: Mapping[str, Tally]) -> list[Metric]:

@@ -1,8 +1,8 @@
 """An attempt at a step, from its claim to its commit or failure."""
 
 import json
+import secrets
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -27,6 +27,7 @@ from skillrail.store.counters import counts_for
 from skillrail.store.messages import Lease, Message, Report
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
+from skillrail.store.replication import is_effect
 from skillrail.store.step_record import StepRecord
 from skillrail.store.store import Store
 
@@ -60,9 +61,12 @@ class Attempt:
 
         `process` names the caller, for a skill that has a `reconcile`.
         """
-        lease = Lease(message.run, message.step, uuid.uuid4().hex)
-        run = store.claim(message, lease.token, task, worker, process)
-        return cls(store, run, run.steps[lease.step], lease) if run else None
+        token = secrets.token_hex(12)
+        if not (run := store.claim(message, token, task, worker, process)):
+            return None
+        step = run.steps[message.step]
+        lease = Lease(run.id, step.id, token, is_effect(step.idempotent, step.has_undo))
+        return cls(store, run, step, lease)
 
     @classmethod
     def abandoned(cls, store: Store, lease: Lease) -> "Attempt | None":

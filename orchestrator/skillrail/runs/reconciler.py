@@ -14,7 +14,9 @@ def expire_leases(store: Store) -> Iterator[Attempt]:
     """Fails the attempts whose worker has stopped renewing, and yields them."""
     for lease in store.expired():
         attempt = Attempt.abandoned(store, lease)
-        if attempt and attempt.fail(worker_lost("its lease ran out"), only_if_expired=True):
+        if attempt and attempt.fail(
+            worker_lost("it stopped renewing its lease"), only_if_expired=True
+        ):
             yield attempt
 
 

@@ -28,6 +28,8 @@ from redis.retry import Retry
 
 from skillrail.sdk.errors import Refusal, Unavailable
 from skillrail.sdk.values import Json, to_json
+from skillrail.store.replication import Replication
+from skillrail.store.sentinel import Sentinels, is_sentinel_url
 
 #: The version of what is stored. Raise it only together with a migration.
 FORMAT = 3
@@ -35,6 +37,7 @@ FORMAT = 3
 CONNECT_TIMEOUT_SECONDS = 2
 SOCKET_TIMEOUT_SECONDS = 3
 RECONNECT_PAUSE_SECONDS = 0.2
+FAILOVER_SECONDS = 20
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 # How Redis says "not now": a failed disk write, too few replicas, a slow script.
@@ -56,27 +59,62 @@ class Connection:
         self._project = project
         self._sockets = threading.local()
         self._is_checked = False
-        self.uses_tls = url.startswith("rediss:")
+        self.uses_tls = url.startswith("rediss")
         try:
+            self.sentinels = Sentinels(url) if is_sentinel_url(url) else None
             self.redis: Any = redis.Redis.from_url(
-                url,
+                self.sentinels.url if self.sentinels else url,
                 socket_connect_timeout=CONNECT_TIMEOUT_SECONDS,
                 socket_timeout=SOCKET_TIMEOUT_SECONDS,
                 retry=Retry(ConstantBackoff(RECONNECT_PAUSE_SECONDS), 1),
             )
+            if self.sentinels:
+                pool = self.redis.connection_pool
+                pool.connection_class = self.sentinels.following(pool.connection_class)
             self._socket("commands")  # an unknown option shows only here
         except (TypeError, ValueError) as error:
             raise Refusal(
                 "The Redis URL is not valid.",
                 code="INVALID_SETTINGS",
-                suggestion="Write SKILLRAIL_REDIS_URL as redis://HOST:PORT/DB, rediss:// or unix://.",
+                suggestion="Write SKILLRAIL_REDIS_URL as redis://HOST:PORT/DB, rediss://, unix:// "
+                "or redis+sentinel://HOST:PORT,HOST:PORT/SERVICE/DB.",
             ) from error
+        self._replication = Replication(f"{prefix}:confirmed", self.sentinels)
+
+    @property
+    def patience(self) -> float:
+        """The seconds for which a call that found no primary is worth repeating."""
+        return FAILOVER_SECONDS if self.sentinels and self.sentinels.are_watching else 0
+
+    def options(self) -> dict[str, Any]:
+        """Those of redis-py, with the primary's address."""
+        with self.reaching():
+            found = (
+                zip(("host", "port"), self.sentinels.primary(), strict=True)
+                if self.sentinels
+                else ()
+            )
+        return {**self.redis.connection_pool.connection_kwargs, **dict(found)}
 
     def call(self, script: str, args: Json) -> Any:
         """Raises `Unavailable` within seconds. Only `Store` calls it."""
         written = to_json(_for_lua(args)).encode(errors="replace")
+
+        def evaluate(socket: Any) -> Any:
+            answer = json.loads(self._evaluate(socket, script, written))
+            self._replication.check(socket, script, args, answer)
+            return answer
+
         with self.reaching():
-            return json.loads(self._evaluate(script, written))
+            return self._on_socket(evaluate)
+
+    def show_presence(self, presence: str) -> None:
+        """Subscribes anew, for as long as this thread lives. See lib/presence.lua."""
+        socket = self._socket("presence")
+        socket.disconnect()
+        with self.reaching(), suppress(NoPermissionError):
+            socket.send_command("SUBSCRIBE", f"{self._prefix}:present:{presence}")
+            socket.read_response(push_request=True)
 
     @contextmanager
     def listening(self, run_id: str) -> Iterator[Callable[[float], object]]:
@@ -122,19 +160,19 @@ class Connection:
                 raise explained from error
             raise
 
-    def _evaluate(self, script: str, args: bytes) -> Any:
+    def _evaluate(self, socket: Any, script: str, args: bytes) -> Any:
         if not self._is_checked:
-            self._refuse_cluster()
+            self._refuse_cluster(socket)
         source, sha = _assemble(script)
         try:
-            return self._send("EVALSHA", sha, 0, self._prefix, FORMAT, args, self._project)
+            return _send(socket, "EVALSHA", sha, 0, self._prefix, FORMAT, args, self._project)
         except NoScriptError:
-            return self._send("EVAL", source, 0, self._prefix, FORMAT, args, self._project)
+            return _send(socket, "EVAL", source, 0, self._prefix, FORMAT, args, self._project)
 
-    def _refuse_cluster(self) -> None:
+    def _refuse_cluster(self, socket: Any) -> None:
         """Before any script, which a cluster would stop half way, at a key of another node."""
         with suppress(ResponseError):
-            if "cluster_enabled:1" in str(self._send("INFO", "cluster")):
+            if "cluster_enabled:1" in str(_send(socket, "INFO", "cluster")):
                 raise self._unsupported("it is a cluster")
         self._is_checked = True
 
@@ -146,13 +184,13 @@ class Connection:
             suggestion="Use one Redis or Valkey primary, with cluster mode off.",
         )
 
-    def _send(self, *command: object) -> Any:
+    def _on_socket(self, talk: Callable[[Any], Any]) -> Any:
+        """If the connection breaks, all of `talk` is repeated on a new one."""
         socket = self._socket("commands")
 
         def exchange() -> Any:
             try:
-                socket.send_command(*command)
-                return socket.read_response()
+                return talk(socket)
             except ResponseError as error:
                 if _is_from_replica(error):  # by now the address may lead to the new primary
                     socket.disconnect()
@@ -199,8 +237,15 @@ class Connection:
         return None
 
     def _address(self) -> str:
+        if self.sentinels:
+            return self.sentinels.name
         parts = urlsplit(self._url)
         return parts.netloc.rpartition("@")[2] or parts.path
+
+
+def _send(socket: Any, *command: object) -> Any:
+    socket.send_command(*command)
+    return socket.read_response()
 
 
 def _is_from_replica(error: ResponseError) -> bool:

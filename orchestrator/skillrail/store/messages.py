@@ -1,6 +1,6 @@
 """What goes to the scripts and comes back, other than records. Lua reads these fields by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from skillrail.engine.state import RunState
 from skillrail.engine.transition import StepTarget
@@ -26,6 +26,8 @@ class Lease:
     run: str
     step: str
     token: str
+    #: Its writes count only once a replica has them, if one is connected.
+    is_effect: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

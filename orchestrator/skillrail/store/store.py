@@ -64,6 +64,8 @@ class Store:
         #: Who acts through it, for histories; and whose runs it submits, if a token's.
         self.actor = "skillrail"
         self.owner: str | None = None
+        #: In a worker, the name of the subscription by which Redis sees that it is alive.
+        self.presence: str | None = None
         self.limits = Limits(self._call)
         self._retry_forever = retry_forever
         self._fanned_out: dict[str, RunRecord] = {}
@@ -93,7 +95,9 @@ class Store:
     ) -> RunRecord | None:
         """The run, with only the claimed step and the records around it in `steps`."""
         holder = {"token": token, "task": task, "worker": worker, "process": process}
-        stored = self._call("claim", **vars(message), **holder, lease_ms=self._lease_ms)
+        stored = self._call(
+            "claim", **vars(message), **holder, presence=self.presence, lease_ms=self._lease_ms
+        )
         if not stored:
             return None
         run = RunRecord(stored, self.payloads)
@@ -333,6 +337,12 @@ class Store:
         written = info and info.model_dump_json()
         self._call("heartbeat", worker=worker, info=written, for_ms=_ms(seconds))
 
+    def show_presence(self) -> None:
+        """Always on one thread, which keeps the subscription."""
+        if self.presence and not self._call("present", presence=self.presence):
+            self.connection.show_presence(self.presence)
+            self._call("present", presence=self.presence)
+
     def expired(self) -> list[Lease]:
         return [Lease(**one) for one in self._call("expired", lease_ms=self._lease_ms, batch=BATCH)]
 
@@ -425,6 +435,10 @@ class Store:
         """What a cancel has yet to end: "TOKEN" for an attempt, and "TOKEN subprocesses"."""
         return list(self._call("read/stopping", run=run_id))
 
+    def tasks(self, refs: Mapping[str, str]) -> dict[str, str]:
+        """Given "RUN STEP" by Celery task: the step's state, if the task is its latest attempt."""
+        return dict(self._call("read/tasks", True, tasks=dict(refs))) if refs else {}
+
     def workers(self, *, of_all_projects: bool = False) -> list[WorkerInfo]:
         infos = map(WorkerInfo.model_validate_json, self._call("read/workers"))
         return [info for info in infos if of_all_projects or info.tag == tag_of(self.project)]
@@ -445,11 +459,13 @@ class Store:
         return bool(self._call("read/signed_out", cookie=cookie_digest))
 
     def _call(self, script: str, fail_fast: bool = False, /, **args: object) -> Any:
+        began = time.monotonic()
         while True:
             try:
                 return self.connection.call(script, args)
-            except Unavailable:
-                if fail_fast or not self._retry_forever:
+            except Unavailable as error:
+                patience = self.connection.patience if error.code == "REDIS_UNAVAILABLE" else 0
+                if fail_fast or not (self._retry_forever or time.monotonic() < began + patience):
                     raise
                 time.sleep(RECONNECT_PAUSE_SECONDS)
 

@@ -71,6 +71,8 @@ class Load(BaseModel):
     #: How long ago the first of them should have woken.
     overdue_ms: int
     dead_letters: int
+    #: Of Redis, connected and loaded.
+    replicas: int
 
     def held(self, *reasons: HoldReason, skill: str | None = None) -> int:
         holds = (hold for hold in self.holds.values() if skill in (None, hold.skill))

@@ -22,6 +22,7 @@ from skillrail.sdk import tracing
 from skillrail.sdk.secrets import Redactor
 from skillrail.settings import Settings
 from skillrail.store.messages import Message
+from skillrail.store.sentinel import is_sentinel_url
 from skillrail_worker.execution.leaks import LeakDetector
 from skillrail_worker.execution.parent_link import ParentLink, Pipes
 from skillrail_worker.execution.task import StepFailed, StepTask
@@ -38,6 +39,7 @@ class ChildSetup:
     settings: Settings
     url: str
     worker: str
+    presence: str
     pipes: Pipes
 
 
@@ -51,7 +53,8 @@ class _WorkerApp(Celery):
 def worker_app(setup: ChildSetup, catalog: Catalog, kill_reasons: dict[str, str]) -> Celery:
     """`kill_reasons` says, by task, why the watchdog killed a child."""
     app = make_app(setup.url, setup.settings.key_prefix, _WorkerApp)
-    app.conf.broker_transport = "skillrail_worker.supervisor.transport:Transport"
+    transport = "SentinelTransport" if is_sentinel_url(setup.url) else "Transport"
+    app.conf.broker_transport = f"skillrail_worker.supervisor.transport:{transport}"
     app.conf.worker_consumer = "skillrail_worker.supervisor.consumer:Reconnecting"
     cast(_WorkerApp, app).setup = setup
     child: _Child
@@ -92,7 +95,7 @@ class _Child:
         # Celery's children are daemons, and daemons may not start a `ProcessPoolExecutor`.
         multiprocessing.current_process().daemon = False
         self._parent = ParentLink(setup.pipes)
-        self._task = StepTask(setup.url, catalog, self._parent, setup.worker)
+        self._task = StepTask(setup.url, catalog, self._parent, setup.worker, setup.presence)
         self._leaks = LeakDetector()
         self._should_retire = False
         # billiard replaces a child cleanly only for using too much memory, so we report that.

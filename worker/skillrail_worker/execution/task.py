@@ -49,8 +49,11 @@ class StepFailed(Exception):
 
 
 class StepTask:
-    def __init__(self, url: str, catalog: Catalog, parent: ParentLink, worker: str) -> None:
+    def __init__(
+        self, url: str, catalog: Catalog, parent: ParentLink, worker: str, presence: str
+    ) -> None:
         self._store = Store(catalog.settings, url, retry_forever=True)
+        self._store.presence = presence
         self._catalog = catalog
         self._parent = parent
         self._worker = worker

@@ -8,14 +8,21 @@ from celery import Celery
 from redis.connection import parse_url
 
 from skillrail.store.connection import CONNECT_TIMEOUT_SECONDS, broker_prefix
+from skillrail.store.sentinel import Sentinels, is_sentinel_url
 from skillrail_worker.supervisor.transport import LANES, SILENCE_SECONDS
 
 
 def make_app(redis_url: str, key_prefix: str, kind: type[Celery] = Celery) -> Celery:
     app = kind("skillrail")
+    sentinels = Sentinels(redis_url) if is_sentinel_url(redis_url) else None
+    failover = sentinels and {
+        "master_name": sentinels.service,
+        "sentinel_kwargs": sentinels.options,
+    }
     app.conf.update(
-        **_broker(redis_url),
+        **(_behind(sentinels) if sentinels else _broker(redis_url)),
         broker_transport_options={
+            **(failover or {}),
             "global_keyprefix": broker_prefix(key_prefix),
             "socket_timeout": SILENCE_SECONDS,
             "socket_connect_timeout": CONNECT_TIMEOUT_SECONDS,
@@ -44,6 +51,18 @@ def make_app(redis_url: str, key_prefix: str, kind: type[Celery] = Celery) -> Ce
         worker_redirect_stdouts=False,
     )
     return app
+
+
+def _behind(sentinels: Sentinels) -> dict[str, Any]:
+    settings = _broker(sentinels.url)
+    login, _, database = settings["broker_url"].partition("://")[2].rpartition("primary/")
+    hosts = (
+        f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        for host, port in sentinels.addresses
+    )
+    return settings | {
+        "broker_url": ";".join(f"sentinel://{login}{host}/{database}" for host in hosts)
+    }
 
 
 def _broker(redis_url: str) -> dict[str, Any]:

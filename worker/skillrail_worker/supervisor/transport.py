@@ -101,3 +101,11 @@ class Transport(kombu_redis.Transport):
     def _check_links(self) -> None:
         for channel in self.channels:
             channel.check_link()
+
+
+class SentinelChannel(Channel, kombu_redis.SentinelChannel):
+    pass
+
+
+class SentinelTransport(Transport, kombu_redis.SentinelTransport):
+    Channel = SentinelChannel

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import secrets
 import signal
 import socket
 import time
@@ -66,6 +67,8 @@ class Worker:
     ) -> None:
         self.id = pool_of or f"{os.getpid()}@{socket.gethostname()}"
         self.store = Store(settings, url)
+        # Not the id: a restarted container has the same, and so has a dedicated pool.
+        self._presence = self.store.presence = secrets.token_hex(6)
         self._url = url
         self._is_dedicated = pool_of is not None
         self._parent = os.getppid()
@@ -90,7 +93,7 @@ class Worker:
         for stream in streams:
             stream.start()
         pipes = Pipes(self._watchdog.outbox, reaper_outbox, *(stream.outbox for stream in streams))
-        setup = ChildSetup(self.store.settings, self._url, self.id, pipes)
+        setup = ChildSetup(self.store.settings, self._url, self.id, self._presence, pipes)
         app = worker_app(setup, self._catalog, self._watchdog.kill_reasons)
         maintain_consumer(app, self._broker_queues)
         self._follow_catalog()
@@ -124,6 +127,7 @@ class Worker:
         store, lease = self.store, self.store.settings.lease_seconds
         every(WATCHDOG_SECONDS, self._watchdog.check)
         every(min(SWEEP_SECONDS * 2, lease / 5), partial(self._watchdog.renew, store))
+        every(PERIODIC_SECONDS, store.show_presence)
         if self._is_dedicated:
             every(PERIODIC_SECONDS, self._leave_with_parent)
             return

@@ -1,6 +1,7 @@
 """Whether Redis is set up to keep what it has been told."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from redis import ResponseError
@@ -15,7 +16,36 @@ NEARLY_FULL = 0.8
 def check(store: Store) -> list[Finding]:
     facts = _facts(store)
     sound = Finding("ok", "Redis writes every change to disk, and drops nothing when it is full.")
-    return list(judge(facts)) or [sound]
+    return [*(list(judge(facts)) or [sound]), *_of_failover(store, facts)]
+
+
+def _of_failover(store: Store, facts: Mapping[str, Any]) -> Iterator[Finding]:
+    sentinels, replicas = store.connection.sentinels, store.load().replicas
+    if "role" not in facts or (replicas and not _can_wait(store)):
+        yield Finding(
+            "warning",
+            "Redis does not allow INFO or WAIT, so no write waits for a replica.",
+            "Allow both, or a failover may lose runs and repeat side effects.",
+        )
+    elif replicas:
+        yield Finding("ok", f"Replicas: {replicas}. Submits and side effects wait for one.")
+    elif sentinels:
+        yield Finding(
+            "warning",
+            "No replica is connected. Work goes on, but nothing can take over from the primary.",
+            "Start the replica, and look in its log.",
+        )
+    elif store.settings.redis_url:
+        yield Finding("ok", "No replica is connected, so runs are safe as long as Redis's disk is.")
+    if sentinels and (fault := sentinels.quorum_fault()):
+        yield Finding("warning", f"The sentinels cannot fail over: {fault}", "Start the others.")
+
+
+def _can_wait(store: Store) -> bool:
+    with store.connection.reaching(), suppress(ResponseError):
+        store.connection.redis.wait(0, 1)
+        return True
+    return False
 
 
 def judge(facts: Mapping[str, Any]) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 -- uses: steps runs graph
 -- Takes a queued step under a lease, and counts the attempt.
--- In: run, step, skill, version, token, task, worker, lease_ms; process, if the skill can reconcile.
+-- In: run, step, skill, version, token, task, worker, presence, lease_ms; process, if the skill can reconcile.
 -- Out: the step's `snapshot` with the skills that are `paused`, or false.
 
 local run = args.run
@@ -15,7 +15,7 @@ if not is_replay then
   raise_format()
   release(run, step, KEEPING_SLOTS)
   step.state, step.token, step.task, step.worker = 'running', args.token, args.task, args.worker
-  step.started_at, step.progress = now, nil
+  step.started_at, step.progress, step.presence = now, nil, args.presence
   if not step.reconciling then
     step.tries, step.process, step.asks = step.tries + 1, args.process, nil
     if not step.gathering then step.attempts = step.attempts + 1 end

@@ -28,7 +28,8 @@ local key = {
   holds = prefix .. 'holds',        -- set: each "REASON SKILL" that holds steps
   paused = own(prefix .. 'paused'), -- string: skill -> {at, by}, as JSON
   needs = prefix .. 'needs',        -- set: each "QUEUE SKILL VERSION" that has blocked steps
-  sweeps = prefix .. 'sweeps',      -- hash: the `last` sweep, and `truce`, the end of the grace period
+  sweeps = prefix .. 'sweeps',      -- hash: the `last` sweep, `truce`, the end of the grace period, and since when they are `steady`
+  confirmed = prefix .. 'confirmed', -- string: a counter that replication.py writes before a `WAIT`
   workers = prefix .. 'workers',    -- hash: worker -> its `WorkerInfo`
   alive = prefix .. 'alive',        -- zset: worker, by when its heartbeat lapses
   files = prefix .. 'files',        -- zset: each stored file's hash, by when to review it
@@ -60,6 +61,9 @@ function key.signals(id) return key.run(id) .. ':signals' end
 function key.listeners(id, name) return key.run(id) .. ':listeners:' .. name end
 -- set, expiring: ref of each step whose lost attempt may still have a process on that machine
 function key.unproven(host) return prefix .. 'unproven:' .. host end
+-- channel, to which a worker subscribes; and a string, expiring: the server on which it last
+-- did, and since when it has been absent
+function key.presence(id) return prefix .. 'present:' .. id end
 -- list: log lines
 function key.log(id) return key.run(id) .. ':log' end
 -- list: what people and tokens have done to it since it was submitted

@@ -71,7 +71,7 @@ local function release(run, step, keeps_slots)
     step.reason = nil
   end
   step.waits_for, step.due_at, step.signal_name = nil, nil, nil
-  step.passed, step.priority, step.line, step.held_by = nil, nil, nil, nil
+  step.passed, step.priority, step.line, step.held_by, step.presence = nil, nil, nil, nil, nil
 end
 
 local function lease_end(run, step) return redis.call('ZSCORE', key.leases, ref_of(run, step)) or now end

@@ -41,6 +41,8 @@ end
 
 local first_due = tonumber(redis.call('ZRANGE', own(key.sleepers), 0, 0, 'WITHSCORES')[2]) or now
 
+local replication = redis.pcall('INFO', 'replication')
+
 return answer({
   queues = queues,
   holds = held,
@@ -49,5 +51,6 @@ return answer({
   retrying = count(key.timers),
   sleeping = redis.call('ZCARD', key.sleepers) + (project ~= '' and redis.call('ZCARD', own(key.sleepers)) or 0),
   overdue_ms = math.max(0, now - first_due),
+  replicas = select(2, string.gsub(type(replication) == 'string' and replication or '', 'state=online', '')),
   dead_letters = count(key.dead),
 })
