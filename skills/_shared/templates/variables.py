@@ -30,9 +30,6 @@ def variables_of(minutes: Minutes) -> Json:
         for place, topic in enumerate(minutes.topics)
     ]
     by_topic = len(topics) > 1 or (bool(topics) and "topics" in minutes.rewritten)
-    is_told_below = minutes.summary_repeats_topics and (
-        len(topics) == 1 or "summary" not in minutes.rewritten
-    )
     # A guessed name keeps its label here, so that a reader can check it in the transcript.
     attendees = (words.aside.format(names[s], s) if s in names else s for s in minutes.speakers)
     return {
@@ -43,7 +40,7 @@ def variables_of(minutes: Minutes) -> Json:
         "speakers": [one_line(names.get(label, label)) for label in minutes.speakers],
         "attendees": one_line(words.comma.join(attendees)),
         "summary": _lines(minutes.summary),
-        "overview": "" if by_topic and is_told_below else _lines(minutes.summary),
+        "overview": "" if by_topic and minutes.summary_repeats_topics else _lines(minutes.summary),
         "topics": topics,
         "by_topic": by_topic,
         "decisions": decisions,

@@ -135,7 +135,7 @@ TOPICS = [
     {"title": "Transport", "summary": "A van is needed.", "start": 3600},
 ]
 BY_TOPIC = {
-    "summary": "It is signed. A van is needed.",
+    "summary": "The lease came first. It is signed. A van is needed.",
     "topics": TOPICS,
     "decisions": [MEETING["decisions"][0] | {"topic": 0}, {"text": "Keep the desks", "topic": 7}],
     "likely_decisions": [{"text": "Paint it green", "topic": 0}],
@@ -167,6 +167,11 @@ def test_likely_decisions_are_in_the_output_alone_and_no_decision_is_said(templa
     for text in documents(output, files):
         assert "green" not in text and "No decisions" in text
         assert ("Book the van" in text) == (template != "decisions_only")
+
+
+def test_a_summary_that_a_person_wrote_is_shown_above_the_topics():
+    output, _ = render(**BY_TOPIC, rewritten=["summary"])
+    assert "The lease came first." in output["message"]
 
 
 def test_one_topic_has_no_heading():

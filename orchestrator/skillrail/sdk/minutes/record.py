@@ -72,9 +72,12 @@ class Minutes(BaseModel):
 
     @property
     def summary_repeats_topics(self) -> bool:
-        told = "".join(f"{topic.title}\n{topic.summary}\n" for topic in self.topics)
-        sentences = _SENTENCE_END.split(self.summary or "")
-        return all(sentence.strip() in told for sentence in sentences)
+        """A draft's summary is made of its topics' sentences, and of a few that join them."""
+        told = "\n".join(topic.summary for topic in self.topics)
+        if "summary" in self.rewritten:
+            return told == self.summary
+        sentences = [*filter(None, map(str.strip, _SENTENCE_END.split(self.summary or "")))]
+        return 3 * sum(sentence in told for sentence in sentences) >= len(sentences)
 
 
 def wording_of(part: Topic | Decision | ActionItem) -> str:

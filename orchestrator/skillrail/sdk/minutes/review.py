@@ -31,8 +31,7 @@ def carry_over(before: Minutes, minutes: Minutes) -> None:
     """In place: the summary follows the topics or the reverse, and deadlines follow the date."""
     has_new_summary = minutes.summary != before.summary
     has_new_topics = _told(minutes.topics) != _told(before.topics)
-    is_stale = len(minutes.topics) == 1 or not minutes.summary_repeats_topics
-    if has_new_topics and not has_new_summary and before.summary_repeats_topics and is_stale:
+    if has_new_topics and not has_new_summary and before.summary_repeats_topics:
         minutes.summary = "\n".join(topic.summary for topic in minutes.topics if topic.summary)
     if has_new_summary and not has_new_topics and len(minutes.topics) == 1:
         minutes.topics[0].summary = minutes.summary or ""
