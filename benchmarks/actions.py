@@ -7,12 +7,12 @@ SKILLRAIL_LLM__BASE_URL=... SKILLRAIL_LLM__MODEL=... python -m benchmarks.action
 import argparse
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 
 from benchmarks.actions_scoring import Json, Result, score_spoken, score_written
-from benchmarks.reference import reference_set
+from benchmarks.reference import reference_meetings, reference_set
 from skillrail.settings import load_settings
 from skillrail.testing import run_skill
 from training.corpus import read_meetings
@@ -20,11 +20,7 @@ from training.corpus import read_meetings
 SKILL = Path(__file__).resolve().parents[1] / "skills" / "extract_actions"
 
 
-def reference_meetings(name: str) -> list[Json]:
-    return [json.loads(path.read_bytes()) for path in sorted(reference_set(name).glob("*.json"))]
-
-
-SETS: dict[str, Callable[[], list[Json]]] = {
+SETS: dict[str, Callable[[], Sequence[Json]]] = {
     "held-out": lambda: list(read_meetings("held_out")),
     "meetings": lambda: reference_meetings("meetings"),
     "ami": lambda: reference_meetings("ami/dev"),

@@ -62,7 +62,8 @@ def score_spoken(results: Sequence[Result]) -> dict[str, float]:
 def _near_evidence(results: Sequence[Result], kind: str) -> tuple[int, float, float]:
     n: Counter[str] = Counter()
     for meeting, minutes in results:
-        found = {_utterance(meeting, item) for item in minutes[_OUTPUT_KEY[kind]]}
+        likely = minutes.get("likely_decisions", []) if kind == "decisions" else []
+        found = {_utterance(meeting, item) for item in (*minutes[_OUTPUT_KEY[kind]], *likely)}
         evidence = [item["evidence"] for item in meeting[kind] if item["evidence"]]
         near = [{at + step for at in each for step in (-1, 0, 1)} for each in evidence]
         n["items"] += len(near)

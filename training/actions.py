@@ -1,20 +1,17 @@
-"""Trains the model behind the extractive draft: `python -m training.actions`."""
+"""Trains the model that finds tasks: `python -m training.actions`."""
 
-import json
 import random
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from _shared.segments import Segment
-from benchmarks.reference import reference_set
+from benchmarks.reference import reference_meetings
 from extract_actions.draft.features import (
     Matrix,
     context,
@@ -30,6 +27,7 @@ from extract_actions.draft.sentences import Act, Piece, Sentence, read_sentence,
 from extract_actions.speech import fluent
 
 from .corpus import Meeting, read_examples, read_meetings
+from .weights import Vectors, save
 
 WRITTEN = ("english", "chinese")
 FOLDS = 4
@@ -48,11 +46,6 @@ class Labelled:
 
 #: Features, label and weight.
 Example = tuple[set[str], Act, float]
-
-
-def read_ami(split: str) -> list[Meeting]:
-    paths = sorted(reference_set(f"ami/{split}").glob("*.json"))
-    return [json.loads(path.read_bytes()) for path in paths]
 
 
 def common_words(meetings: Sequence[Meeting]) -> frozenset[str]:
@@ -98,18 +91,6 @@ def lone_examples(common: Collection[str], ami: Sequence[Labelled]) -> list[Exam
     return examples + [(wording(sentence), Act.NOTHING, CHATTER_WEIGHT) for sentence in sampled]
 
 
-class Vectors:
-    """TF-IDF rows for sets of features, as `Linear.scores` reads them."""
-
-    def __init__(self, samples: Iterable[set[str]], fewest: int) -> None:
-        self._tfidf = TfidfVectorizer(analyzer=list, min_df=fewest)
-        self.rows = self._tfidf.fit_transform(samples)
-
-    def linear(self, weights: Matrix) -> Linear:
-        features = list(self._tfidf.get_feature_names_out())
-        return Linear(features, np.column_stack([self._tfidf.idf_, weights]))
-
-
 def fit_alone(meetings: Sequence[Labelled], lone: Sequence[Example]) -> tuple[Linear, Matrix]:
     said = [
         (wording(s), a, 1.0) for m in meetings for s, a in zip(m.sentences, m.acts, strict=True)
@@ -142,48 +123,30 @@ def fit_unscripted(ami: Sequence[Labelled]) -> tuple[Linear, Linear, Linear, Mat
     blocks = [own.rows, near.rows * NEIGHBOUR_WEIGHT, far.rows * NEIGHBOUR_WEIGHT, where]
     rows = sparse.hstack(blocks).tocsr()
     acts = np.concatenate([meeting.acts for meeting in ami])
-    columns, bias = [], []
-    for labels in (acts == Act.TASK, acts == Act.DECISION):
-        # The neighbour of a labelled sentence is often its other half, so it is no counterexample.
-        clear = labels | ~(np.roll(labels, 1) | np.roll(labels, -1))
-        model = LogisticRegression(C=0.75, class_weight="balanced", solver="liblinear", tol=1e-3)
-        model.fit(rows[clear], labels[clear])
-        columns.append(model.coef_[0])
-        bias.append(model.intercept_[0])
+    labels = acts == Act.TASK
+    # The neighbour of a labelled sentence is often its other half, so it is no counterexample.
+    clear = labels | ~(np.roll(labels, 1) | np.roll(labels, -1))
+    model = LogisticRegression(C=0.75, class_weight="balanced", solver="liblinear", tol=1e-3)
+    model.fit(rows[clear], labels[clear])
     edges = np.cumsum([block.shape[1] for block in blocks[:-1]])
-    by_own, by_near, by_far, by_place = np.split(np.column_stack(columns), edges)
+    by_own, by_near, by_far, by_place = np.split(model.coef_.T, edges)
     return (
         own.linear(by_own),
         near.linear(by_near * NEIGHBOUR_WEIGHT),
         far.linear(by_far * NEIGHBOUR_WEIGHT),
-        by_place + bias,  # a sentence's bands sum to one, so they can carry the bias
+        by_place + model.intercept_,  # a sentence's bands sum to one, so they can carry the bias
     )
 
 
 def main() -> None:
-    written, spoken = read_meetings(*WRITTEN), read_ami("train")
+    written, spoken = read_meetings(*WRITTEN), reference_meetings("ami/train")
     common = common_words([*written, *spoken])
     meetings, ami = ([label(meeting, common) for meeting in each] for each in (written, spoken))
     lone = lone_examples(common, ami)
     in_context = fit_in_context(meetings, lone)
     alone, bias = fit_alone(meetings, lone)
     own, near, far, place = fit_unscripted(ami)
-    save(Model(alone, bias, in_context, own, near, far, place, common))
-
-
-def save(model: Model) -> None:
-    """In the form that `load_model` reads."""
-    arrays: dict[str, Any] = {}
-    for name, part in vars(model).items():
-        if isinstance(part, Linear):
-            arrays[f"{name}.features"], part = _packed(part.features), part.table
-        is_words = isinstance(part, frozenset)
-        arrays[name] = _packed(sorted(part)) if is_words else part.astype(np.float16)
-    np.savez_compressed(WEIGHTS, **arrays)
-
-
-def _packed(lines: Sequence[str]) -> Any:
-    return np.frombuffer("\n".join(lines).encode(), np.uint8)
+    save(Model(alone, bias, in_context, own, near, far, place, common), WEIGHTS)
 
 
 if __name__ == "__main__":

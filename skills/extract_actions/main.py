@@ -1,4 +1,4 @@
-"""Finds a meeting's summary, decisions and action items."""
+"""Finds a meeting's topics, summary, decisions and action items."""
 
 import datetime
 import re
@@ -11,7 +11,8 @@ from _shared.segments import Segment
 from _shared.spoken_language import language_of
 from skillrail import Context, DataError, SkillError, TransientError
 
-from .draft import draft_minutes, guess_names
+from .draft import draft_minutes
+from .draft.talk import read_talk
 from .prompted import prompted_minutes
 from .speech import without_markers
 
@@ -29,11 +30,12 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
     segments = _spoken(params.segments)
     day = params.date or ctx.today
     language = _language(params.language, segments)
+    talk = read_talk(segments, day, params.agenda)
     minutes: Minutes | None = None
     method: dict[str, Any] = {"method": "extractive"}
     if ctx.llm:
         try:
-            minutes = prompted_minutes(segments, day, language, ctx.llm, ctx)
+            minutes = prompted_minutes(talk, day, language, ctx.llm, ctx)
             method = {"method": "llm"}
         except (TransientError, DataError, SkillError) as error:
             ctx.degrade(f"The minutes are an extractive draft. {error.message} {error.suggestion}")
@@ -44,8 +46,8 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
         "language": language,
         **method,
         "speakers": list(dict.fromkeys(s.speaker for s in segments if s.speaker)),
-        "guessed_names": guess_names(segments, day),
-        **(minutes or draft_minutes(segments, day)).model_dump(mode="json"),
+        "guessed_names": talk.voices.names,
+        **(minutes or draft_minutes(talk)).model_dump(mode="json"),
     }
 
 

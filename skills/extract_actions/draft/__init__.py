@@ -1,54 +1,63 @@
-"""Minutes with no language model: a small trained model marks sentences, and code follows them."""
+"""Minutes with no language model: small trained models mark sentences, and code follows them."""
 
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Mapping
 
-from _shared.minutes import ActionItem, Minutes, Topic
-from _shared.segments import Segment
+from _shared.minutes import ActionItem, Decision, Minutes
 
-from ..people import is_numbered
-from .decisions import decisions_in
+from .decisions import find_decisions, is_brisk, wording_of
+from .likely import likely_decisions
 from .links import Thread
-from .model import Model, load_model
-from .names import Names
+from .model import load_model
+from .overview import overview
 from .phrasing import in_third_person, task_of
-from .sentences import Sentence, read_sentences
-from .summary import recurring_terms, summarise
+from .scorers import Scorers, load_scorers
+from .summary import Summariser, paragraph
+from .talk import Talk
 from .threads import follow
-from .voices import Voices
 
 
-def draft_minutes(segments: Sequence[Segment], today: date, model: Model | None = None) -> Minutes:
-    model = model or load_model()
-    sentences = read_sentences(segments, today, Names(segments, model.common))
-    if not sentences:  # nothing but "um"
-        said = segments[0].text
-        topic = Topic(title=said, summary=said, quote=said, start=segments[0].start)
-        return Minutes(summary=said, topics=[topic], decisions=[], action_items=[])
-    readings = model.read(sentences)
-    voices = Voices(sentences)
-    acts, threads = [reading.act for reading in readings], follow(sentences, readings, voices)
-    summary, first = summarise(sentences, acts, voices.names), sentences[0].source
-    title = ", ".join(recurring_terms(sentences)[:2]).capitalize() or sentences[0].text
+def draft_minutes(talk: Talk, scorers: Scorers | None = None) -> Minutes:
+    sentences, parts, scorers = talk.sentences, talk.outline.parts, scorers or load_scorers()
+    readings = load_model().read(sentences)
+    acts, decided = [reading.act for reading in readings], find_decisions(sentences, readings)
+    likely = list(decided.doubtful)
+    if not is_brisk(sentences, acts):
+        likely += likely_decisions(
+            sentences, scorers, {*decided.plain, *decided.withdrawn, *likely}
+        )
+    summariser = Summariser(talk, acts, decided, scorers)
+    points = [summariser.points(part) for part in parts]
+    summary = overview(talk, points)
+    summaries = map(paragraph, points) if parts[1:] else [summary]
+    threads = follow(sentences, readings, talk.voices)
     return Minutes(
         summary=summary,
-        topics=[Topic(title=title, summary=summary, quote=first.text, start=first.segment.start)],
-        decisions=decisions_in(sentences, acts),
-        action_items=[_action_item(thread, sentences, voices) for thread in threads],
+        topics=[part.topic(each) for part, each in zip(parts, summaries, strict=True)],
+        decisions=_decisions(decided.plain, talk),
+        likely_decisions=_decisions({at: wording_of(sentences[at]) for at in likely}, talk),
+        action_items=[_action_item(thread, talk) for thread in threads],
+        not_discussed=talk.outline.not_discussed,
     )
 
 
-def guess_names(segments: Sequence[Segment], today: date) -> dict[str, str]:
-    """Names for labels such as "Speaker 2", from how the speakers call each other."""
-    if not any(segment.speaker and is_numbered(segment.speaker) for segment in segments):
-        return {}
-    return Voices(read_sentences(segments, today, Names(segments, load_model().common))).names
+def _decisions(wordings: Mapping[int, str], talk: Talk) -> list[Decision]:
+    return [
+        Decision(
+            text=wordings[at],
+            quote=talk.sentences[at].source.text,
+            speaker=talk.sentences[at].speaker,
+            start=talk.sentences[at].source.segment.start,
+            topic=talk.outline.topic_of(at),
+        )
+        for at in sorted(wordings)
+    ]
 
 
-def _action_item(thread: Thread, sentences: Sequence[Sentence], voices: Voices) -> ActionItem:
+def _action_item(thread: Thread, talk: Talk) -> ActionItem:
     owned = (clause for clause in thread.clauses if clause.doer and clause.topics)
-    source = next(owned, thread.clauses[0]).sentence.source
-    task, asker = task_of(thread.clauses, sentences), voices.speaker(thread.clauses[0].at)
+    first = thread.clauses[0]
+    source = next(owned, first).sentence.source
+    task, asker = task_of(thread.clauses, talk.sentences), talk.voices.speaker(first.at)
     return ActionItem(
         owner=thread.owner,
         task=in_third_person(task, asker) if asker and asker != thread.owner else task,
@@ -57,5 +66,5 @@ def _action_item(thread: Thread, sentences: Sequence[Sentence], voices: Voices) 
         quote=source.text,
         speaker=source.segment.speaker,
         start=source.segment.start,
-        topic=0,
+        topic=talk.outline.topic_of(first.at),
     )

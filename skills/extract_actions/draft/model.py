@@ -18,13 +18,13 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 _RAMBLING, _BRISK = 0.015, 0.05
 #: The chance that an act needs in each. In loose talk, "I'll draw it here" far outnumbers tasks.
 _BAR_RAMBLING, _BAR_BRISK = 0.85, 0.42
-_DECISION_DISCOUNT = 0.07
+_BAR_DECISION, _SURE_DECISION = 0.35, 0.7
 #: Under this, a sentence raises a task only if it names owner and date, or is taken up.
 _SURE = 0.58
 #: The context's model has seen far fewer examples, so it does not get the whole say.
 _TRUST_IN_CONTEXT = 0.65
-#: The score that the model of unscripted speech needs for a task, and for a decision.
-_BARS_UNSCRIPTED = (0.05, 0.6)
+#: The score that the model of unscripted speech needs for a task.
+_BAR_UNSCRIPTED = 0.05
 _OWN_SCALE = 0.35
 #: That model knows only English meetings of at least this many sentences.
 _SHORTEST_UNSCRIPTED = 80
@@ -75,9 +75,8 @@ class Model:
         readings = [_likeliest(row, bar) for row in chances]
         english = sum(sentence.text.isascii() for sentence in sentences)
         if density < _BRISK and english >= _SHORTEST_UNSCRIPTED:
-            found = self._unscripted(sentences)
-            for at in np.flatnonzero(found.any(axis=1)):
-                readings[at] = Reading(Act.TASK if found[at, 0] else Act.DECISION)
+            for at in np.flatnonzero(self._unscripted(sentences)[:, 0]):
+                readings[at] = Reading(Act.TASK)
         return readings
 
     def _unscripted(self, sentences: Sequence[Sentence]) -> NDArray[np.bool_]:
@@ -88,23 +87,29 @@ class Model:
             + places(len(sentences)) @ self.place
         )
         # Groups differ in how plainly they speak, so each meeting partly sets its own scale.
-        found: NDArray[np.bool_] = scores - _OWN_SCALE * scores.max(axis=0) > _BARS_UNSCRIPTED
+        found: NDArray[np.bool_] = scores - _OWN_SCALE * scores.max(axis=0) > _BAR_UNSCRIPTED
         return found
 
 
 @cache
 def load_model() -> Model:
-    with np.load(WEIGHTS) as saved:
+    return Model(**read_weights(WEIGHTS))
+
+
+def read_weights(path: Path) -> dict[str, Any]:
+    """Each part by its name: a `Linear`, a matrix, or a set of words."""
+    with np.load(path) as saved:
 
         def lines(name: str) -> list[str]:
             return bytes(saved[name]).decode().split("\n")
 
         def part(name: str) -> Any:
+            if saved[name].dtype == np.uint8:
+                return frozenset(lines(name))
             weights, features = saved[name].astype(float), f"{name}.features"
             return Linear(lines(features), weights) if features in saved else weights
 
-        names = (name for name in saved if name != "common" and "." not in name)
-        return Model(**{name: part(name) for name in names}, common=frozenset(lines("common")))
+        return {name: part(name) for name in saved if "." not in name}
 
 
 def softmax(scores: Matrix) -> Matrix:
@@ -116,7 +121,9 @@ def softmax(scores: Matrix) -> Matrix:
 def _likeliest(chances: Matrix, bar: float) -> Reading:
     act = Act(1 + int(chances[1:].argmax()))
     if act is Act.DECISION:
-        return Reading(act if chances[act] >= bar - _DECISION_DISCOUNT else Act.NOTHING)
+        if chances[act] < _BAR_DECISION:
+            return Reading(Act.NOTHING)
+        return Reading(act, is_sure=bool(chances[act] >= _SURE_DECISION))
     # That a sentence concerns some task can be sure while what it does to the task is not.
     chance = (chances[Act.TASK : Act.DECISION].sum() + chances[act]) / 2
     if chance < (bar if act in (Act.TASK, Act.RECAP) else _BAR_BRISK):

@@ -13,6 +13,7 @@ from ..deadlines import Kind, Time, find_times
 from ..people import Mention
 from ..speech import HAN, fluent
 from .names import Names
+from .tagging import Token, tag
 from .words import Word, read_words, topic_words
 
 #: Unpunctuated speech is cut, and joined, to about this many characters.
@@ -57,6 +58,8 @@ class Piece:
 
     segment: Segment
     text: str
+    #: Where it starts in the segment's text.
+    offset: int = 0
 
 
 @dataclass
@@ -89,6 +92,15 @@ class Sentence:
     @cached_property
     def topics(self) -> set[str]:
         return topic_words(self.words)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tag(self.text)
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """Those of its nouns, verbs and adjectives."""
+        return [token.stem for token in self.tokens if token.is_content]
 
     def has(self, *kinds: str) -> bool:
         return any(word.kind in kinds for word in self.words)
@@ -127,8 +139,10 @@ def _joined(segments: Sequence[Segment]) -> Iterator[list[Piece]]:
     punctuated = sum(not _OPEN_END.search(s.text.strip()) for s in segments) > len(segments) / 6
     group: list[Piece] = []
     for segment in segments:
+        end = 0
         for number, text in enumerate(_split(segment.text)):
-            piece = Piece(segment, text)
+            piece = Piece(segment, text, segment.text.index(text, end))
+            end = piece.offset + len(text)
             if group and not (number == 0 and punctuated and _runs_on(group, piece)):
                 yield group
                 group = []

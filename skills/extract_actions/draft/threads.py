@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..deadlines import Kind
 from .clauses import Clause, assignments
+from .handovers import handover
 from .links import Links, Thread
 from .owners import Role
 from .sentences import Act, Reading, Sentence
@@ -38,6 +39,9 @@ def follow(
     links = Links(sentences)
     threads: list[Thread] = []
     for at, reading in enumerate(readings):
+        if handed := handover(at, sentences, voices.speaker(at), threads[-_OPEN_THREADS:]):
+            _hand_over(*handed, Clause(sentences[at], at, sentences[at].words))
+            continue
         if reading.act in (Act.NOTHING, Act.DECISION) or _only_enquires(sentences[at]):
             continue
         clauses = assignments(sentences[at], at, reading.act)
@@ -55,6 +59,12 @@ def follow(
                 thread.confirmed = _stands_alone(clause, reading, sure)
                 threads.append(thread)
     return [thread for thread in threads if thread.confirmed and not thread.cancelled]
+
+
+def _hand_over(thread: Thread, owner: str, clause: Clause) -> None:
+    thread.owner, thread.owner_is_sure, thread.declined = owner, True, False
+    thread.deadline = clause.deadline or thread.deadline
+    thread.confirmed, thread.last = True, clause
 
 
 def _only_enquires(sentence: Sentence) -> bool:

@@ -1,4 +1,4 @@
-"""Minutes by the configured language model, a chunk at a time, with every claim checked."""
+"""Minutes by the configured language model, a topic at a time, with every claim checked."""
 
 import hashlib
 import json
@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from _shared.minutes import Minutes, Topic
+from _shared.minutes import Decision, Minutes
 from _shared.segments import Segment
 from skillrail import Context, DataError
 
+from ..draft.talk import Talk
 from .evidence import Evidence
 from .ledger import Ledger
 from .prompts import Findings, Summary, findings_prompt, summary_prompt, tagged
-from .turns import Line, as_data, chunks, transcript_lines
+from .turns import Line, as_data, by_topic, chunks, transcript_lines
 
 if TYPE_CHECKING:
     from skillrail import Llm
@@ -24,24 +25,30 @@ _TRANSCRIPT_SHARE, _EARLIER_SHARE = 0.5, 0.12
 _LARGEST_CHUNK = 12_000
 #: Halving a chunk below this many tokens would leave the model nothing to go on.
 _SMALLEST_CHUNK = 40
+_LONGEST_TITLE = 80
 
 
-def prompted_minutes(
-    segments: Sequence[Segment], today: date, language: str, llm: "Llm", ctx: Context
-) -> Minutes:
+def prompted_minutes(talk: Talk, today: date, language: str, llm: "Llm", ctx: Context) -> Minutes:
+    segments, spans = by_topic(talk)
     reader = _Reader(segments, today, language, llm, ctx)
-    lines = transcript_lines(segments, today, llm.tokens, longest=min(reader.size // 6, 200))
-    parts = list(chunks(lines, reader.size))
-    for done, part in enumerate(parts):
-        ctx.progress(done, len(parts))
-        reader.read(part)
-    ctx.progress(len(parts), len(parts))
-    summary, first = reader.summary(), segments[0]
+    topics = []
+    for number, (part, span) in enumerate(zip(talk.outline.parts, spans, strict=True)):
+        ctx.progress(number, len(spans))
+        lines = transcript_lines(segments, span, today, llm.tokens, min(reader.size // 6, 200))
+        found = [
+            each for chunk in chunks(lines, reader.size) for each in reader.read(chunk, number)
+        ]
+        title = next((each.title for each in found if 0 < len(each.title) <= _LONGEST_TITLE), "")
+        summary = reader.summary([each.summary for each in found], sentences=4)
+        topics.append(part.topic(summary, title))
+    ctx.progress(len(spans), len(spans))
     return Minutes(
-        summary=summary,
-        topics=[Topic(title=summary[:60], summary=summary, quote=first.text, start=first.start)],
-        decisions=reader.ledger.decisions(),
-        action_items=list(reader.ledger.actions().values()),
+        summary=reader.summary([topic.summary for topic in topics], sentences=8),
+        topics=topics,
+        decisions=reader.ledger.decisions(doubtful=False),
+        likely_decisions=reader.ledger.decisions(doubtful=True),
+        action_items=reader.ledger.actions(),
+        not_discussed=talk.outline.not_discussed,
     )
 
 
@@ -56,7 +63,7 @@ class _Reader:
         self._room = llm.context_tokens - llm.tokens(self._system + schema)
         self.size = min(max(int(self._room * _TRANSCRIPT_SHARE), _SMALLEST_CHUNK), _LARGEST_CHUNK)
 
-    def read(self, lines: Sequence[Line]) -> None:
+    def read(self, lines: Sequence[Line], topic: int) -> list[Findings]:
         earlier = self._earlier()
         user = tagged("earlier", list(earlier.values()))
         user += tagged("transcript", [line.text for line in lines])
@@ -68,31 +75,33 @@ class _Reader:
         )
         if found is None:
             self._ctx.log.warning("A chunk or its reply did not fit; splitting it.", tokens=size)
-            for half in chunks(lines, int(size * 0.6)):
-                self.read(half)
-        else:
-            among = range(lines[0].segments.start, lines[-1].segments.stop)
-            self.ledger.add(Findings.model_validate(found), among, set(earlier))
+            halves = chunks(lines, int(size * 0.6))
+            return [each for half in halves for each in self.read(half, topic)]
+        findings = Findings.model_validate(found)
+        among = range(lines[0].segments.start, lines[-1].segments.stop)
+        self.ledger.add(findings, among, set(earlier), topic)
+        return [findings]
 
-    def summary(self) -> str:
-        """The chunks' summaries, condensed in groups that fit, until one is left."""
-        notes = list(dict.fromkeys(self.ledger.summaries))
+    def summary(self, notes: list[str], sentences: int) -> str:
+        """The notes, condensed in groups that fit, until one is left."""
+        notes = list(dict.fromkeys(notes))
         while len(notes) > 1:
             groups: list[list[str]] = [[]]
             for note in notes:
                 if self._llm.tokens("\n".join([*groups[-1], note])) > self.size and groups[-1]:
                     groups.append([])
                 groups[-1].append(note)
-            condensed = [note for group in groups for note in self._condensed(group)]
+            condensed = [note for group in groups for note in self._condensed(group, sentences)]
             if len(condensed) == len(notes):  # nothing is cut to make it fit
                 break
             notes = condensed
         return "\n".join(notes)
 
-    def _condensed(self, notes: list[str]) -> list[str]:
+    def _condensed(self, notes: list[str], sentences: int) -> list[str]:
         if len(notes) == 1:
             return notes
-        system, user = summary_prompt(self._language), tagged("notes", list(map(as_data, notes)))
+        system = summary_prompt(self._language, sentences)
+        user = tagged("notes", list(map(as_data, notes)))
         try:
             found = self._once(user, lambda: self._llm.json(system, user, Summary), can_split=False)
         except DataError as error:  # a longer summary is no reason to lose the minutes
@@ -101,12 +110,15 @@ class _Reader:
         return [found["summary"]]
 
     def _earlier(self) -> dict[int, str]:
-        """As many of the latest tasks as fit, so that a later chunk can change or cancel them."""
+        """As many of the latest items as fit, so that a later chunk can change or cancel them."""
         shown: dict[int, str] = {}
         room = self._room * _EARLIER_SHARE
-        for number, item in reversed(self.ledger.actions().items()):
-            details = filter(None, (item.owner, item.task, item.deadline_text))
-            line = as_data(f"{number}. {' | '.join(details)}")
+        for number, item in reversed(self.ledger.standing().items()):
+            if isinstance(item, Decision):
+                details: Sequence[str | None] = ("decided", item.text)
+            else:
+                details = (item.owner, item.task, item.deadline_text)
+            line = as_data(f"{number}. {' | '.join(filter(None, details))}")
             if (room := room - self._llm.tokens(line)) < 0:
                 break
             shown[number] = line

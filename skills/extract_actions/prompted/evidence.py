@@ -15,6 +15,8 @@ from .turns import DATE_NOTE
 
 #: A shorter quote, in bytes of letters, is found anywhere and so proves nothing.
 _SHORTEST_QUOTE = 6
+#: How many characters around a quote can bear on it.
+_CONTEXT = 400
 _NOBODY = re.compile(
     r"i|me|you|we|us|he|she|they|someone|somebody|null|none|unknown|n/?a|tbd|[我你他她]们?|无|待定|未知"
 )
@@ -65,7 +67,25 @@ class Evidence:
         """The fields with which an item points at the transcript."""
         segment = self.segments[quote.at]
         words = segment.text[quote.start : quote.end]
-        return {"quote": words, "speaker": segment.speaker, "start": segment.start, "topic": 0}
+        return {"quote": words, "speaker": segment.speaker, "start": segment.start}
+
+    def sentence(self, quote: Quote) -> str:
+        """The quote's whole sentence, where a model may have left an "if" or a "not"."""
+        text = self.segments[quote.at].text
+        before = re.split(r"[.!?] |[。！？]", text[max(0, quote.start - _CONTEXT) : quote.start])[
+            -1
+        ]
+        after = re.match(r"[^.!?。！？]*.?", text[quote.end - 1 : quote.end + _CONTEXT])
+        return before + text[quote.start : quote.end - 1] + (after[0] if after else "")
+
+    def before(self, quote: Quote) -> str:
+        said = [segment.text for segment in self.segments[max(0, quote.at - 4) : quote.at]]
+        return " ".join([*said, self.segments[quote.at].text[: quote.start]])[-_CONTEXT:]
+
+    def after(self, quote: Quote) -> list[str]:
+        """The rest of its segment, and the next few."""
+        said = [segment.text for segment in self.segments[quote.at + 1 : quote.at + 3]]
+        return [text[:_CONTEXT] for text in (self.segments[quote.at].text[quote.end :], *said)]
 
     def owner(self, claimed: str | None) -> str | None:
         """A speaker's label, a name that someone says, or None."""

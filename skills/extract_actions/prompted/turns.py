@@ -1,13 +1,16 @@
 """The transcript as a language model gets it: in turns, without markers, with dates resolved."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 from _shared.segments import Segment
 
 from ..deadlines import Kind, find_times
+from ..draft.talk import Talk
 from ..speech import without_markers
 
 #: One speaker's segments are one turn when no more than this lies between them.
@@ -27,12 +30,34 @@ class Line:
     segments: range
 
 
+def by_topic(talk: Talk) -> tuple[list[Segment], list[range]]:
+    """The segments, cut where a topic begins inside one, and the indexes of each topic's."""
+    cuts: dict[int, list[int]] = defaultdict(list)
+    for part in talk.outline.parts[1:]:
+        first = talk.sentences[part.span.start].pieces[0]
+        cuts[id(first.segment)].append(first.offset)
+    segments: list[Segment] = []
+    starts = [0]
+    for segment in talk.segments:
+        edges = [0, *cuts[id(segment)], len(segment.text)]
+        for number, (start, end) in enumerate(pairwise(edges)):
+            starts += [len(segments)] * bool(number)
+            if text := segment.text[start:end].strip():
+                segments.append(segment.model_copy(update={"text": text}))
+    return segments, list(map(range, starts, [*starts[1:], len(segments)]))
+
+
 def transcript_lines(
-    segments: Sequence[Segment], today: date, tokens: Callable[[str], int], longest: int
+    segments: Sequence[Segment],
+    span: range,
+    today: date,
+    tokens: Callable[[str], int],
+    longest: int,
 ) -> list[Line]:
     """A line for each turn, or several where a turn is over `longest` tokens."""
     lines: list[Line] = []
-    for at, segment in enumerate(segments):
+    for at in span:
+        segment = segments[at]
         for number, part in enumerate(_parts(segment.text, today)):
             continues = number > 0 or (at > 0 and _same_turn(segments[at - 1], segment))
             if continues and lines and lines[-1].tokens + tokens(part) <= longest:

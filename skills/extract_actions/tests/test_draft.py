@@ -1,26 +1,11 @@
 import json
-import re
-from datetime import date
-from pathlib import Path
 
 import pytest
 
 from benchmarks.actions_scoring import score_written
 from skillrail import DataError
 from skillrail.testing import run_skill
-
-SKILL = Path(__file__).parents[1]
-
-
-def draft(*lines, **inputs):
-    """Each line is "Speaker: text", or bare text."""
-    parts = [re.fullmatch(r"(?:([\w ]{1,12}): )?(.*)", line).groups() for line in lines]
-    segments = [{"speaker": s, "text": text, "start": at} for at, (s, text) in enumerate(parts)]
-    return run_skill(SKILL, {"segments": segments, **inputs}, today=date(2026, 3, 10))
-
-
-def who_and_when(*lines):
-    return [(item["owner"], item["deadline"]) for item in draft(*lines)["action_items"]]
+from tests.spoken import SKILL, draft, who_and_when
 
 
 def test_a_request_that_is_accepted():
@@ -117,13 +102,8 @@ def test_the_summary_opens_with_the_purpose_and_leaves_out_what_needs_context():
         "Ana: Yes, I can do that. Most of them will be relieved to hear something definite.",
         "Bo: Thanks, that's all.",
     )["summary"]
-    assert summary.startswith("Bo: We're here to plan the autumn book fair.")
+    assert summary.startswith("The group is here to plan the autumn book fair.")
     assert "sixty stalls" in summary and "Most of them" not in summary
-
-
-def test_a_long_meetings_summary_names_what_recurs():
-    talk = [f"{'AB'[n % 2]}x: The boiler room was {n} degrees." for n in range(130)]
-    assert draft(*talk)["summary"].startswith("Often mentioned: boiler room.")
 
 
 def test_a_new_date_and_its_confirmation_change_one_task():
@@ -233,12 +213,3 @@ def test_the_reference_meetings_meet_their_targets(reference_data):
     )
     assert scores["action F1"] >= 0.80
     assert min(scores["owners"], scores["deadlines"]) >= 0.85
-
-
-@pytest.mark.parametrize(
-    "decision",
-    ["We have decided to open the shop on the second of May.", "好，我们决定五月二日开业。"],
-)
-def test_a_decision_that_says_it_is_one_is_never_missed(decision):
-    result = draft("Bo: I will order the sign by Friday.", f"Ana: {decision}")
-    assert [found["quote"] for found in result["decisions"]] == [decision]

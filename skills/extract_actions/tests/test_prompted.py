@@ -194,3 +194,85 @@ def test_the_draft_stands_in_for_a_model_that_fails(reply):
     result, box, _ = run(reply)
     assert (result["method"], result["llm_failed"], box.degraded) == ("extractive", True, True)
     assert result["action_items"][0]["owner"] == "Ana Reyes"
+
+
+def two_topics():
+    lines = [
+        "First, the budget.",
+        "We have decided to freeze travel until June.",
+        "Now, on to hiring.",
+        "Gus will check the references.",
+        "And about travel: the freeze is off after all.",
+    ]
+    segments = [{"speaker": "Bo", "text": text, "start": at} for at, text in enumerate(lines)]
+    return {"segments": segments, "agenda": "Budget; Hiring; Parking"}
+
+
+def by_topic(request, **more):
+    if "<notes>" in said(request):
+        return {"summary": "Money and people."}
+    if "the budget" in said(request):
+        freeze = {"text": "Travel is frozen", "quote": "We have decided to freeze travel"}
+        return findings(summary="Money.", title="Spending", decisions=[freeze])
+    check = {"task": "Check the references", "quote": "Gus will check the references."}
+    return findings(check, summary="People.", **more)
+
+
+def test_each_topic_is_read_alone_and_a_retry_resumes_at_the_next():
+    with ScriptedLlm(by_topic, refusal(503)) as server:
+        box = sandbox(server)
+        assert box.run(two_topics())["llm_failed"]
+        server.script[:] = [by_topic]
+        result = box.run(two_topics())
+    [first] = [said(request) for request in server.requests if "the budget" in said(request)]
+    assert "hiring" not in first
+    assert [tuple(topic.values()) for topic in result["topics"]] == [
+        ("Budget", "Money.", "First, the budget.", 0),
+        ("Hiring", "People.", "Now, on to hiring.", 2),
+    ]
+    assert (result["summary"], result["not_discussed"]) == ("Money and people.", ["Parking"])
+    assert (result["decisions"][0]["topic"], result["action_items"][0]["topic"]) == (0, 1)
+
+
+def test_a_later_topic_takes_back_a_decision():
+    with ScriptedLlm(lambda request: by_topic(request, cancelled=[1])) as server:
+        assert sandbox(server).run(two_topics())["decisions"] == []
+    assert "1. decided | Travel is frozen" in said(server.requests[1])
+
+
+def test_topics_that_share_a_segment_are_read_apart():
+    text = " ".join(segment["text"] for segment in two_topics()["segments"])
+    with ScriptedLlm(by_topic) as server:
+        result = sandbox(server).run(two_topics() | {"segments": [{"text": text}]})
+    assert [topic["summary"] for topic in result["topics"]] == ["Money.", "People."]
+
+
+@pytest.mark.parametrize(("given", "title"), [("The logo", "The logo"), ("x" * 200, "Blue logo")])
+def test_the_models_title_stands_if_it_is_one(given, title):
+    segments = [{"text": "The blue logo prints badly."}]
+    assert run(findings(title=given), segments=segments)[0]["topics"][0]["title"] == title
+
+
+@pytest.mark.parametrize(
+    ("lines", "text", "quote", "grade"),
+    [
+        (["Shall we ship in May?", "Agreed."], "Ship in May", "Shall we ship in May?", "decisions"),
+        (["Shall we ship in May?", "Agreed."], "Ship in May", "Agreed.", "decisions"),
+        (["我们决定五月发布。"], "Ship in May", "我们决定五月发布。", "decisions"),
+        (["If we ship in May, sales rise."], "Ship in May", "we ship in May", "likely_decisions"),
+        (["We will ship it."], "Ship it by March 20", "We will ship it.", "likely_decisions"),
+        (["We haven't decided to ship in May."], "Ship in May", "decided to ship in May", None),
+        (["The coffee machine is broken."], "Ship in May", "The coffee machine is broken.", None),
+    ],
+)
+def test_a_decisions_quote_must_bear_it_out(lines, text, quote, grade):
+    reply = findings(decisions=[{"text": text, "quote": quote}])
+    result, _, _ = run(reply, segments=[{"text": line} for line in lines])
+    assert [key for key in ("decisions", "likely_decisions") if result[key]] == [grade] * bool(
+        grade
+    )
+
+
+def test_a_true_quote_about_something_else_backs_no_task():
+    result, box, _ = run(findings({"task": "Wire the money", "quote": "Gus will fix the gate."}))
+    assert result["action_items"] == [] and "Wire the money" in str(box.logs)
