@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from _shared.minutes import Minutes
 from _shared.segments import Segment
 from _shared.spoken_language import language_of
 from skillrail import Context, DataError, SkillError, TransientError
 
+from .content import Content
 from .draft import draft_minutes
 from .draft.talk import read_talk
 from .prompted import prompted_minutes
@@ -31,7 +31,7 @@ def run(params: Params, ctx: Context) -> dict[str, Any]:
     day = params.date or ctx.today
     language = _language(params.language, segments)
     talk = read_talk(segments, day, params.agenda)
-    minutes: Minutes | None = None
+    minutes: Content | None = None
     method: dict[str, Any] = {"method": "extractive"}
     if ctx.llm:
         try:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from _shared.minutes import ActionItem, Decision, Minutes
+from skillrail.sdk.minutes.record import ActionItem, Decision
 
+from ..content import Content
 from .decisions import find_decisions, is_brisk, wording_of
 from .likely import likely_decisions
 from .links import Thread
@@ -16,7 +17,7 @@ from .talk import Talk
 from .threads import follow
 
 
-def draft_minutes(talk: Talk, scorers: Scorers | None = None) -> Minutes:
+def draft_minutes(talk: Talk, scorers: Scorers | None = None) -> Content:
     sentences, parts, scorers = talk.sentences, talk.outline.parts, scorers or load_scorers()
     readings = load_model().read(sentences)
     acts, decided = [reading.act for reading in readings], find_decisions(sentences, readings)
@@ -30,7 +31,7 @@ def draft_minutes(talk: Talk, scorers: Scorers | None = None) -> Minutes:
     summary = overview(talk, points)
     summaries = map(paragraph, points) if parts[1:] else [summary]
     threads = follow(sentences, readings, talk.voices)
-    return Minutes(
+    return Content(
         summary=summary,
         topics=[part.topic(each) for part, each in zip(parts, summaries, strict=True)],
         decisions=_decisions(decided.plain, talk),

@@ -38,7 +38,7 @@ _PRESENTS = re.compile(
     re.IGNORECASE,
 )
 _PUT_OFF = re.compile(
-    r"\b(?:skip|no time|out of time|(?:n't|not) (?:get to|have time|cover|discuss)|postpone|defer"
+    r"\b(?:skip|no time|out of time|(?:\w+n't|not) (?:get to|have time|cover|discuss)|postpone|defer"
     r"|(?:for|until|till|to) (?:the )?next (?:time|meeting)|(?:leave|wait|save).* next week"
     r"|another (?:time|day))|下次|下回|改天|跳过|不(?:讨论|谈|聊|说)了?|没时间",
     re.IGNORECASE,

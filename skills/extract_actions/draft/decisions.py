@@ -115,8 +115,9 @@ def _declares(sentence: Sentence, brisk: bool) -> bool:
         return False
     # In a long speech, 决定 tells a story or means "determines".
     is_speech = is_chinese(text) and not brisk and (len(text) > 60 or cue.start() > 12)
-    # So does "we chose" in loose talk.
+    # In loose talk, so do "we chose" and "we go for".
     is_story = not brisk and (cue[0].endswith(("chose", "it is")) or "early on" in text)
+    is_story |= not brisk and re.match(r"we go\b", cue[0], re.IGNORECASE) is not None
     return not (is_speech or is_story or settling.STILL_OPEN.search(text))
 
 

@@ -8,7 +8,10 @@ def _either(*patterns: str) -> re.Pattern[str]:
 
 
 _WE = r"(?:we|everyone|everybody|the (?:team|group|board|committee|council|meeting))"
-_ADVERBS = r"(?: (?:all|now|just|finally|also|both|hereby|therefore|unanimously|officially))*"
+_ADVERBS = (
+    r"(?: (?:all|now|just|finally|also|both|hereby|therefore|unanimously|officially|basically"
+    r"|definitely|pretty much))*"
+)
 _CHOSE = r"(?:decided|agreed|resolved|chosen|chose|opted|voted|settled on|approved|landed on)"
 _SETTLED = r"(?:decided|settled|agreed|final|approved|official|locked in|carried|unanimous)"
 _SO_BE_IT = (
@@ -26,8 +29,9 @@ DECLARES = _either(
     r"(?! (?:not|still|up to|yours|pending|due|whether|going to be|hard|difficult|made by|based))",
     r"^(?:\w+, )?(?:(?:final )?decision(?: made)?|decided|agreed|resolved|settled)(?: then)?[:,] ",
     rf"\b{_WE}(?:'ve| have| has)? (?:made|reached|taken|come to) (?:a|the|our) (?:final )?decision",
-    r"\b(?:we(?:'ll| will|'re| are|'re going to| are going to)?|let's)(?: just)?"
-    r" (?:go(?:ing)? (?:ahead )?with|stick(?:ing)? with|settle on)\b",
+    r"\b(?:we(?:'ll| will|'re| are|'re going to| are going to|'re gonna)?|let's)(?: just)?"
+    r" (?:go(?:ing)? (?:ahead )?with|stick(?:ing)? with|settle on|opt for"
+    r"|go(?:ing)? for(?! (?:it|lunch|dinner|an? (?:walk|drink|coffee))\b))\b",
     r"\bmotion\b.*\b(?:carries|carried|passes|passed)|\b(?:is|are)(?: now| hereby)? approved\W*$",
     r"^(?:\w+, )?(?:[\w'-]+ ){1,4}(?<!\bthat )(?<!what )(?<!how )(?<!here )"
     r"(?<!when )(?<!think )(?<!as )it is(?:,? then)?[.!]$",
@@ -109,7 +113,7 @@ OTHERS_DECIDE = _either(
     r"[他她]们?|对方|人家",
 )
 STILL_OPEN = _either(
-    r"\b(?:(?:n't|not|never|nothing)(?: \w+){0,3} (?:decided?|agreed?|settled?|final|approved)"
+    r"\b(?:(?:\w+n't|not|never|nothing)(?: \w+){0,3} (?:decided?|agreed?|settled?|final|approved)"
     r"|no decision|undecided|(?:need|have|has|yet|got) to (?:be )?(?:decide|agree)"
     r"|decide (?:later|on|next)"
     r"|(?:decided|agreed) (?:on )?nothing)",

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, groupby
 
-from _shared.minutes import Topic
 from _shared.spoken_language import is_chinese
+from skillrail.sdk.minutes.record import Topic
 
 from .agenda import Item, find_anchors
 from .boundaries import topic_starts

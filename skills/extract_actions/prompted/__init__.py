@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from _shared.minutes import Decision, Minutes
 from _shared.segments import Segment
 from skillrail import Context, DataError
+from skillrail.sdk.minutes.record import Decision
 
+from ..content import Content
 from ..draft.talk import Talk
 from .evidence import Evidence
 from .ledger import Ledger
@@ -28,7 +29,7 @@ _SMALLEST_CHUNK = 40
 _LONGEST_TITLE = 80
 
 
-def prompted_minutes(talk: Talk, today: date, language: str, llm: "Llm", ctx: Context) -> Minutes:
+def prompted_minutes(talk: Talk, today: date, language: str, llm: "Llm", ctx: Context) -> Content:
     segments, spans = by_topic(talk)
     reader = _Reader(segments, today, language, llm, ctx)
     topics = []
@@ -42,7 +43,7 @@ def prompted_minutes(talk: Talk, today: date, language: str, llm: "Llm", ctx: Co
         summary = reader.summary([each.summary for each in found], sentences=4)
         topics.append(part.topic(summary, title))
     ctx.progress(len(spans), len(spans))
-    return Minutes(
+    return Content(
         summary=reader.summary([topic.summary for topic in topics], sentences=8),
         topics=topics,
         decisions=reader.ledger.decisions(doubtful=False),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Generic, TypeVar
 
-from _shared.minutes import ActionItem, Decision
+from skillrail.sdk.minutes.record import ActionItem, Decision
 
 from ..deadlines import find_times, resolve
 from ..speech import HAN

@@ -156,10 +156,10 @@ def test_an_item_is_found_by_its_number_and_not_where_the_agenda_is_read_out():
 
 
 @pytest.mark.parametrize(
-    ("name", "worst_pk", "rouge"), [("icsi", 0.4, 0.24), ("vcsum", 0.38, 0.33)]
+    ("name", "step", "worst_pk", "rouge"), [("icsi", 6, 0.4, 0.24), ("vcsum", 1, 0.33, 0.36)]
 )
-def test_real_meetings_keep_their_scores(reference_data, name, worst_pk, rouge):
-    paths = sorted(reference_data(f"{name}/dev").glob("*.json"))[::6]
+def test_real_meetings_keep_their_scores(reference_data, name, step, worst_pk, rouge):
+    paths = sorted(reference_data(f"{name}/dev").glob("*.json"))[::step]
     meetings = [json.loads(path.read_bytes()) for path in paths]
     scores = score_minutes([(m, run_skill(SKILL, {"segments": m["utterances"]})) for m in meetings])
     assert scores["Pk"] <= worst_pk and scores["ROUGE-1"] >= rouge
