@@ -20,8 +20,9 @@ test-slow: setup
 test-versions: setup
 	scripts/test-versions lowest 3.14
 
+# For the full size: make chaos CHAOS="--runs 10000 --no-peers"
 chaos: setup
-	$(BIN)/python -m benchmarks.chaos
+	$(BIN)/python -m benchmarks.chaos $(CHAOS)
 
 lint: setup
 	$(BIN)/ruff check .

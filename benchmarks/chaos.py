@@ -1,7 +1,7 @@
-"""Chains, graphs, sleeps, signals and undo under random kills and Redis restarts.
+"""Chains, graphs, sleeps, signals, undo and limits under random kills, restarts and failovers.
 
 Exits 1 if the receiver shows that Skillrail broke its promise, or if more than 5 runs in 1,000
-needed a person. Plain Celery gets the same faults, on chains alone.
+needed a person. Plain Celery gets the same faults but for failovers, on chains alone.
 """
 
 import argparse
@@ -19,20 +19,26 @@ from math import ceil
 
 import psutil
 
+from benchmarks.chaos_limits import LimitWatch
 from benchmarks.chaos_workflows import CHECKS, ITEM, SHAPES, violations
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import EFFECTS, rig
 from skillrail import Client, Refusal, Unavailable
 from skillrail.client.models import DeadLetter
+from skillrail.engine.priorities import PRIORITIES
 from tests.cluster import Cluster, Process
+from tests.failover import Failover
 from tests.receiver import Receiver
 
 WORKERS, CONCURRENCY = 3, 6
 MEAN_SECONDS_BETWEEN_FAULTS = 2.0
+FAULTS = {"child": 6.0, "worker": 4.0, "redis": 1.5, "primary": 1.5, "switch-over": 0.5}
+NO_FAILOVERS = {"primary": 0.0, "switch-over": 0.0}
 #: Celery looks for unacknowledged messages to restore about every 100 s.
 QUIET_SECONDS = 130
 #: Runs start a little faster than the workers can take them.
 STAGGER_SECONDS = 0.04
+SUBMIT_SECONDS = 0.005
 MAX_SHARE_FOR_A_PERSON = 0.005
 #: Settling one step of a run may bring up another.
 MAX_ROUNDS_BY_HAND = 3
@@ -51,7 +57,12 @@ class Score:
 
 
 def wreak_havoc(
-    cluster: Cluster, receiver: Receiver, start_worker: Callable[[], Process], runs: int, seed: int
+    cluster: Cluster,
+    receiver: Receiver,
+    start_worker: Callable[[], Process],
+    runs: int,
+    seed: int,
+    failover: Failover | None = None,
 ) -> Counter[str]:
     """Until four fifths of the steps have begun, then leaves the system to recover."""
     dice, faults = random.Random(seed), Counter[str]()
@@ -59,12 +70,21 @@ def wreak_havoc(
     deadline = time.monotonic() + runs * 0.3
     while len(receiver.requests) < 0.8 * runs * len(EFFECTS) and time.monotonic() < deadline:
         time.sleep(dice.expovariate(1 / MEAN_SECONDS_BETWEEN_FAULTS))
-        [fault] = dice.choices(["child", "worker", "redis"], weights=[3, 2, 1])
+        weights = FAULTS | ({} if failover and failover.is_ready() else NO_FAILOVERS)
+        [fault] = dice.choices([*weights], [*weights.values()])
         victim = dice.randrange(WORKERS)
-        if fault == "redis":
-            cluster.redis.kill()
-            time.sleep(dice.uniform(0, 1.5 * cluster.lease_seconds))
-            cluster.redis.start()
+        if failover and fault == "primary":
+            failover.kill_primary()
+        elif failover and fault == "switch-over":
+            failover.switch_over()
+        elif fault == "redis":
+            down_for = dice.uniform(0, 1.5 * cluster.lease_seconds)
+            if failover:
+                failover.restart_both(down_for)
+            else:
+                cluster.redis.kill()
+                time.sleep(down_for)
+                cluster.redis.start()
         elif fault == "worker":
             workers[victim].kill()
         else:
@@ -157,16 +177,26 @@ def judge(client: Client, receiver: Receiver, runs: Runs) -> Counter[str]:
 
 
 def skillrail(count: int, seed: int, reconciles: bool) -> Score:
-    with rig(reconciles=reconciles, lease_seconds=3) as cluster, Receiver() as receiver:
-        client = cluster.client
+    with (
+        rig(reconciles=reconciles, lease_seconds=3) as cluster,
+        Failover(cluster) as failover,
+        Receiver() as receiver,
+    ):
+        client, watch = cluster.client, LimitWatch(cluster)
         cluster.add_skill("chaos_item", main_workflow=ITEM)
         for kind, shape in SHAPES.items():
             cluster.add_skill(f"chaos_{kind}", main_workflow=shape.steps, **shape.manifest)
         runs: Runs = {}
+        began = time.monotonic() + count * SUBMIT_SECONDS
         for n, kind in zip(range(count), cycle(SHAPES)):
-            inputs = {"receiver": receiver.url, "n": n}
+            inputs = {"receiver": receiver.url, "n": n, "customer": n // 40 % 3}
             # Staggered, so that faults meet every phase of a run, its undo too.
-            run = client.submit(skills=[f"chaos_{kind}"], inputs=inputs, delay=n * STAGGER_SECONDS)
+            run = client.submit(
+                skills=[f"chaos_{kind}"],
+                inputs=inputs,
+                delay=max(0, began + n * STAGGER_SECONDS - time.monotonic()),
+                priority=PRIORITIES[n % 3],
+            )
             runs[run.id] = n, kind
 
         def start_worker() -> Process:
@@ -182,7 +212,7 @@ def skillrail(count: int, seed: int, reconciles: bool) -> Score:
         )
         world.start()
         try:
-            faults = wreak_havoc(cluster, receiver, start_worker, count, seed)
+            faults = wreak_havoc(cluster, receiver, start_worker, count, seed, failover)
             settle_down(receiver, is_at_rest)
             for _ in range(MAX_ROUNDS_BY_HAND):
                 for letter in client.dead_letters():
@@ -194,11 +224,13 @@ def skillrail(count: int, seed: int, reconciles: bool) -> Score:
             is_over.set()
             world.join()
         found = judge(client, receiver, runs)
-        logs = (client.logs(run["id"]) for run in client.runs(limit=count))
+        found["over a limit"] = watch.violations()
+        logs = map(client.logs, runs)
         asked = sum(line["event"] == "reconcile" for log in logs for line in log)
         undone = sum(" undo-" in of for of in receiver.times)
         remark = f"{len(needed_a_person)} of {count} runs needed a person; "
-        remark += f"reconcile was asked {asked} times; {undone} steps were undone"
+        remark += f"reconcile was asked {asked} times; {undone} steps were undone; "
+        remark += f"{len(watch.turns())} attempts were under a limit"
         is_too_many = reconciles and len(needed_a_person) > ceil(MAX_SHARE_FOR_A_PERSON * count)
         return Score("Skillrail", faults, found, remark, is_too_many)
 

@@ -54,6 +54,10 @@ SHAPES = {
         [_EACH, _MAIL], {"a1": [], "a2": ["a1"], "b1": [], "b2": ["b1"], "mail": ["a2", "b2"]}
     ),
     "sleep": Shape([_READ, _TICKET, {"sleep": SLEEP_SECONDS}, _POST, _MAIL], _IN_A_LINE),
+    # chaos_limits.py has these two skills, and checks their limits.
+    "limits": Shape(
+        [_READ, _step("ticket", "paced"), _step("post", "one_each"), _MAIL], _IN_A_LINE
+    ),
     # The signal is sent twice under one key, so the second wait must get nothing.
     "signal": Shape(
         [

@@ -1,5 +1,6 @@
 """Gives a cluster's Redis a replica and three sentinels."""
 
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
@@ -51,6 +52,17 @@ class Failover:
         self._clients[0].execute_command("SENTINEL", "FAILOVER", SERVICE)
         self._await_promotion()
 
+    def restart_both(self, down_seconds: float) -> None:
+        """As in a power cut. The replica comes back once the sentinels see the primary again."""
+        until(self._has_settled)
+        for server in (self.replica, self._cluster.redis):
+            server.kill()
+        time.sleep(down_seconds)
+        self._cluster.redis.start()
+        until(self._sees_the_primary)
+        self.replica.start(replicaof=f"127.0.0.1 {self._cluster.redis.port}")
+        self._follow()
+
     def kill_a_sentinel(self) -> None:
         """The one that the URL names first."""
         self._sentinels.pop(0).kill()
@@ -69,15 +81,23 @@ class Failover:
         until(lambda: ports() == {self.replica.port})
         self._cluster.redis, self.replica = self.replica, self._cluster.redis
 
+    def _has_settled(self) -> bool:
+        return bool(self._cluster.redis.client.info().get("slave0", {}).get("state") == "online")
+
+    def _sees_the_primary(self) -> bool:
+        views = (client.execute_command("SENTINEL MASTER", SERVICE) for client in self._clients)
+        return all(view["flags"] == "master" for view in views)
+
     def _follow(self) -> None:
         self.replica.client.config_set("repl-diskless-sync-delay", 0)
         self.replica.client.replicaof("127.0.0.1", self._cluster.redis.port)
-        until(lambda: self._cluster.redis.client.info().get("slave0", {}).get("state") == "online")
+        until(self._has_settled)
 
     def _could_fail_over(self, client: Any) -> bool:
         primary = client.execute_command("SENTINEL MASTER", SERVICE)
         replicas = client.execute_command("SENTINEL SLAVES", SERVICE)
         is_linked = any(r["flags"] == "slave" and r["master-link-status"] == "ok" for r in replicas)
+        is_linked = is_linked and self._has_settled()
         return is_linked and (primary["flags"], primary["num-other-sentinels"]) == ("master", 2)
 
     def _start_sentinel(self, port: int, password: str, own_password: str) -> Process:

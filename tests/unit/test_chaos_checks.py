@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.chaos_limits import Turn, bursts, overlaps
 from benchmarks.chaos_workflows import CHECKS, violations
 
 LINE = {"read": 0, "ticket": 1, "post": 4, "mail": 5}
@@ -48,3 +49,11 @@ def test_the_evidence_fails_just_its_check(check, shape, run, times, repeats):
 
 def test_every_check_has_a_case():
     assert {case[0] for case in CASES} == {None, *CHECKS}
+
+
+def test_an_overlap_and_a_burst_are_found():
+    first, second = Turn(0, 1, "one_each", 7), Turn(0.9, 2, "one_each", 7)
+    assert overlaps([first, Turn(0.5, 3, "one_each", 8), second]) == [second]
+    assert overlaps([first, Turn(1.1, 2, "one_each", 7)]) == []
+    assert len(bursts([Turn(n / 10, 9, "paced", 0) for n in range(7)])) == 1
+    assert bursts([Turn(n / 2, 9, "paced", 0) for n in range(20)]) == []

@@ -12,6 +12,7 @@ MAX_SHOWN_CHARS = 40
 MAX_FIELD_CHARS = 16_000
 #: Programs find lines by these, so they stay whole even if a password is spelled the same.
 OWN_FIELDS = ("time", "event", "run", "step")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def entry(event: str, run_id: str, /, **fields: object) -> Json:
@@ -26,7 +27,7 @@ def written(line: Json, redact: Redactor) -> str:
         name: value if name in OWN_FIELDS else _truncated(redact.field(name, value), redact)
         for name, value in line.items()
     }
-    return json.dumps(short, ensure_ascii=False)
+    return _ENCODER.encode(short)
 
 
 def summary(values: Json, redact: Redactor) -> str:

@@ -40,6 +40,7 @@ RECONNECT_PAUSE_SECONDS = 0.2
 FAILOVER_SECONDS = 20
 
 _SCRIPTS = Path(__file__).with_name("scripts")
+_PRELUDE = ("lib/keys", "lib/hashes", "lib/projects")
 # How Redis says "not now": a failed disk write, too few replicas, a slow script.
 _TEMPORARY_ERRORS = ("MISCONF", "NOREPLICAS", "BUSY")
 # How a cluster, a serverless endpoint or a look-alike refuses scripts that declare no keys.
@@ -260,7 +261,9 @@ def broker_prefix(prefix: str) -> str:
 @cache
 def _assemble(script: str) -> tuple[str, str]:
     """The script, after the libraries that its `-- uses:` line names; and the SHA-1 of it all."""
-    source = "\n".join(dict.fromkeys([*_sources("lib/keys"), *_sources(script)]))
+    source = "\n".join(
+        dict.fromkeys(part for name in (*_PRELUDE, script) for part in _sources(name))
+    )
     return source, hashlib.sha1(source.encode()).hexdigest()
 
 

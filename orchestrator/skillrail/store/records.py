@@ -49,6 +49,8 @@ class RunRecord:
         self.owner = self._fields.get("owner")
         self.key_digest = self._fields.get("key", "").partition("@")[0] or None
         self._history: list[str] = stored.get("history") or []
+        #: After a claim: it changes with the request, the plan and the outputs.
+        self.basis: str | None = stored.get("basis")
         #: After a claim, the skills that are paused.
         self.paused: Json = stored.get("paused", {})
         self._positions: dict[str, Position] = {}
@@ -59,14 +61,11 @@ class RunRecord:
         These hold a `for_each` step's list, which each item would otherwise parse and check.
         """
         if self.basis == earlier.basis:
+            names = ("ask", "plan", "output:")  # the claim has left them out
+            self._fields |= {n: text for n, text in earlier._fields.items() if n.startswith(names)}
             known = vars(earlier)
             shared = ("run_request", "plan", "outputs", "position", "_given_secrets")
             vars(self).update({name: known[name] for name in shared if name in known})
-
-    @property
-    def basis(self) -> dict[str, str]:
-        names = ("ask", "plan", "output:")
-        return {name: text for name, text in self._fields.items() if name.startswith(names)}
 
     @lazy
     def steps(self) -> dict[str, StepRecord]:

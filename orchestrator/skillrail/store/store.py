@@ -94,16 +94,19 @@ class Store:
         self, message: Message, token: str, task: str, worker: str, process: str | None = None
     ) -> RunRecord | None:
         """The run, with only the claimed step and the records around it in `steps`."""
-        holder = {"token": token, "task": task, "worker": worker, "process": process}
-        stored = self._call(
-            "claim", **vars(message), **holder, presence=self.presence, lease_ms=self._lease_ms
-        )
-        if not stored:
+        holder: Json = {"token": token, "task": task, "worker": worker, "process": process}
+        holder |= {"presence": self.presence, "lease_ms": self._lease_ms}
+        earlier = self._fanned_out.pop(message.run, None)
+        if not (
+            stored := self._call(
+                "claim", **vars(message), **holder, basis=earlier and earlier.basis
+            )
+        ):
             return None
         run = RunRecord(stored, self.payloads)
+        if earlier:
+            run.reuse(earlier)
         if groups_around(message.step):
-            if earlier := self._fanned_out.pop(run.id, None):
-                run.reuse(earlier)
             self._fanned_out = dict([*self._fanned_out.items(), (run.id, run)][-RUNS_KEPT:])
         return run
 

@@ -6,7 +6,7 @@ local run = args.run
 local finished = redis.call('ZSCORE', key.finished_of(run), run)
 redis.call('ZREM', key.finished_of(run), run)
 local sleepers = key.sleepers_of(run)
-redis.call('HSET', key.run(run), 'project', project)
+set_run_field(run, 'project', project)
 if finished then redis.call('ZADD', key.finished_of(run), finished, run) end
 for _, step in ipairs(all_steps(run)) do
   if step.state == 'queued' or step.line then

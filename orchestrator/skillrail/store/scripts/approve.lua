@@ -8,7 +8,7 @@ local refusal = check_revision(args.change)
 if refusal then return answer(refusal) end
 
 local run = args.change.run
-if args.confirmed then redis.call('HSET', key.run(run), 'confirmed', args.confirmed) end
+if args.confirmed then set_run_field(run, 'confirmed', args.confirmed) end
 for _, id in ipairs({args.step, unpack(args.others)}) do
   local step = load_step(run, id)
   if id == args.step then step.approved, step.edits = args.approved, args.edits end

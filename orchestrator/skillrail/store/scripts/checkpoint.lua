@@ -11,6 +11,8 @@ if args.begin then
   local result = redis.call('HGET', checkpoints, name)
   if result and result ~= '' then return answer({result = result}) end
   redis.call('HSET', checkpoints, name, '')
+  step.has_checkpoints = true
+  save_quietly(args.lease.run, step)
 elseif args.result then
   redis.call('HSET', checkpoints, name, args.result)
   step.checkpointed = true

@@ -1,12 +1,14 @@
 -- uses: steps runs graph
 -- Takes a queued step under a lease, and counts the attempt.
--- In: run, step, skill, version, token, task, worker, presence, lease_ms; process, if the skill can reconcile.
+-- In: run, step, skill, version, token, task, worker, presence, lease_ms;
+--   process, if the skill can reconcile; basis, from an earlier claim in this run that the worker has kept.
 -- Out: the step's `snapshot` with the skills that are `paused`, or false.
 
 local run = args.run
 local step = load_step(run, args.step)
 if not step then return answer(false) end
 
+all_fields(key.run(run)) -- the answer needs them all
 local is_replay = step.state == 'running' and step.token == args.token
 if not is_replay then
   if step.state ~= 'queued' or step.skill ~= args.skill or step.version ~= args.version then
@@ -25,5 +27,11 @@ if not is_replay then
 end
 redis.call('ZADD', key.leases, now + args.lease_ms, ref_of(run, step))
 local claimed = snapshot(run, step)
+
+-- The request, the plan and the outputs may hold a long list, which each of its items would be sent.
+claimed.basis = run_field(run, 'basis') or ''
+for name in pairs(claimed.basis == args.basis and claimed.fields or {}) do
+  if name == 'ask' or name == 'plan' or name:sub(1, 7) == 'output:' then claimed.fields[name] = nil end
+end
 claimed.paused = paused and cjson.decode(paused) or nil
 return answer(claimed)

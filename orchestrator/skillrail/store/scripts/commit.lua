@@ -5,6 +5,10 @@
 -- Out: whether the result stands; or, if the transition must be decided again, what a claim gives.
 
 local lease, result = args.lease, args.result
+local ids = {lease.step}
+for _, target in ipairs(args.transition and args.transition.start or {}) do table.insert(ids, target.id) end
+prefetch(key.steps(lease.run), ids)
+
 local step = check_fence(lease)
 if step and is_stale(lease.run, item_around(lease.run, step.id), args.transition) then
   return answer(snapshot(lease.run, step))

@@ -57,7 +57,7 @@ else
     undo_after_failure(run, args.undo, step.error, step.id)
     return answer(true)
   elseif args.replan then
-    redis.call('HSET', key.run(run), 'replanned', step.id)
+    set_run_field(run, 'replanned', step.id)
     apply_transition(run, nil, args.replan, step)
     return answer(true)
   end

@@ -27,20 +27,20 @@ for _, reset in ipairs(args.resets) do
     send(run, step)
     table.insert(started, {step, was})
   elseif reset.is_dropped then
-    redis.call('HDEL', key.steps(run), step.id)
+    set_field(key.steps(run), step.id, nil)
   else
     save(run, step)
   end
   redis.call('HDEL', key.items(run), 'output:' .. step.id, 'values:' .. step.id)
 end
 for _, id in ipairs(args.drop_outputs) do
-  local context = string.find(id, ']/', 1, true) and key.items(run) or key.run(run)
-  redis.call('HDEL', context, 'output:' .. id, 'values:' .. id)
+  for _, kind in ipairs({'output:', 'values:'}) do set_result(run, string.find(id, ']/', 1, true), kind .. id, nil) end
 end
 
-if args.unconfirm then redis.call('HDEL', key.run(run), 'confirmed') end
-redis.call('HDEL', key.run(run), 'fault')
-redis.call('HSET', key.run(run), 'ask', args.request)
+if args.unconfirm then set_run_field(run, 'confirmed', nil) end
+set_run_field(run, 'fault', nil)
+set_run_field(run, 'ask', args.request)
+change_basis(run)
 for _, one in ipairs(started) do moved(run, unpack(one)) end
 apply_transition(run, nil, args.transition)
 return answer('done')

@@ -31,18 +31,23 @@ if first then return answer(first) end
 
 -- With microseconds, so that runs list in the order in which they came.
 local created = string.format('%s%03d.%03d', clock[1], math.floor(clock[2] / 1000), clock[2] % 1000)
-redis.call('HSET', key.run(run), 'ask', args.request, 'created', created)
-if project ~= '' then redis.call('HSET', key.run(run), 'project', project) end
+start_hash(key.run(run))
+start_hash(key.steps(run))
+set_run_field(run, 'ask', args.request)
+set_run_field(run, 'created', created)
+if project ~= '' then set_run_field(run, 'project', project) end
 local start_at = args.until_ms or args.for_ms and now + args.for_ms
-if start_at then redis.call('HSET', key.run(run), 'start_at', string.format('%.0f', start_at)) end
-for name, value in pairs(args.fields) do redis.call('HSET', key.run(run), name, value) end
+if start_at then set_run_field(run, 'start_at', string.format('%.0f', start_at)) end
+for name, value in pairs(args.fields) do set_run_field(run, name, value) end
 add_to_index(run, args.index, created)
 if not stored_format then redis.call('SET', key.migrated, 'all') end
 raise_format()
 if submit_key then
   submit_key = own(submit_key)
   redis.call('SET', key.submitted(submit_key), run)
-  redis.call('HSET', key.run(run), 'key', submit_key, 'owns_key', 1, 'fingerprint', given.fingerprint)
+  set_run_field(run, 'key', submit_key)
+  set_run_field(run, 'owns_key', 1)
+  set_run_field(run, 'fingerprint', given.fingerprint)
 end
 apply_transition(run, nil, args.transition)
 return answer(run)

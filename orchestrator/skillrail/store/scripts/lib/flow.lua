@@ -22,7 +22,8 @@ local function start(run, target, after, not_before)
 end
 
 local function store_plan(run, transition)
-  redis.call('HSET', key.run(run), 'plan', transition.plan, 'members', transition.members)
+  set_run_field(run, 'plan', transition.plan)
+  set_run_field(run, 'members', transition.members)
   raise_revision(run, nil)
   set_state(run, 'queued', nil, transition.skills)
 end
@@ -35,19 +36,18 @@ local function apply_transition(run, item, transition, step)
   local ending, ending_item = ending_over(run, item and item.id .. '/' or '')
   if ending then return wind_down(run, ending_item, ending) end
 
-  local outputs = item and key.items(run) or key.run(run)
-  for _, id in ipairs(transition.skip) do redis.call('HSET', outputs, 'output:' .. id, '') end
+  for _, id in ipairs(transition.skip) do set_result(run, item, 'output:' .. id, '') end
   if transition.undo then
     return undo_after_failure(run, transition.undo, transition.error, item and item.id .. '/' or '')
   end
-  local not_before = not (step or item) and tonumber(redis.call('HGET', key.run(run), 'start_at'))
+  local not_before = not (step or item) and tonumber(run_field(run, 'start_at'))
   local after, started = (step or item or {}).task, nil
   for _, target in ipairs(transition.start) do started = start(run, target, after, not_before) or started end
 
   if transition.error then set_own_field(run, item, 'fault', transition.error) end
   if not transition.output then return derive_state(run, item, started or step) end
   if not item then
-    redis.call('HSET', key.run(run), 'output', transition.output)
+    set_run_field(run, 'output', transition.output)
     set_state(run, 'succeeded')
   elseif item.open then
     succeed(run, item, {output = transition.output})
@@ -62,13 +62,13 @@ function succeed(run, step, result, transition)
   clear_attempt(step)
   clear_doubt(step)
   step.state, step.meta, step.reads = 'succeeded', result.meta, result.reads
-  step.checkpointed, step.signal = nil, nil
+  if step.has_checkpoints or step.checkpointed then redis.call('DEL', key.checkpoints(run, step.id)) end
+  step.has_checkpoints, step.checkpointed, step.signal, step.queued_at, step.after = nil, nil, nil, nil, nil
   if result.undo then store_undo(run, step, result.undo) end
   save(run, step)
-  local context = (item or step.parent or step.undoes) and key.items(run) or key.run(run)
-  if result.output then redis.call('HSET', context, 'output:' .. step.id, result.output) end
-  if result.values then redis.call('HSET', context, 'values:' .. step.id, result.values) end
-  redis.call('DEL', key.checkpoints(run, step.id))
+  local is_apart = item or step.parent or step.undoes
+  if result.output then set_result(run, is_apart, 'output:' .. step.id, result.output) end
+  if result.values then set_result(run, is_apart, 'values:' .. step.id, result.values) end
   if step.undoes then mark_undone(run, step.undoes) elseif not step.parent then raise_revision(run, item) end
 
   if was == 'cancelled' then return end

@@ -13,8 +13,7 @@ end
 
 local function own_field(run, item, name)
   if item then return item[name] end
-  if IN_HEAD[name] then return head_of(run)[name] or nil end
-  return redis.call('HGET', key.run(run), name) or nil
+  return run_field(run, name)
 end
 
 local function set_own_field(run, item, name, value)
@@ -22,9 +21,13 @@ local function set_own_field(run, item, name, value)
     item[name] = value
     return save(run, item)
   end
-  if IN_HEAD[name] then head_of(run)[name] = value end
-  if value then return redis.call('HSET', key.run(run), name, value) end
-  redis.call('HDEL', key.run(run), name)
+  set_run_field(run, name, value)
+end
+
+-- The results of items, of their steps and of undo steps are kept apart. With no value, it drops one.
+local function set_result(run, is_apart, field, value)
+  if not is_apart then return set_run_field(run, field, value) end
+  if value then redis.call('HSET', key.items(run), field, value) else redis.call('HDEL', key.items(run), field) end
 end
 
 local function members_of(run, item)
@@ -32,7 +35,7 @@ local function members_of(run, item)
   local listed = own_field(run, item, 'members')
   for id in string.gmatch(listed or '', '%S+') do table.insert(ids, id) end
   if listed or item then return ids end
-  for _, id in ipairs(redis.call('HKEYS', key.steps(run))) do -- with no plan, or in format 1
+  for id in pairs(all_fields(key.steps(run))) do -- with no plan, or in format 1
     if id:sub(-1) ~= ']' then table.insert(ids, id) end
   end
   return ids
@@ -43,7 +46,11 @@ local function revision_of(run, item)
   return tonumber(own_field(run, item, item and 'outputs_revision' or 'revision')) or 0
 end
 
+-- For a change to the request, the plan or the outputs. A time, since a failover may take a count back.
+local function change_basis(run) set_run_field(run, 'basis', clock[1] .. string.format('%06d', clock[2])) end
+
 local function raise_revision(run, item)
+  if not item then change_basis(run) end
   set_own_field(run, item, item and 'outputs_revision' or 'revision', revision_of(run, item) + 1)
 end
 
@@ -117,5 +124,5 @@ local function snapshot(run, step)
     table.insert(steps, load_step(run, id))
     add_output(id)
   end
-  return {id = run, fields = hash(key.run(run)), steps = steps, items = outputs}
+  return {id = run, fields = all_fields(key.run(run)), steps = steps, items = outputs}
 end

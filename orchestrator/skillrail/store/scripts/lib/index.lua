@@ -10,13 +10,13 @@ end
 -- Adds an `IndexEntry`. Text only accumulates, so a replay or a repeat changes nothing.
 local function add_to_index(run, entry, created)
   if not entry then return end
-  created = created or redis.call('HGET', key.run(run), 'created')
+  created = created or run_field(run, 'created')
   if not created then return end
   for _, tag in ipairs(entry.tags) do
     redis.call('ZADD', key.tag(tag), created, run)
     redis.call('SADD', key.links(run), 'tag ' .. tag)
   end
-  if entry.title then redis.call('HSET', key.run(run), 'title', entry.title) end
+  if entry.title then set_run_field(run, 'title', entry.title) end
   if entry.text == '' then return end
   local known = redis.call('GET', key.text(run)) or ''
   if #known > MAX_TEXT_BYTES or string.find(known, entry.text, 1, true) then return end

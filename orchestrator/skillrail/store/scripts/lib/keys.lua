@@ -1,4 +1,5 @@
--- Every key. Each script starts with this file. ARGV is the key prefix, the newest format
+-- Every key. Each script starts with this file, hashes.lua and projects.lua.
+-- ARGV is the key prefix, the newest format
 -- that the caller knows, the script's arguments as JSON, and the caller's project. The answer is JSON.
 --
 -- Payloads (plans, outputs, errors, log lines) are strings here and are never decoded:
@@ -116,20 +117,6 @@ function key.cache(digest) return prefix .. 'cache:' .. digest end
 -- zset, expiring: the recent calls under a rate limit
 function key.rate_limit(name) return prefix .. 'turns:' .. name end
 
-local function owner_of(run)
-  return project ~= '' and redis.call('HGET', key.run(run), 'project') or ''
-end
-function key.finished_of(run) return key.finished .. tag_of(owner_of(run)) end
-function key.sleepers_of(run) return key.sleepers .. tag_of(owner_of(run)) end
-
--- Whether the caller's lists show the run. A folder that is no project sees them all.
-local function is_listed(run)
-  for place in string.gmatch(project == '\n' and '' or owner_of(run), '[^\n]+') do
-    if not string.find(project, '\n' .. place .. '\n', 1, true) then return false end
-  end
-  return true
-end
-
 local stored_format, paused = unpack(redis.call('MGET', key.format, key.paused))
 stored_format = tonumber(stored_format)
 if stored_format and stored_format > FORMAT then
@@ -144,8 +131,6 @@ end
 
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-
-local answer = cjson.encode
 
 local function hash(name)
   local flat, fields = redis.call('HGETALL', name), {}

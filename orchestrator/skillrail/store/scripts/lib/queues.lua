@@ -6,7 +6,7 @@ local WINDOW = 2
 
 local function lane_of(step) return step.priority and step.queue .. '!' .. step.priority or step.queue end
 
-local function next_message_number(run) return redis.call('HINCRBY', key.run(run), 'messages', 1) end
+local function next_message_number(run) return count_up(run, 'messages') end
 
 -- Pushes the step's Celery message (protocol 2, in kombu's envelope).
 local function push(run, step, number)

@@ -1,20 +1,8 @@
 -- Reading and writing records. `StepRecord` in step_record.py describes a step's fields.
 
--- Every commit asks for these fields of its run, so a script reads them once, together.
-local IN_HEAD, heads = {state = true, revision = true, ending = true}, {}
-
-local function head_of(run)
-  if not heads[run] then
-    local state, revision, ending, priority =
-      unpack(redis.call('HMGET', key.run(run), 'state', 'revision', 'ending', 'priority'))
-    heads[run] = {state = state, revision = revision, ending = ending, priority = priority}
-  end
-  return heads[run]
-end
-
 -- Nil for "normal".
 local function priority_of(run)
-  local priority = head_of(run).priority
+  local priority = run_field(run, 'priority')
   return (priority == 'high' or priority == 'low') and priority or nil
 end
 
@@ -40,23 +28,23 @@ local function decode_step(id, stored)
 end
 
 local function load_step(run, id)
-  local stored = redis.call('HGET', key.steps(run), id)
+  local stored = get_field(key.steps(run), id)
   return stored and decode_step(id, stored) or nil
 end
 
 local function all_steps(run)
-  local flat, steps = redis.call('HGETALL', key.steps(run)), {}
-  for i = 1, #flat, 2 do table.insert(steps, decode_step(flat[i], flat[i + 1])) end
+  local steps = {}
+  for id, stored in pairs(all_fields(key.steps(run))) do table.insert(steps, decode_step(id, stored)) end
   return steps
 end
 
 local function save(run, step)
   step.revision = (step.revision or 0) + 1
-  redis.call('HSET', key.steps(run), step.id, cjson.encode(step))
+  set_field(key.steps(run), step.id, cjson.encode(step))
 end
 
 -- Without a new revision, for a change that must not refuse a person who acts at this moment.
-local function save_quietly(run, step) redis.call('HSET', key.steps(run), step.id, cjson.encode(step)) end
+local function save_quietly(run, step) set_field(key.steps(run), step.id, cjson.encode(step)) end
 
 local function ref_of(run, step) return run .. ' ' .. step.id end
 

@@ -4,7 +4,7 @@
 local ENDED = {succeeded = true, failed = true, cancelled = true}
 local RESTING = {waiting = true, dead_lettered = true}
 
-local function run_state(run) return head_of(run).state end
+local function run_state(run) return run_field(run, 'state') or false end
 
 local function unindex(run, state, skills)
   for skill in string.gmatch('* ' .. skills, '%S+') do
@@ -14,7 +14,7 @@ end
 
 -- For each channel in the spaced list. See store/outbox.py.
 local function queue_events(run, state, channels)
-  local event = string.format('%s %d %s %.0f', run, redis.call('HINCRBY', key.run(run), 'events', 1), state, now)
+  local event = string.format('%s %d %s %.0f', run, count_up(run, 'events'), state, now)
   for channel in string.gmatch(channels, '%S+') do
     local outbox = channel .. tag_of(owner_of(run))
     redis.call('SADD', key.outboxes, outbox)
@@ -25,21 +25,21 @@ end
 
 -- `skills`, a spaced list, is given when the plan is new.
 local function set_state(run, state, problem, skills)
-  local name = key.run(run)
-  local was, created, indexed, owner, notify =
-    unpack(redis.call('HMGET', name, 'state', 'created', 'skills', 'owner', 'notify'))
-  created, indexed, owner = created or now, indexed or '', ' ' .. (owner or '')
+  local was, created, notify = run_state(run), run_field(run, 'created') or now, run_field(run, 'notify')
+  local indexed, owner = run_field(run, 'skills') or '', ' ' .. (run_field(run, 'owner') or '')
   if was then unindex(run, was, indexed .. owner) end
   for skill in string.gmatch('* ' .. (skills or indexed) .. owner, '%S+') do
     redis.call('ZADD', key.index(state, skill), created, run)
   end
-  redis.call('HSET', name, 'state', state, 'error', problem or '', 'skills', skills or indexed)
-  if heads[run] then heads[run].state = state end
+  set_run_field(run, 'state', state)
+  set_run_field(run, 'error', problem or '')
+  set_run_field(run, 'skills', skills or indexed)
   if ENDED[state] then
-    redis.call('HSET', name, 'finished', now)
+    set_run_field(run, 'finished', now)
     redis.call('ZADD', key.finished_of(run), now, run)
   elseif ENDED[was] then
-    redis.call('HDEL', name, 'finished', 'output')
+    set_run_field(run, 'finished', nil)
+    set_run_field(run, 'output', nil)
     redis.call('ZREM', key.finished_of(run), run)
   end
   if ENDED[state] or RESTING[state] then
@@ -72,7 +72,7 @@ end
 local function report(run, attempt)
   redis.call('RPUSH', key.log(run), attempt.line)
   for counter, amount in pairs(attempt.counts or {}) do
-    redis.call('HINCRBY', key.metrics, bounded(counter), amount)
+    if amount > 0 then redis.call('HINCRBY', key.metrics, bounded(counter), amount) end
   end
 end
 
@@ -80,13 +80,13 @@ end
 -- or else the script's answer: "done" for a replay, or "changed".
 local function check_revision(change, is_outdated)
   local run = change.run
-  if redis.call('HEXISTS', key.run(run), 'change:' .. change.id) == 1 then return 'done' end
+  if run_field(run, 'change:' .. change.id) then return 'done' end
   if run_state(run) ~= change.state or is_outdated then return 'changed' end
   for id, revision in pairs(change.revisions) do
     if (load_step(run, id) or {revision = 0}).revision ~= revision then return 'changed' end
   end
   raise_format()
-  redis.call('HSET', key.run(run), 'change:' .. change.id, now)
+  set_run_field(run, 'change:' .. change.id, now)
   redis.call('RPUSH', key.history(run), change.history)
   add_to_index(run, change.index)
   report(run, change)

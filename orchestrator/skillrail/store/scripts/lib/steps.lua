@@ -119,7 +119,7 @@ end
 
 local function note_effect(step)
   step.applied = true
-  step.needs_force = step.needs_force or step.idempotent == false
+  step.needs_force = step.needs_force or step.idempotent == false or nil
 end
 
 local function note_doubt(step)

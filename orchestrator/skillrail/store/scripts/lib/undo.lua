@@ -13,7 +13,7 @@ local function store_undo(run, step, undo)
   local is_same = last and last.state == 'pending' and step.idempotent == true and last.input == undo.input
   if not is_same then step.undos = (step.undos or 0) + 1 end
   local record = {id = undo_id(step, step.undos), state = 'pending', attempts = 0, undoes = step.id}
-  record.input, record.sequence = undo.input, redis.call('HINCRBY', key.run(run), 'sequence', 1)
+  record.input, record.sequence = undo.input, count_up(run, 'sequence')
   assign_skill(record, undo.target)
   save(run, record)
 end

@@ -9,7 +9,7 @@ local WITNESS_MS = 1000
 -- Queues a step whose time has come.
 local function wake(run, step)
   local is_wait_step = step.waits_for == 'time' or step.waits_for == 'signal'
-  if step.waits_for == 'start' then redis.call('HDEL', key.run(run), 'start_at') end
+  if step.waits_for == 'start' then set_run_field(run, 'start_at', nil) end
   release(run, step, KEEPING_SLOTS)
   step.is_due = is_wait_step and not step.signal or step.is_due
   send(run, step)
