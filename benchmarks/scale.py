@@ -8,6 +8,8 @@ from datetime import date
 from itertools import islice
 from statistics import median
 
+import psutil
+
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import NAPS, NOOPS, rig
 from skillrail import TransientError
@@ -21,7 +23,7 @@ from skillrail.runs.attempt import Attempt
 from skillrail.runs.submit import new_run_id
 from skillrail.store.index import RunQuery
 from skillrail.store.messages import Message
-from tests.cluster import Cluster
+from tests.cluster import Cluster, Process
 
 CONCURRENCY = 2
 RUNS_PER_SLOT = 10
@@ -129,11 +131,41 @@ def by_runs() -> None:
         )
 
 
+def item_cost_ms(cluster: Cluster, worker: Process, workflow: str, count: int) -> float:
+    """The CPU time of the worker and of Redis, which a shared machine disturbs less than the clock."""
+
+    def spent() -> float:
+        parent = psutil.Process(worker.pid)
+        processes = [parent, *parent.children(), psutil.Process(cluster.redis.process.pid)]
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+    before, rows = spent(), [{"n": n} for n in range(count)]
+    run = cluster.client.submit(skills=[workflow], inputs={"rows": rows}).wait(600)
+    assert run.state == "succeeded"
+    return (spent() - before) / count * 1000
+
+
+def by_items() -> None:
+    with rig("everysec") as cluster:
+        takes = {"properties": {"n": {"type": "integer"}}}
+        cluster.add_skill("pair", main_workflow=[{"use": "noop"}] * 2, input_schema=takes)
+        worker = cluster.start_worker("-c4")
+        for use in ("noop", "pair"):
+            each = {"use": use, "for_each": "$input.rows", "with": {"n": "$item.n"}}
+            rows = {"properties": {"rows": {"type": "array", "items": takes}}}
+            cluster.add_skill(f"each_{use}", main_workflow=[each], input_schema=rows)
+            _, few, many = (
+                item_cost_ms(cluster, worker, f"each_{use}", n) for n in (20, 600, 6000)
+            )
+            print(
+                f"An item of {use}: {few:.2f} ms of CPU among 600, {many:.2f} among 6,000 ({many / few:.2f}x)"
+            )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["workers", "runs"])
+    parser.add_argument("--only", choices=["workers", "runs", "items"])
     only = parser.parse_args().only
-    if only != "runs":
-        by_workers()
-    if only != "workers":
-        by_runs()
+    for name, measure in {"workers": by_workers, "runs": by_runs, "items": by_items}.items():
+        if only in (None, name):
+            measure()

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.manifest import WorkflowStep
-from skillrail.catalog.typecheck.bindings import check_bindings
 from skillrail.catalog.typecheck.location import with_its_line
+from skillrail.catalog.typecheck.remembered import RememberedChecks
 from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.catalog.workflow.contract import Workflow
 from skillrail.catalog.workflow.freeze import catalog_warnings, freeze
@@ -23,13 +23,13 @@ class Assembler:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._frozen: dict[str, tuple[Workflow, list[str]]] = {}
+        self._frozen: dict[str, tuple[Workflow, list[str], RememberedChecks]] = {}
 
     def assemble(self, draft: Draft, run_request: RunRequest) -> Plan:
         """Raises IncompletePlan when the chain cannot run on its inputs."""
         given = dict.fromkeys([*run_request.inputs, *run_request.typed])
         found, sources, bindings = place_values(draft.calls, given)
-        root, notices = self._freeze([call.skill.name for call in draft.calls], bindings)
+        root, notices, check = self._freeze([call.skill.name for call in draft.calls], bindings)
         inputs = (
             found | run_request.inputs | coerce_inputs(run_request.typed, root, run_request.today)
         )
@@ -43,9 +43,11 @@ class Assembler:
             sources=dict.fromkeys(given, "given") | sources,
             warnings=[*draft.warnings, *notices],
         )
-        return checked(plan, self._catalog, list(self._unmet_needs(draft.calls, plan)))
+        return checked(plan, self._catalog, list(self._unmet_needs(draft.calls, plan)), check)
 
-    def _freeze(self, names: list[str], bindings: list[Json]) -> tuple[Workflow, list[str]]:
+    def _freeze(
+        self, names: list[str], bindings: list[Json]
+    ) -> tuple[Workflow, list[str], RememberedChecks]:
         key = repr((names, bindings))
         if not (frozen := self._frozen.get(key)):
             if len(self._frozen) >= MAX_FROZEN_CHAINS:
@@ -54,7 +56,11 @@ class Assembler:
                 WorkflowStep(use=[n], bindings=b) for n, b in zip(names, bindings, strict=True)
             ]
             root = freeze(self._catalog, chain)
-            frozen = self._frozen[key] = root, catalog_warnings(self._catalog, root)
+            frozen = self._frozen[key] = (
+                root,
+                catalog_warnings(self._catalog, root),
+                RememberedChecks(root),
+            )
         return frozen
 
     def _unmet_needs(self, calls: list[Call], plan: Plan) -> Iterator[tuple[str, str]]:
@@ -94,9 +100,14 @@ def place_values(
     return inputs, sources, bindings
 
 
-def checked(plan: Plan, catalog: Catalog, unmet: Sequence[tuple[str, str]] = ()) -> Plan:
+def checked(
+    plan: Plan,
+    catalog: Catalog,
+    unmet: Sequence[tuple[str, str]] = (),
+    check: RememberedChecks | None = None,
+) -> Plan:
     """Adds the check's warnings to `plan`, or raises IncompletePlan with its errors."""
-    problems = check_bindings(plan.root, plan.inputs)
+    problems = (check or RememberedChecks(plan.root))(plan.inputs)
     plan.warnings += [p.message for p in problems if p.severity == "warning"]
     errors = [problem for problem in problems if problem.severity == "error"]
     if not errors and not unmet:

@@ -16,6 +16,20 @@ if TYPE_CHECKING:  # slow to import, and reading a run needs none of it
 MAX_MESSAGE_CHARS = 300
 MAX_PROBLEMS = 5
 
+_PLAIN_KEYWORDS = {
+    *("type", "properties", "required", "additionalProperties", "items"),
+    *("title", "description", "default", "examples"),
+}
+_JSON_TYPES: dict[type, str] = {
+    dict: "object",
+    list: "array",
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    type(None): "null",
+}
+
 
 class _PydanticError(Protocol):
     """Pydantic's `ValidationError`, or FastAPI's."""
@@ -41,7 +55,7 @@ def violation(value: Any, schema: Json, name: str | None = None) -> str | None:
 
     It quotes no secret. `name` is the value's own, which may say that it is one.
     """
-    if not schema:
+    if not schema or _surely_fits(value, schema):
         return None
     from jsonschema.exceptions import best_match
 
@@ -58,6 +72,24 @@ def properties(schema: Json) -> dict[str, Json]:
 def allows_null(schema: Json, field: str) -> bool:
     alone = {key: part for key, part in schema.items() if key in ("properties", "$defs")}
     return violation({field: None}, alone) is None
+
+
+def _surely_fits(value: Any, schema: Any) -> bool:
+    """For the plainest schemas, at a tenth of a validator's cost. False only means "ask that"."""
+    if type(schema) is not dict or not schema.keys() <= _PLAIN_KEYWORDS:
+        return schema is True
+    kind = _JSON_TYPES.get(type(value))
+    wanted = schema.get("type", kind)
+    if not kind or not (wanted == kind or (wanted, kind) == ("number", "integer")):
+        return False
+    if kind == "array" and "items" in schema:
+        return all(_surely_fits(item, schema["items"]) for item in value)
+    if kind != "object":
+        return True
+    fields, others = schema.get("properties", {}), schema.get("additionalProperties", True)
+    return all(name in value for name in schema.get("required", ())) and all(
+        _surely_fits(part, fields.get(name, others)) for name, part in value.items()
+    )
 
 
 @lru_cache(maxsize=512)

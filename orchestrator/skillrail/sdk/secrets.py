@@ -168,7 +168,8 @@ def _by_name(value: object, is_secret: Callable[[object], bool]) -> Iterator[str
                 yield from _by_name(part, is_secret)
     elif isinstance(value, list | tuple):
         for part in value:
-            yield from _by_name(part, is_secret)
+            if type(part) not in (int, float):
+                yield from _by_name(part, is_secret)
     elif isinstance(value, str) and "://" in value[:30]:
         yield from _in_url(value, is_secret)
 

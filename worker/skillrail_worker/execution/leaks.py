@@ -2,6 +2,7 @@
 
 import resource
 import threading
+import time
 from dataclasses import dataclass, field
 
 import psutil
@@ -28,6 +29,8 @@ def _ceilings() -> dict[str, float]:
 
 #: What a child may gain on top of what each skill took at its first call.
 ALLOWED_LEAK = {"MB of memory": 256, "open files": 128, "threads": 64}
+#: Measuring costs a tenth of a short step, so those that come in quick succession share it.
+MAX_UNMEASURED, MEASURE_SECONDS = 8, 0.1
 
 
 @dataclass
@@ -39,11 +42,17 @@ class LeakDetector:
     _last: dict[str, float] = field(default_factory=_usage)
     _leaked: dict[str, float] = field(default_factory=lambda: dict.fromkeys(ALLOWED_LEAK, 0))
     _warm: set[str] = field(default_factory=set)
+    _unmeasured: int = 0
+    _due: float = 0.0
 
     def after(self, skill: str) -> str | None:
         """What the child has too much of, after a step of this skill."""
+        is_warm, now = skill in self._warm, time.monotonic()
+        self._unmeasured += 1
+        if is_warm and self._unmeasured < MAX_UNMEASURED and now < self._due:
+            return None
+        self._unmeasured, self._due = 0, now + MEASURE_SECONDS
         before, self._last = self._last, _usage()
-        is_warm = skill in self._warm
         self._warm.add(skill)
         for what, amount in self._last.items():
             if is_warm:

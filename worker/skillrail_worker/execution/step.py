@@ -3,8 +3,8 @@
 A worker, `skills call` and `Sandbox` all come through `execute`. Only the journal differs.
 """
 
-import copy
 import json
+import pickle
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -186,7 +186,7 @@ def _call(load: Callable[[Skill], Handler], skill: Skill, params: Json, ctx: Con
         )
         raise Failure(Kind.REJECTED, broken, False, _traceback()) from error
     try:
-        returned = handler(copy.deepcopy(params), ctx)  # later steps are built from the original
+        returned = handler(_copy_of(params), ctx)  # later steps are built from the original
     except (Failure, KeyboardInterrupt):
         raise
     except Snooze as snooze:
@@ -204,6 +204,12 @@ def _call(load: Callable[[Skill], Handler], skill: Skill, params: Json, ctx: Con
         )
         raise Failure(Kind.DEFECT, skipped, may_have_applied=True)
     return returned
+
+
+def _copy_of(params: Json) -> Json:
+    """Many times quicker than `deepcopy`."""
+    copied: Json = pickle.loads(pickle.dumps(params))
+    return copied
 
 
 def _classify(error: BaseException, skill: str, checkpoint_open: bool) -> Failure:

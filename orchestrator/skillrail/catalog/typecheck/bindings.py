@@ -11,8 +11,10 @@ from difflib import get_close_matches
 from skillrail.catalog.typecheck.inference import (
     InferredType,
     Source,
+    Trace,
     TypeScope,
     UndoScope,
+    ValueTest,
     known,
     list_of,
     record,
@@ -27,10 +29,16 @@ from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import MISSING, Json
 
 
-def check_bindings(root: Workflow, given: Json | None) -> list[Problem]:
-    """`given` holds a run's inputs. With None, the check is for whatever inputs may come."""
+def check_bindings(
+    root: Workflow, given: Json | None, tests: list[ValueTest] | None = None
+) -> list[Problem]:
+    """`given` holds a run's inputs. With None, the check is for whatever inputs may come.
+
+    Each test of a given value is added to `tests`.
+    """
+    tests = [] if tests is None else tests
     parts = {
-        name: replace(known(f"the input {name}", value), input=name)
+        name: replace(known(f"the input {name}", value, Trace(name, tests)), input=name)
         for name, value in (given or {}).items()
     }
     check = _Check(given)

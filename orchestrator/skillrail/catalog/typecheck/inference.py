@@ -1,16 +1,46 @@
 """What can be known of a workflow's values before it runs. It mirrors `engine.scope`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape, misfit
 from skillrail.catalog.workflow.references import alternatives, is_reference
-from skillrail.sdk.values import MISSING, dig
+from skillrail.sdk.values import MISSING, Json, dig
 
 _OPEN_OBJECT = Shape.of({"type": "object"})
 _CLOSED_OBJECT = Shape.of({"type": "object", "additionalProperties": False})
 _LIST = Shape.of({"type": "array"})
+
+
+#: Whether other inputs of a run get the verdict that the checked ones got; see remembered.py.
+ValueTest = Callable[[Json], bool]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Where a known value is among the run's inputs, and where to note the tests of it."""
+
+    name: str
+    tests: list[ValueTest]
+    path: tuple[str, ...] = ()
+
+    def value_in(self, inputs: Json) -> Any:
+        return reduce(dig, self.path, inputs[self.name])
+
+
+def note_test(sources: Sequence["Source"], judge: Callable[..., object], verdict: object) -> None:
+    """`judge`, given the values of these sources, has found that fault, or none."""
+    # Not the sources, which would keep the values of this run in memory.
+    origins, is_fault = [source.trace or source.value for source in sources], bool(verdict)
+
+    def test(inputs: Json) -> bool:
+        values = (one.value_in(inputs) if isinstance(one, Trace) else one for one in origins)
+        return bool(judge(*values)) == is_fault
+
+    if trace := next((source.trace for source in sources if source.trace), None):
+        trace.tests.append(test)
 
 
 @dataclass(frozen=True)
@@ -23,6 +53,7 @@ class Source:
     value: Any = MISSING
     #: The fields or items of a value that is put together from others.
     parts: Mapping[str, "InferredType"] = field(default_factory=dict)
+    trace: Trace | None = field(default=None, compare=False)
 
     def names(self) -> list[str]:
         if self.value is not MISSING:
@@ -34,7 +65,8 @@ class Source:
         if name in self.parts:
             return self.parts[name]
         if self.value is not MISSING:
-            return known(origin, dig(self.value, name))
+            trace = self.trace and replace(self.trace, path=(*self.trace.path, name))
+            return known(origin, dig(self.value, name), trace)
         shapes = self.shape.variants()
         found = [part for shape in shapes if (part := shape.field(name))]
         nullable = any("null" in shape.types for part in found for shape in part.variants())
@@ -43,7 +75,10 @@ class Source:
 
     def misfit(self, wanted: Shape) -> str | None:
         if self.value is not MISSING:
-            return None if self.value is None else wanted.refuses(self.value, self.origin)
+            if self.value is None:
+                return None
+            note_test([self], wanted.refuses, cause := wanted.refuses(self.value, self.origin))
+            return cause
         if not self.parts:
             return misfit(self.shape, wanted)
         causes = [self._misfit_of_parts(shape) for shape in wanted.variants()]
@@ -105,10 +140,10 @@ class InferredType:
         return causes[0] if causes and all(causes) else None
 
 
-def known(origin: str, value: Any) -> InferredType:
+def known(origin: str, value: Any, trace: Trace | None = None) -> InferredType:
     if value is MISSING:
         return InferredType()
-    return InferredType((Source(origin, value=value),), sure=True)
+    return InferredType((Source(origin, value=value, trace=trace),), sure=True)
 
 
 def record(

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC
 
-from skillrail.catalog.typecheck.inference import InferredType, UndoScope, first_of, known
+from skillrail.catalog.typecheck.inference import (
+    InferredType,
+    UndoScope,
+    first_of,
+    known,
+    note_test,
+)
 from skillrail.catalog.typecheck.location import Location
 from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.catalog.workflow.contract import Contract, Node, Workflow
@@ -55,13 +61,20 @@ def check_sleep(location: Location, node: Node) -> Iterator[Problem]:
     if field and (not found.sources or found.value is None):
         yield location.problem("MISSING_INPUT", f"{location.label} needs the input {field}.", field)
     elif found.value is not MISSING:
-        try:
-            duration_or_time(found.value, UTC)
-        except ValueError as error:
-            yield location.problem("INVALID_INPUT", f"{start}: {error}.", field)
+        note_test(found.sources, _why_no_time, cause := _why_no_time(found.value))
+        if cause:
+            yield location.problem("INVALID_INPUT", f"{start}: {cause}.", field)
     elif cause := found.misfit(Shape.of({"type": ["number", "string"]})):
         message = f"{start} from {found.origin}: {cause}. Point it at a duration or a time."
         yield location.problem("SCHEMA_MISMATCH", message)
+
+
+def _why_no_time(value: object) -> str | None:
+    try:
+        duration_or_time(value, UTC)
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def _from_beside(location: Location, taker: Contract | Workflow, name: str) -> Problem | None:
@@ -133,7 +146,13 @@ def _as_a_whole(
     values = {name: found.value for name, found in params.items() if found.sources}
     if any(value is MISSING or value is None for value in values.values()):
         return
-    if cause := violation(values, taker.input_schema):
+    names, schema = list(values), taker.input_schema
+
+    def judge(*parts: object) -> str | None:
+        return violation(dict(zip(names, parts, strict=True)), schema)
+
+    note_test([params[name].sources[0] for name in names], judge, cause := judge(*values.values()))
+    if cause:
         yield location.problem("INVALID_INPUT", f"The input of {taker.name} is not valid: {cause}")
 
 
