@@ -132,7 +132,7 @@ def by_runs() -> None:
 
 
 def item_cost_ms(cluster: Cluster, worker: Process, workflow: str, count: int) -> float:
-    """The CPU time of the worker and of Redis, which a shared machine disturbs less than the clock."""
+    """The worker's and Redis's CPU time, which a shared machine disturbs less than the clock."""
 
     def spent() -> float:
         parent = psutil.Process(worker.pid)
@@ -158,7 +158,8 @@ def by_items() -> None:
                 item_cost_ms(cluster, worker, f"each_{use}", n) for n in (20, 600, 6000)
             )
             print(
-                f"An item of {use}: {few:.2f} ms of CPU among 600, {many:.2f} among 6,000 ({many / few:.2f}x)"
+                f"An item of {use}: {few:.2f} ms of CPU among 600, "
+                f"{many:.2f} ms among 6,000 ({many / few:.2f}x)"
             )
 
 
