@@ -121,16 +121,17 @@ def test_a_skill_may_use_a_process_pool_and_call_exit(cluster):
     assert cluster.client.submit(skills=["pooled"]).wait(60).output == {"squares": [4, 9]}
 
 
-def test_a_new_version_in_mid_run_blocks_the_step_until_it_is_upgraded(trio, cluster, receiver):
+def test_a_withdrawn_version_blocks_the_step_until_it_is_upgraded(trio, cluster, receiver):
     cluster.start_worker()
     trio.submit_and_hold("after")
     trio.add("tail", "def run(params): return {'new': True}", idempotent=True, version="2.0.0")
     until(lambda: cluster.client.workers()[0]["skills"]["tail"] == "2.0.0")
     cluster.outlast_leases(1)  # the children look at the folders once a second
+    cluster.client.withdraw("tail", "1.0.0")
     receiver.open_gates()
     for run_id in trio.ids.values():
         tail = until(lambda r=run_id: (s := cluster.client.get(r).steps[1])["blocked_reason"] and s)
-        assert "tail 1.0.0, only 2.0.0" in tail["blocked_reason"]
+        assert "tail 1.0.0 was withdrawn" in tail["blocked_reason"]
         assert tail["attempts"] == 0
         assert cluster.client.retry(run_id, upgrade=True).wait(60).output == {"new": True}
     assert trio.effects() == {"safe": 1, "keyed": 1, "unsafe": 1}

@@ -28,9 +28,11 @@ ROUTES = {
     "post": """/runs /runs/{run_id}/retry /runs/{run_id}/resolve /runs/{run_id}/approve
         /runs/{run_id}/reject /runs/{run_id}/cancel /runs/{run_id}/signals/{name} /skill/{name}
         /runs/retry /runs/cancel /runs/delete /skills/{name}/pause /skills/{name}/resume
-        /runs/{run_id}/correct""",
+        /runs/{run_id}/correct /skills/{name}/versions/{version}/withdraw
+        /skills/{name}/versions/{version}/restore""",
     "get": """/runs /runs/{run_id} /runs/{run_id}/files/{file} /dead-letters /skills /metrics
-        /healthz /runs/{run_id}/logs /runs/{run_id}/events /skills/paused /runs/{run_id}/minutes""",
+        /healthz /runs/{run_id}/logs /runs/{run_id}/events /skills/paused /runs/{run_id}/minutes
+        /skills/versions""",
     "delete": "/runs/{run_id}",
 }
 

@@ -132,18 +132,7 @@ class Catalog:
         trusted = stamp if folders.is_settled(stamp) else None
         skill, error = self._last_good.load(folder, stamp, make)
         if skill:
-            own = self.settings.for_skill(skill.manifest.name)
-            overrides = own.overrides | own.limits
-            overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
-            if own.allow_scripts and skill.kind == "prompt":
-                overrides |= {"idempotent": False, "keyed_if": None}
-            manifest = skill.manifest.model_copy(update=overrides)
-            skill = replace(
-                skill,
-                manifest=manifest,
-                bad_edit=error.problem if error else None,
-                warnings=(*skill.warnings, *_idle_settings(skill, self.settings)),
-            )
+            skill = under_settings(skill, self.settings, error.problem if error else None)
         inner = sorted(name for name in stamp if name.lower().endswith("/skill.md"))
         return _Entry(trusted, root, folder, shared, skill and skill.sharing(shared), error, inner)
 
@@ -162,7 +151,7 @@ class Catalog:
                     absent.setdefault(canonical_name(entry.folder.name), entry.error)
                 continue
             name = skill.manifest.name
-            if why := _why_withdrawn(skill, self.settings):
+            if why := _why_absent(skill, self.settings):
                 absent[name] = why
             elif name not in skills:
                 skills[name] = skill
@@ -179,6 +168,20 @@ class Catalog:
                     Problem(str(skills[name].file), "warning", "REPLACES_BUILT_IN", message)
                 )
         return skills, problems, absent
+
+
+def under_settings(skill: Skill, settings: Settings, bad_edit: Problem | None = None) -> Skill:
+    own = settings.for_skill(skill.manifest.name)
+    overrides = own.overrides | own.limits
+    overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
+    if own.allow_scripts and skill.kind == "prompt":
+        overrides |= {"idempotent": False, "keyed_if": None}
+    return replace(
+        skill,
+        manifest=skill.manifest.model_copy(update=overrides),
+        bad_edit=bad_edit,
+        warnings=(*skill.warnings, *_idle_settings(skill, settings)),
+    )
 
 
 def _roots(settings: Settings) -> list[Path]:
@@ -224,7 +227,7 @@ def _reported(error: BrokenSkill, kept: object) -> Problem:
     return replace(error.problem, message=error.problem.message + note)
 
 
-def _why_withdrawn(skill: Skill, settings: Settings) -> Refusal | None:
+def _why_absent(skill: Skill, settings: Settings) -> Refusal | None:
     manifest = skill.manifest
     if manifest.status == "archived":
         instead = f"Use {manifest.replacement}." if manifest.replacement else None

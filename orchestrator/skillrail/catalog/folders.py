@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -18,6 +19,7 @@ MAX_FILE_BYTES = 4 * 2**20
 SETTLING_NS = 50_000_000
 
 _NOT_SEARCHED = {SHARED, "__pycache__", "node_modules", "site-packages", "venv"}
+_NOT_OWN = ("tests", "skillrail.yaml")
 _PINS = ("requirements.txt", "pyproject.toml")
 
 #: Relative path -> size, inode and time of change, of each file that counts.
@@ -38,6 +40,20 @@ def skill_folders(folder: str, depth: int = 0) -> Iterator[tuple[str, Stamp]]:
 
 def stamp_of(folder: Path) -> Stamp:
     return _stamp(_entries(str(folder)), "", 0)
+
+
+def own_files(folder: Path, prefix: str = "") -> dict[str, os.stat_result]:
+    """All that a skill may need when it runs. Never a hidden file, a link or the settings."""
+    found: dict[str, os.stat_result] = {}
+    for entry in _entries(str(folder)):
+        with suppress(FileNotFoundError):
+            if entry.name[0] == "." or entry.is_symlink() or prefix + entry.name in _NOT_OWN:
+                continue
+            if _is_searched(entry):
+                found |= own_files(Path(entry.path), f"{prefix}{entry.name}/")
+            elif entry.is_file():
+                found[prefix + entry.name] = entry.stat()
+    return found
 
 
 def is_settled(stamp: Stamp) -> bool:

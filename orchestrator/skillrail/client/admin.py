@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from skillrail.catalog.catalog import Catalog
-from skillrail.client import submission
+from skillrail.client import models, submission
 from skillrail.client.backend import Backend
 from skillrail.client.call import Note, call_inline, plan_for_call
 from skillrail.client.dead_letters import find_dead_letters
@@ -19,7 +19,7 @@ from skillrail.client.scheduled import submit_scheduled
 from skillrail.engine.plan import Plan
 from skillrail.runs import logs
 from skillrail.runs.submit import KEY_MEMORY_DAYS, Key
-from skillrail.sdk.errors import Refusal, SkillrailError
+from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
 from skillrail.sdk.models import Progress
 from skillrail.sdk.values import Json, digest
 from skillrail.store.outbox import Event
@@ -42,6 +42,16 @@ class Admin:
     @property
     def catalog(self) -> Catalog:
         return self._backend.catalog
+
+    def old_versions(self) -> list[models.SkillVersion]:
+        """And withdrawn ones. It starts no Redis, and knows none while Redis is away."""
+        from skillrail.client.versions import list_versions
+
+        try:
+            versions = list_versions(self._backend, fail_fast=True)
+        except Unavailable:
+            return []
+        return [one for one in versions if one["withdrawn"] or not one["current"]]
 
     def counters(self) -> dict[str, int]:
         self.stack.ensure(with_worker=False)

@@ -186,6 +186,9 @@ class AsyncClient:
     pause = _awaited(Client.pause)
     resume = _awaited(Client.resume)
     paused = _awaited(Client.paused)
+    versions = _awaited(Client.versions)
+    withdraw = _awaited(Client.withdraw)
+    restore = _awaited(Client.restore)
 
     async def aclose(self) -> None:
         """Lets the calls under way finish, and ends the client's threads. Runs go on."""

@@ -25,6 +25,7 @@ from skillrail.store.store import Store, no_such_run
 if TYPE_CHECKING:
     from skillrail.catalog.catalog import Catalog
     from skillrail.planning.planner import Planner
+    from skillrail.runs.versions.saving import Offers
 
 CATALOG_MAX_AGE_SECONDS = 1.0
 
@@ -62,13 +63,20 @@ class Backend:
 
         return Planner(self.catalog)
 
+    @lazy
+    def offers(self) -> "Offers":
+        from skillrail.runs.versions.saving import Offers
+
+        return Offers(self.store)
+
     def started(self) -> Store:
         self.stack.ensure()
         return self.store
 
     def viewer(self, surface: Surface | None = None) -> Viewer:
         workers = cache(partial(self.store.workers, of_all_projects=True))
-        return Viewer(surface or self.surface, workers)
+        held = cache(lambda version, project: self.store.versions.some([version], project))
+        return Viewer(surface or self.surface, workers, held)
 
     def sees(self, run: RunRecord) -> bool:
         return self.scope in (None, run.owner)

@@ -387,6 +387,24 @@ class Client:
 
         return list_paused(self._backend)
 
+    def versions(self) -> list[models.SkillVersion]:
+        """The versions of skills that runs hold, and those that are withdrawn."""
+        from skillrail.client.versions import list_versions
+
+        self._backend.stack.ensure(with_worker=False)
+        return list_versions(self._backend)
+
+    def withdraw(self, skill: str, version: str) -> models.SkillVersion:
+        """Starts no more steps on that version, on any worker. Running ones finish."""
+        from skillrail.client.versions import set_withdrawn
+
+        return set_withdrawn(self._backend, skill, version, is_withdrawn=True)
+
+    def restore(self, skill: str, version: str) -> models.SkillVersion:
+        from skillrail.client.versions import set_withdrawn
+
+        return set_withdrawn(self._backend, skill, version, is_withdrawn=False)
+
 
 def _advising(method: Callable[..., Any]) -> Callable[..., Any]:
     is_about_a_run = method.__code__.co_varnames[1:2] == ("run_id",)

@@ -234,6 +234,20 @@ class Pause(TypedDict):
     held: int
 
 
+class SkillVersion(TypedDict):
+    skill: str
+    version: str
+    #: New runs take it.
+    current: bool
+    #: How many runs hold it, ended ones too.
+    runs: int
+    #: The file store has a copy of it.
+    stored: bool
+    withdrawn: bool
+    since: str | None
+    by: str | None
+
+
 class Worker(TypedDict):
     id: str
     host: str
@@ -245,6 +259,7 @@ class Worker(TypedDict):
     running: int
     tag: str
     missing: dict[str, tuple[str, ...]]
+    refused: dict[str, str]
 
 
 class Minutes(TypedDict):

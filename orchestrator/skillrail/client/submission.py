@@ -104,7 +104,10 @@ def _plan_and_create(
                 return first
         raise
     start()
-    return runs.submit(backend.store, run_id, run_request, plan, key)
+    made = runs.submit(backend.store, run_id, run_request, plan, key)
+    if plan:
+        backend.offers.make(plan, backend.catalog)
+    return made
 
 
 def preview(

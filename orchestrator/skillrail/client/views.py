@@ -16,6 +16,7 @@ from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.sdk.values import Json
 from skillrail.store.records import RunRecord
 from skillrail.store.step_record import StepRecord
+from skillrail.store.versions import Held
 from skillrail.store.workers import WorkerInfo, blocked_reason, held_reason
 
 MAX_WAITS = 20
@@ -34,6 +35,8 @@ class Viewer:
     surface: Surface
     #: Called only when a step is queued, since it costs a trip to Redis.
     workers: Callable[[], list[WorkerInfo]]
+    #: Likewise, with a version and a project.
+    held: Callable[[str, str], Held]
 
 
 def summary_view(run: RunRecord, viewer: Viewer) -> models.RunSummary:
@@ -196,7 +199,7 @@ def why_blocked(run: RunRecord, viewer: Viewer) -> str | None:
 
 
 def _why_blocked(run: RunRecord, step: StepRecord, viewer: Viewer) -> str | None:
-    reason = blocked_reason(step, viewer.workers(), run.project)
+    reason = blocked_reason(step, viewer.workers(), run.project, viewer.held)
     return in_words(reason, viewer.surface, run.id) if reason else None
 
 

@@ -18,6 +18,8 @@ def migrate(store: Store) -> None:
 
 
 def _index(store: Store, run: RunRecord) -> None:
+    if run.plan:
+        store.versions.hold(run.id, run.plan)
     request = run.run_request.model_copy(update={"inputs": run.inputs})
     store.index.add(run.id, entry_for(request, run.key_digest))
     store.index.add(run.id, entry_for_title(run.without_secrets((run.output or {}).get("title"))))

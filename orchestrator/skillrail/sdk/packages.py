@@ -19,6 +19,9 @@ EXTRAS = {
     "models": "Downloading a model",
 }
 
+#: With a skill's name, it stands for all of that skill's packages.
+ENVIRONMENT_OF = "the environment of "
+
 _met: set[str] = set()
 
 
@@ -34,12 +37,19 @@ def require(name: str) -> None:
 
 
 def missing_packages(what: str, missing: Sequence[str]) -> SkillError:
-    needs = ", ".join(map(_with_version_found, missing))
+    kind, command = how_to_get(missing)
+    is_own = kind == "environment"
+    needs = "its own environment" if is_own else ", ".join(map(_with_version_found, missing))
     return SkillError(
-        f"{what} needs {needs}.",
-        code="MISSING_PACKAGES",
-        suggestion=f"Run `pip install {shlex.join(missing)}`.",
+        f"{what} needs {needs}.", code="MISSING_PACKAGES", suggestion=f"Run `{command}`."
     )
+
+
+def how_to_get(missing: Sequence[str]) -> tuple[str, str]:
+    """What kind of thing is missing, and the command that installs it."""
+    if missing[0].startswith(ENVIRONMENT_OF):
+        return "environment", f"skillrail skills install {missing[0].removeprefix(ENVIRONMENT_OF)}"
+    return "packages", f"pip install {shlex.join(missing)}"
 
 
 def unmet(requirements: Sequence[str]) -> tuple[str, ...]:

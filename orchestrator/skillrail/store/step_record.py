@@ -18,6 +18,8 @@ class StepRecord(BaseModel):
 
     skill: str = ""
     version: str = ""
+    #: It is blocked: set aside until a worker can take it.
+    passed: bool = False
     queue: str = ""
     idempotent: Idempotency = False
     #: The skill that failed, while its fallback runs in its place.

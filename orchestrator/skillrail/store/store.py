@@ -30,6 +30,7 @@ from skillrail.store.messages import Alert, Change, Lease, Message, Report, Rese
 from skillrail.store.outbox import Outbox
 from skillrail.store.payloads import Payloads, if_readable
 from skillrail.store.records import RunRecord
+from skillrail.store.versions import Versions, versions_in
 from skillrail.store.workers import Load, WorkerInfo
 
 #: The most that one call of a sweep takes on, so that Redis is never blocked for long.
@@ -66,7 +67,7 @@ class Store:
         self.owner: str | None = None
         #: In a worker, the name of the subscription by which Redis sees that it is alive.
         self.presence: str | None = None
-        self.limits = Limits(self._call)
+        self.limits, self.versions = Limits(self._call), Versions(self._call)
         self._retry_forever = retry_forever
         self._fanned_out: dict[str, RunRecord] = {}
         self._alerts = bool(settings.alerts_channel)
@@ -520,6 +521,7 @@ class Store:
         if plan:
             packed["plan"] = self.payloads.pack(run_id, plan.written())
             packed["skills"] = " ".join(sorted({str(skill.name) for skill in plan.root.skills()}))
+            packed["versions"] = to_json(versions_in(plan))
             packed["members"] = " ".join([PLANNING, *(step.id for step in plan.root.steps())])
         return packed
 

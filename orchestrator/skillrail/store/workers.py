@@ -1,6 +1,6 @@
 """Which workers are alive, what they can take, and how much waits for them."""
 
-import shlex
+from collections.abc import Callable
 
 from pydantic import BaseModel
 
@@ -9,8 +9,10 @@ from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER
 from skillrail.engine.waits import HoldReason
 from skillrail.sdk.errors import Unavailable
+from skillrail.sdk.packages import how_to_get
 from skillrail.sdk.projects import places_of, split_queue
 from skillrail.store.step_record import StepRecord
+from skillrail.store.versions import Held
 
 
 class WorkerInfo(BaseModel):
@@ -25,6 +27,8 @@ class WorkerInfo(BaseModel):
     skills: dict[str, str]
     #: Name -> the requirements that keep it from running that skill, or from planning by meaning.
     missing: dict[str, tuple[str, ...]] = {}
+    #: "SKILL VERSION" -> why it does not run the stored copy of that.
+    refused: dict[str, str] = {}
     running: int = 0
     #: Its project's, in the private Redis.
     tag: str = ""
@@ -101,9 +105,19 @@ def held_reason(step: StepRecord) -> Unavailable:
 
 
 def blocked_reason(
-    step: StepRecord, workers: list[WorkerInfo], project: str = ""
+    step: StepRecord, workers: list[WorkerInfo], project: str, held: Callable[[str, str], Held]
 ) -> Unavailable | None:
-    """Why no live worker can take a queued step, and what to do about it."""
+    """Why no live worker can take a queued step, and what to do about it.
+
+    `held` is asked of a version and a project, and only if that may matter.
+    """
+    version = f"{step.skill} {step.version}"
+    if step.passed and (withdrawal := held(version, project).withdrawn.get(version)):
+        return Unavailable(
+            f"{version} was withdrawn by {withdrawal.by}.",
+            suggestion="Upgrade the run to another version, or restore this one.",
+            hints={"retry": {"upgrade": True}},
+        )
     queue, tag = split_queue(step.queue)
     if tag and not any(worker.tag == tag for worker in workers):
         where = " and ".join(sorted(places_of(project))) or "a folder with no skills or settings"
@@ -119,20 +133,26 @@ def blocked_reason(
     versions = {worker.skills[step.skill] for worker in serving if step.skill in worker.skills}
     if step.id == PLANNING or step.version in (BUILT_IN, *versions):
         return None
+    lacking = [worker for worker in serving if step.skill in worker.missing]
+    refusals = [w.refused.get(version, "") for w in serving if step.skill not in w.missing]
+    is_stored = held(version, project).copies.get(version)
+    if is_stored and not all(refusals):
+        return None
+    why = min(refusals, default="") if is_stored else "No copy of it is stored."
     if versions:
         return Unavailable(
-            f"No worker has {step.skill} {step.version}, only {', '.join(sorted(versions))}.",
+            f"No worker has {version}, only {', '.join(sorted(versions))}. {why}".strip(),
             suggestion="Start one that has it, or upgrade the run.",
             hints={"retry": {"upgrade": True}},
         )
-    for worker in serving:
-        if missing := worker.missing.get(step.skill):
-            return Unavailable(
-                f"No worker on the queue {queue} has the packages that {step.skill} needs.",
-                suggestion=f"Run `pip install {shlex.join(missing)}` where a worker runs.",
-            )
+    if lacking:
+        what, command = how_to_get(lacking[0].missing[step.skill])
+        return Unavailable(
+            f"No worker on the queue {queue} has the {what} that {step.skill} needs.",
+            suggestion=f"Run `{command}` where a worker runs.",
+        )
     return Unavailable(
-        f"No worker on the queue {queue} has the skill {step.skill}.",
+        f"No worker on the queue {queue} has the skill {step.skill}. {why}".strip(),
         suggestion="Install it where the workers run.",
         hints={"health": {}},
     )

@@ -13,7 +13,7 @@ from skillrail.local.ports import is_loopback
 from skillrail.sdk.errors import Refusal, SkillrailError
 from skillrail.settings import Settings
 from skillrail.web import console
-from skillrail.web.api import bulk, events, minutes, pauses, probes, runs, skills
+from skillrail.web.api import bulk, events, minutes, pauses, probes, runs, skills, versions
 from skillrail.web.auth import Callers
 from skillrail.web.errors import ERRORS, explained, status_of
 from skillrail.web.middleware import Gate
@@ -32,7 +32,7 @@ def create_app(settings: Settings, host: str) -> FastAPI:
     app.state.callers = callers
     # It only documents the token, which the gate checks.
     bearer = [Depends(HTTPBearer(auto_error=False))] if callers.need_a_token else []
-    for routes in (runs, bulk, events, minutes, pauses, skills, probes):
+    for routes in (runs, bulk, events, minutes, pauses, versions, skills, probes):
         app.include_router(routes.router, responses=ERRORS, dependencies=bearer)
     app.include_router(probes.open_router, responses=ERRORS)
     console.mount(app, callers.own)

@@ -20,6 +20,8 @@ from skillrail.runs.admission import admission_for
 from skillrail.runs.attempt import Attempt
 from skillrail.runs.idempotency import refresh_idempotency
 from skillrail.runs.rollouts import with_rollouts
+from skillrail.runs.versions.loading import OldVersions
+from skillrail.runs.versions.saving import Offers
 from skillrail.sdk.errors import Refusal, SkillError, SkillrailError, Snooze, Throttled, Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.packages import missing_extra
@@ -55,6 +57,7 @@ class StepTask:
         self._store = Store(catalog.settings, url, retry_forever=True)
         self._store.presence = presence
         self._catalog = catalog
+        self._old_versions, self._offers = OldVersions(self._store, catalog), Offers(self._store)
         self._parent = parent
         self._worker = worker
 
@@ -93,7 +96,10 @@ class StepTask:
         outcome = None
         try:
             outcome = self._outcome(attempt, skill)
-            return _record(attempt, outcome)  # off the clock: it may have to wait out an outage
+            told = _record(attempt, outcome)  # off the clock: it may have to wait out an outage
+            if isinstance(outcome, Plan):
+                self._offers.make(outcome, self._catalog)
+            return told
         except Failure as raised:
             failure = raised
         except Unavailable as error:  # the file store: Redis is waited for
@@ -197,12 +203,16 @@ class StepTask:
         return Planner(self._catalog)
 
     def _find(self, message: Message) -> Skill | None:
+        """A folder that has the version goes before its stored copy, so edits count at once."""
         for max_age in (CATALOG_MAX_AGE_SECONDS, 0):
             self._catalog.refresh(max_age)
             skill = self._catalog.skills.get(message.skill)
             skill = skill if skill and skill.manifest.version == message.version else None
             if skill and not skill.missing_packages:
                 break
+            # Looking at every folder again for each step of an old run would cost too much.
+            if not skill and (old := self._old_versions.find(message.skill, message.version)):
+                return old
         return skill
 
 

@@ -23,9 +23,11 @@ from skillrail.engine.transition import PLANNER
 from skillrail.local.processes import kill_tree
 from skillrail.runs import reconciler
 from skillrail.runs.migrate import migrate
+from skillrail.runs.versions.loading import OldVersions
+from skillrail.runs.versions.saving import Saver
 from skillrail.sdk import tracing
 from skillrail.sdk.errors import SkillrailError
-from skillrail.sdk.packages import missing_extra
+from skillrail.sdk.packages import missing_extra, missing_packages
 from skillrail.sdk.projects import tag_of
 from skillrail.settings import Settings
 from skillrail.store.store import Store
@@ -73,6 +75,8 @@ class Worker:
         self._is_dedicated = pool_of is not None
         self._parent = os.getppid()
         self._catalog = Catalog(settings)
+        self._saver = Saver(self.store, self._catalog)
+        self._old_versions = OldVersions(self.store, self._catalog)
         self._pools = DedicatedPools(self.id, settings, queues)
         self._watchdog = Watchdog()
         dedicated = settings.dedicated_queues.get(min(self._pools.own))
@@ -144,6 +148,10 @@ class Worker:
             self._heartbeat,
             lambda: self._pools.start_for(store.load()),
             store.resend,
+        )
+        every(  # apart, since they may wait for the file store
+            PERIODIC_SECONDS / 2,
+            self._follow_versions,
             partial(reconciler.unblock_steps, store, self._can_take),
         )
         every(
@@ -179,13 +187,31 @@ class Worker:
             log_problems(self._catalog, log)
         self._pools.discover(skill.manifest.queue for skill in self._catalog.skills.values())
 
+    def _follow_versions(self) -> None:
+        self._saver.follow()
+        self._old_versions.keep_only(self._saver.held.copies)
+
     def _can_take(self, queue: str, name: str, version: str) -> bool:
         info = self._info
         if not info or not info.serves(queue):
             return False
+        if f"{name} {version}" in self._saver.held.withdrawn:
+            return False
         if info.has(name, version):
             return True
-        return name == PLANNER.name and not self.store.has_worker_for(queue, name, version)
+        if name == PLANNER.name:
+            return not self.store.has_worker_for(queue, name, version)
+        own = self._catalog.skills.get(name)
+        return not (own and own.manifest.version == version) and self._can_run_copy(name, version)
+
+    def _can_run_copy(self, name: str, version: str) -> bool:
+        if not (skill := self._old_versions.find(name, version)):
+            return False
+        if skill.missing_packages and self.store.settings.redis_url:  # else it fails at once
+            error = missing_packages("Its stored copy", skill.missing_packages)
+            self._old_versions.refused[f"{name} {version}"] = f"{error.message} {error.suggestion}"
+            return False
+        return True
 
     def _heartbeat(self) -> None:
         skills = self._catalog.skills.items()
@@ -202,6 +228,7 @@ class Worker:
                 name: skill.manifest.version for name, skill in skills if not skill.missing_packages
             },
             missing={name: packages for name, packages in missing.items() if packages},
+            refused=dict(self._old_versions.refused),
             running=self._watchdog.running,
             tag=tag_of(self.store.project),
         )

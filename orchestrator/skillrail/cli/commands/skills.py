@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from skillrail.cli.commands import authoring
+from skillrail.cli.commands import authoring, deploying
 from skillrail.cli.connect import connected, inputs_from
 from skillrail.cli.format import View
 from skillrail.cli.options import AsJson, InputFile, Inputs, Out, SkillName
@@ -19,15 +19,19 @@ MAX_LISTED_DESCRIPTION_CHARS = 90
 
 @app.command("list")
 def list_skills(as_json: AsJson = False) -> None:
-    """List the skills that are loaded."""
+    """List the skills that are loaded, and the old versions that runs still hold."""
     with connected(as_json) as client:
-        catalog = client.admin.catalog
+        catalog, old = client.admin.catalog, client.admin.old_versions()
         skills: list[View] = [
             {key: value for key, value in skill.items() if not key.endswith("_schema")}
             | {"path": str(catalog.skills[skill["name"]].folder)}
+            | {"old_versions": [v for v in old if v["skill"] == skill["name"] and not v["current"]]}
             for skill in client.skills()
         ]
     report(skills, as_json, table("NAME VERSION KIND STATUS DESCRIPTION", _row), "No skills.")
+    if old and not as_json:
+        say("\nOld versions that runs still hold, and withdrawn ones:")
+        deploying.print_versions(old)
     for problem in catalog.problems:
         if problem.severity == "error":
             note(problem)
@@ -63,6 +67,9 @@ def call(
 
 app.command()(authoring.new)
 app.command("crash-test")(authoring.crash_test)
+app.command()(deploying.versions)
+app.command()(deploying.withdraw)
+app.command()(deploying.restore)
 
 
 @app.command()

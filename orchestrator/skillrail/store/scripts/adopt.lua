@@ -7,6 +7,8 @@ local finished = redis.call('ZSCORE', key.finished_of(run), run)
 redis.call('ZREM', key.finished_of(run), run)
 local sleepers = key.sleepers_of(run)
 set_run_field(run, 'project', project)
+local versions = run_field(run, 'versions')
+if versions then hold_versions(run, string.match(versions, '%[.*')) end
 if finished then redis.call('ZADD', key.finished_of(run), finished, run) end
 for _, step in ipairs(all_steps(run)) do
   if step.state == 'queued' or step.line then

@@ -1,4 +1,4 @@
--- uses: steps runs graph
+-- uses: steps runs graph blocking
 -- Takes a queued step under a lease, and counts the attempt.
 -- In: run, step, skill, version, token, task, worker, presence, lease_ms;
 --   process, if the skill can reconcile; basis, from an earlier claim in this run that the worker has kept.
@@ -12,6 +12,10 @@ all_fields(key.run(run)) -- the answer needs them all
 local is_replay = step.state == 'running' and step.token == args.token
 if not is_replay then
   if step.state ~= 'queued' or step.skill ~= args.skill or step.version ~= args.version then
+    return answer(false)
+  end
+  if withdrawn and cjson.decode(withdrawn)[step.skill .. ' ' .. step.version] then
+    block(run, step)
     return answer(false)
   end
   raise_format()

@@ -1,4 +1,4 @@
--- uses: steps runs waits graph items undo
+-- uses: steps runs waits graph items undo versions
 -- What follows from a step's move: for its siblings, for the steps around it and for the run.
 
 function moved(run, step, was)
@@ -24,6 +24,7 @@ end
 local function store_plan(run, transition)
   set_run_field(run, 'plan', transition.plan)
   set_run_field(run, 'members', transition.members)
+  hold_versions(run, transition.versions)
   raise_revision(run, nil)
   set_state(run, 'queued', nil, transition.skills)
 end

@@ -114,10 +114,16 @@ function key.deleting(sha256) return key.holders(sha256) .. ':deleting' end
 function key.signed_out(digest) return prefix .. 'signed-out:' .. digest end
 -- string, expiring: a result to reuse
 function key.cache(digest) return prefix .. 'cache:' .. digest end
+-- hashes, for a project's tag: each "SKILL VERSION" that runs hold -> its copy; each list of them -> its runs
+function key.versions(tag) return prefix .. 'versions' .. tag end
+function key.version_lists(tag) return prefix .. 'versions:lists' .. tag end
+-- strings, likewise: when `key.versions` last changed; "SKILL VERSION" -> {at, by}, as JSON
+function key.versions_changed(tag) return prefix .. 'versions:changed' .. tag end
+function key.withdrawn(tag) return prefix .. 'withdrawn' .. tag end
 -- zset, expiring: the recent calls under a rate limit
 function key.rate_limit(name) return prefix .. 'turns:' .. name end
 
-local stored_format, paused = unpack(redis.call('MGET', key.format, key.paused))
+local stored_format, paused, withdrawn = unpack(redis.call('MGET', key.format, key.paused, key.withdrawn(own(''))))
 stored_format = tonumber(stored_format)
 if stored_format and stored_format > FORMAT then
   return redis.error_reply('NEWERFORMAT ' .. stored_format)

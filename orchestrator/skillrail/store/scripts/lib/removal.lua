@@ -1,9 +1,10 @@
--- uses: steps runs index
+-- uses: steps runs index versions
 -- Removes an ended run. Returns the name of its idempotency key, if it had one.
 
 local function remove_run(run, at_once)
-  local state, skills, owner, submit_key =
-    unpack(redis.call('HMGET', key.run(run), 'state', 'skills', 'owner', 'key'))
+  local state, skills, owner, submit_key, versions =
+    unpack(redis.call('HMGET', key.run(run), 'state', 'skills', 'owner', 'key', 'versions'))
+  if versions then count_holder(versions, -1) end
   for _, step in ipairs(redis.call('HKEYS', key.steps(run))) do
     redis.call('UNLINK', key.checkpoints(run, step))
   end

@@ -1,0 +1,48 @@
+"""`skillrail skills versions`, `withdraw` and `restore`."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+from skillrail.cli.connect import connected
+from skillrail.cli.format import View
+from skillrail.cli.options import AsJson, SkillName
+from skillrail.cli.output import print_json, report, say, table
+
+Version = Annotated[str, typer.Argument(help="As in its manifest.")]
+
+_WITHDRAWN = """{skill} {version} is withdrawn. Runs that hold it: {runs}.
+Its running steps will finish, and the others wait.
+Move a run on with: skillrail retry RUN --upgrade
+Take this back with: skillrail skills restore {skill} {version}"""
+
+
+def versions(as_json: AsJson = False) -> None:
+    """List the versions that runs hold, and those that are withdrawn."""
+    with connected(as_json) as client:
+        report(client.versions(), as_json, print_versions, "No run holds a version.")
+
+
+def withdraw(name: SkillName, version: Version, as_json: AsJson = False) -> None:
+    """Start no more steps on one version of a skill."""
+    with connected(as_json) as client:
+        changed = client.withdraw(name, version)
+    print_json(changed) if as_json else say(_WITHDRAWN.format_map(changed))
+
+
+def restore(name: SkillName, version: Version, as_json: AsJson = False) -> None:
+    """Let the steps of a withdrawn version go on."""
+    with connected(as_json) as client:
+        changed = client.restore(name, version)
+    print_json(changed) if as_json else say(f"{changed['skill']} {version} is not withdrawn.")
+
+
+def print_versions(found: Iterable[View]) -> None:
+    table("SKILL VERSION RUNS STATE", _row)(found)
+
+
+def _row(one: View) -> list[object]:
+    state = "current" if one["current"] else "stored" if one["stored"] else "not stored"
+    state = f"withdrawn by {one['by']}" if one["withdrawn"] else state
+    return [one["skill"], one["version"], one["runs"], state]
