@@ -40,7 +40,7 @@ def test_a_deleted_run_leaves_only_a_bar_on_its_key(cluster, tmp_path):
     run = cluster.client.submit("For Ada", **order, priority="low", notify="down")
     assert run.wait(PATIENCE_SECONDS).state == "succeeded"
     assert cluster.client.submit("For Ada", **order).id == run.id
-    assert len(stored_files(cluster) - files) == 5
+    assert len(stored_files(cluster) - files) == 6  # one is the skill's copy
 
     assert cluster.cli("delete", run.id, "--yes").returncode == 0
 

@@ -10,8 +10,6 @@ from skillrail.catalog.workflow.contract import BUILT_IN
 from skillrail.engine.plan import Plan
 from skillrail.sdk.values import Json, to_json
 
-#: How long a copy that an edit has replaced stays, for a worker that is reading it.
-REPLACED_MS = 10_000
 #: The rank of a client's copy. Any worker's is higher.
 OFFERED = -1
 
@@ -21,7 +19,8 @@ class Copy:
     """A version's folder in the file store."""
 
     sha256: str
-    #: Its id in the store.
+    #: What it is kept under, and the id that follows from that.
+    name: str
     file: str
     #: When it was edited, in milliseconds, or `OFFERED`. The highest is kept.
     rank: int
@@ -62,7 +61,7 @@ class Versions:
         return _held(found), runs
 
     def store(self, version: str, copy: Copy) -> None:
-        self._call("store_version", version=version, copy=copy, grace_ms=REPLACED_MS)
+        self._call("store_version", version=version, copy=copy)
 
     def hold(self, run_id: str, plan: Plan) -> None:
         self._call("hold_versions", run=run_id, versions=to_json(versions_in(plan)))

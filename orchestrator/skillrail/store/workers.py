@@ -12,7 +12,7 @@ from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.packages import how_to_get
 from skillrail.sdk.projects import places_of, split_queue
 from skillrail.store.step_record import StepRecord
-from skillrail.store.versions import Held
+from skillrail.store.versions import OFFERED, Held
 
 
 class WorkerInfo(BaseModel):
@@ -135,10 +135,10 @@ def blocked_reason(
         return None
     lacking = [worker for worker in serving if step.skill in worker.missing]
     refusals = [w.refused.get(version, "") for w in serving if step.skill not in w.missing]
-    is_stored = held(version, project).copies.get(version)
-    if is_stored and not all(refusals):
+    copy = held(version, project).copies.get(version)
+    if copy and (versions or copy.rank != OFFERED) and not all(refusals):
         return None
-    why = min(refusals, default="") if is_stored else "No copy of it is stored."
+    why = min(refusals, default="") if copy else "No copy of it is stored."
     if versions:
         return Unavailable(
             f"No worker has {version}, only {', '.join(sorted(versions))}. {why}".strip(),

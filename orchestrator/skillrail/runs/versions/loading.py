@@ -12,7 +12,6 @@ from skillrail.catalog import archive
 from skillrail.catalog.catalog import Catalog, under_settings
 from skillrail.catalog.skill import Skill
 from skillrail.catalog.workflow.problems import BrokenSkill
-from skillrail.runs.versions.saving import file_name
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.values import digest
 from skillrail.store.store import Store
@@ -84,7 +83,7 @@ class OldVersions:
         return skill
 
     def _unpack(self, copy: Copy, place: Path) -> None:
-        packed = self._store.payloads.files.kept(file_name(self._store, copy.sha256))
+        packed = self._store.payloads.files.kept(copy.name)
         if packed is None:
             raise Unavailable("it is not in the file store.")
         if hashlib.sha256(packed).hexdigest() != copy.sha256:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import time
+import uuid
 from contextlib import suppress
 
 from skillrail.catalog import archive
@@ -12,7 +13,6 @@ from skillrail.catalog.workflow.problems import BrokenSkill
 from skillrail.engine.plan import Plan
 from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.files import kept_id
-from skillrail.sdk.projects import tag_of
 from skillrail.store.store import Store
 from skillrail.store.versions import OFFERED, Copy, Held, versions_in
 
@@ -24,11 +24,6 @@ OFFER_AGAIN_SECONDS = 5.0
 LOOKING_SHARE = 0.05
 
 log = logging.getLogger(__name__)
-
-
-def file_name(store: Store, sha256: str) -> str:
-    """Each project has its own, since each deletes its own."""
-    return f"skill version {sha256}{tag_of(store.project)} {store.settings.key_prefix}"
 
 
 class Offers:
@@ -92,7 +87,7 @@ class Saver:
             if not archive.is_as_on_disk(skill):
                 rank = 0
             if not copy or (rank >= copy.rank and (rank or skill.bad_edit)):
-                _save(self._store, version, packed, rank)
+                _save(self._store, version, packed, rank, copy)
         except (BrokenSkill, OSError, ValueError) as error:
             self._unfit.add(version)
             log.warning("No copy of %s is stored, so a deploy blocks its runs: %s", version, error)
@@ -109,8 +104,10 @@ def _current(catalog: Catalog, version: str) -> Skill | None:
     return skill if skill and skill.manifest.version == number else None
 
 
-def _save(store: Store, version: str, packed: bytes, rank: int) -> None:
-    name = file_name(store, sha256 := hashlib.sha256(packed).hexdigest())
+def _save(store: Store, version: str, packed: bytes, rank: int, before: Copy | None = None) -> None:
+    sha256 = hashlib.sha256(packed).hexdigest()
+    # A name of its own, since an earlier copy of the same bytes may be on its way out.
+    name = before.name if before and before.sha256 == sha256 else f"version {uuid.uuid4().hex}"
     store.hold_kept(kept_id(name), None)
     store.payloads.files.keep(name, packed)
-    store.versions.store(version, Copy(sha256, kept_id(name), rank))
+    store.versions.store(version, Copy(sha256, name, kept_id(name), rank))
