@@ -136,7 +136,8 @@ def blocked_reason(
     lacking = [worker for worker in serving if step.skill in worker.missing]
     refusals = [w.refused.get(version, "") for w in serving if step.skill not in w.missing]
     copy = held(version, project).copies.get(version)
-    if copy and (versions or copy.rank != OFFERED) and not all(refusals):
+    is_removed = not any(step.skill in w.skills or step.skill in w.missing for w in workers)
+    if copy and (versions or (is_removed and copy.rank != OFFERED)) and not all(refusals):
         return None
     why = min(refusals, default="") if copy else "No copy of it is stored."
     if versions:
