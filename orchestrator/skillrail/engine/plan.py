@@ -1,6 +1,8 @@
 """What was asked, and the plan made of it. Both are stored with the run."""
 
 import json
+import zlib
+from base64 import b64decode, b64encode
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Literal
@@ -109,9 +111,9 @@ class Plan(BaseModel):
         return self.layer == "llm" and self.is_chain
 
     def written(self) -> str:
-        """Two lines. Many runs share the second, the workflow, so a worker caches its parse."""
+        """Two lines. Many runs share the second, the workflow, so its forms are cached."""
         own = self.model_dump_json(exclude_defaults=True, exclude={"root"})
-        return f"{own}\n{self.root.model_dump_json(exclude_defaults=True)}"
+        return f"{own}\n{_deflated(self.root.model_dump_json(exclude_defaults=True))}"
 
     @classmethod
     def read(cls, written: str) -> "Plan":
@@ -162,4 +164,18 @@ def _effects(workflow: Workflow, outer: tuple[Workflow, ...]) -> list[object]:
     return effects
 
 
-_read_root = lru_cache(maxsize=64)(Workflow.model_validate_json)
+@lru_cache(maxsize=64)
+def _deflated(root: str) -> str:
+    """Its schemas are most of a stored run, and every claim reads them."""
+    return b64encode(zlib.compress(root.encode())).decode()
+
+
+@lru_cache(maxsize=64)
+def _read_root(written: str) -> Workflow:
+    try:
+        is_plain = written.startswith("{")  # before format 3
+        return Workflow.model_validate_json(
+            written if is_plain else zlib.decompress(b64decode(written))
+        )
+    except zlib.error as error:
+        raise ValueError(error) from error

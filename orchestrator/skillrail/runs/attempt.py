@@ -61,7 +61,7 @@ class Attempt:
 
         `process` names the caller, for a skill that has a `reconcile`.
         """
-        token = secrets.token_hex(12)
+        token = secrets.token_hex(8)
         if not (run := store.claim(message, token, task, worker, process)):
             return None
         step = run.steps[message.step]

@@ -7,6 +7,8 @@ from celery import Celery, bootsteps
 from celery.worker import state
 from celery.worker.consumer import Consumer
 
+from skillrail_worker.supervisor.transport import Channel
+
 CHECK_SECONDS = 0.5
 #: How long an event for Flower waits for others to go with.
 EVENT_BATCH_SECONDS = 0.05
@@ -30,6 +32,7 @@ def maintain_consumer(app: Celery, queues: Callable[[], list[str]]) -> None:
         def register_with_event_loop(self, consumer: Any, hub: Any) -> None:
             _remember_busy_children(consumer.pool._pool)
             _batch_events(consumer, hub)
+            _send_events_only_if_heard(consumer.event_dispatcher)
             # Frees a killed child's slot sooner than Celery's own five seconds.
             hub.call_repeatedly(CHECK_SECONDS, consumer.pool.maintain_pool)
             hub.call_repeatedly(CHECK_SECONDS, _consume_new_queues, consumer, queues)
@@ -62,6 +65,15 @@ def _batch_events(consumer: Any, hub: Any) -> None:
 
     consumer.event_dispatcher.on_send_buffered = flush_soon
     consumer.event_dispatcher.buffer_limit = 1000
+
+
+def _send_events_only_if_heard(dispatcher: Any) -> None:
+    """Heartbeats always go out, and Flower asks for one as it starts. They show who listens."""
+
+    def follow(listeners: int) -> None:
+        dispatcher.groups = {"worker", "task"} if listeners else {"worker"}
+
+    Channel.on_published = follow
 
 
 def _consume_new_queues(consumer: Any, queues: Callable[[], list[str]]) -> None:

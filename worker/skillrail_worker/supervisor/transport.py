@@ -5,7 +5,7 @@ without end or reconnects over them, and takes no step meanwhile.
 """
 
 # kombu's stubs leave out the private methods that are overridden here.
-# mypy: disable-error-code="misc, has-type, union-attr"
+# mypy: disable-error-code="misc, has-type, union-attr, attr-defined"
 
 import logging
 import select
@@ -17,6 +17,7 @@ from typing import Any
 
 import redis
 from kombu.transport import redis as kombu_redis
+from kombu.utils.json import dumps
 from redis.exceptions import NoPermissionError
 
 from skillrail.engine.priorities import Turns
@@ -34,6 +35,8 @@ _turns = Turns()
 
 class Channel(kombu_redis.Channel):
     _asked_at = _quiet_until = 0.0
+    #: Is told how many listeners each of the worker's events had.
+    on_published: Callable[[int], object] = bool
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -56,8 +59,13 @@ class Channel(kombu_redis.Channel):
         """kombu's own expects `priority_steps` to be sorted."""
         return f"{queue}{self.sep}{pri}" if pri else queue
 
-    def _put_fanout(self, *args: Any, **kwargs: Any) -> None:
-        self._if_it_can(partial(super()._put_fanout, *args, **kwargs))
+    def _put_fanout(self, exchange: str, message: Any, routing_key: str, **_: Any) -> None:
+        def publish() -> None:
+            with self.conn_or_acquire() as client:
+                topic = self._get_publish_topic(exchange, routing_key)
+                Channel.on_published(client.publish(topic, dumps(message)))
+
+        self._if_it_can(publish)
 
     def _delete(self, *args: Any, **kwargs: Any) -> None:
         self._if_it_can(partial(super()._delete, *args, **kwargs))
