@@ -23,7 +23,8 @@
 
 ## --- Workers
 
-## A dead worker's step is taken up again after about this long. Use one value on all workers.
+## A silent worker's step is given up after about this long; a killed worker's sooner, if it is safe
+## to repeat. Use one value on all workers.
 #lease_seconds: 15
 ## Queues that each worker serves with a pool of their own, and its size. By default `speech`
 ## has one process for every four cores.

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from skillrail.client.client import Client
 from skillrail.sdk.values import Json
-from skillrail.store.counters import BUCKET_SECONDS
+from skillrail.store.counters import BUCKET_SECONDS, bucket_of
 
 #: The codes of an attempt whose input or output broke the skill's contract.
 VALIDATION_CODES = ("INVALID_INPUT", "INVALID_OUTPUT", "EMPTY_OUTPUT")
@@ -51,16 +51,19 @@ class Tally:
 
 
 def tallies(counters: Mapping[str, int]) -> dict[str, Tally]:
-    """By skill, from counters named as `runs.metrics.counts_for` names them."""
+    """By skill, from counters named as `counts_for` names them."""
     found: dict[str, Tally] = {}
     for name, amount in sorted(counters.items()):
         skill, kind, label = name.split(" ", 2)
         tally = found.setdefault(skill, Tally())
         match kind:
             case "bucket":
-                tally.durations[float(label)] = amount
+                tally.durations[float(label)] += amount
+            case "exact":
+                tally.durations[bucket_of(int(label))] += amount
+                tally.duration_ms += int(label) * amount
             case "duration":
-                tally.duration_ms = amount
+                tally.duration_ms += amount
             case "error":
                 tally.errors[label] = amount
             case "cache":

@@ -28,15 +28,11 @@ def wait_for_rest(
             if (run := store.run(run_id)).state.is_at_rest:  # spares a subscription
                 return run
             with store.connection.listening(run_id) as await_message:
-                while True:
-                    state = store.state(run_id)
-                    if not state or state.is_at_rest:
-                        run = store.run(run_id)
-                        if run.state.is_at_rest:
-                            return run
-                    elif not await_message(min(RECHECK_SECONDS, time_left())):
-                        break
-            revive()
+                state = store.state(run_id)  # it may have come to rest before the subscription
+                is_told = not state or state.is_at_rest
+                is_told = is_told or bool(await_message(min(RECHECK_SECONDS, time_left())))
+            if not is_told:
+                revive()
         except Unavailable:
             time.sleep(min(RECONNECT_PAUSE_SECONDS, time_left()))
             revive()

@@ -72,7 +72,7 @@ end
 local function report(run, attempt)
   redis.call('RPUSH', key.log(run), attempt.line)
   for counter, amount in pairs(attempt.counts or {}) do
-    if amount > 0 then redis.call('HINCRBY', key.metrics, bounded(counter), amount) end
+    redis.call('HINCRBY', key.metrics, bounded(counter), amount)
   end
 end
 
