@@ -1,15 +1,19 @@
 """Notices a pool child that leaks, so that it is replaced before later skills pay for it."""
 
+import os
 import resource
 import threading
-import time
 from dataclasses import dataclass, field
+from functools import cache
 
 import psutil
 
 
+_process_of = cache(psutil.Process)  # making one costs as much as asking it
+
+
 def _usage() -> dict[str, float]:
-    process = psutil.Process()
+    process = _process_of(os.getpid())
     return {
         "MB of memory": process.memory_info().rss / 2**20,
         "open files": process.num_fds(),
@@ -29,8 +33,6 @@ def _ceilings() -> dict[str, float]:
 
 #: What a child may gain on top of what each skill took at its first call.
 ALLOWED_LEAK = {"MB of memory": 256, "open files": 128, "threads": 64}
-#: Measuring costs a tenth of a short step, so those that come in quick succession share it.
-MAX_UNMEASURED, MEASURE_SECONDS = 8, 0.1
 
 
 @dataclass
@@ -42,17 +44,11 @@ class LeakDetector:
     _last: dict[str, float] = field(default_factory=_usage)
     _leaked: dict[str, float] = field(default_factory=lambda: dict.fromkeys(ALLOWED_LEAK, 0))
     _warm: set[str] = field(default_factory=set)
-    _unmeasured: int = 0
-    _due: float = 0.0
 
     def after(self, skill: str) -> str | None:
         """What the child has too much of, after a step of this skill."""
-        is_warm, now = skill in self._warm, time.monotonic()
-        self._unmeasured += 1
-        if is_warm and self._unmeasured < MAX_UNMEASURED and now < self._due:
-            return None
-        self._unmeasured, self._due = 0, now + MEASURE_SECONDS
         before, self._last = self._last, _usage()
+        is_warm = skill in self._warm
         self._warm.add(skill)
         for what, amount in self._last.items():
             if is_warm:
