@@ -267,6 +267,20 @@ def test_it_stops_by_itself_when_idle_and_comes_back(shell):
     assert "succeeded" in shell("runs").stdout
 
 
+def test_it_stays_for_a_held_step_and_stops_for_a_paused_one(shell):
+    shell.env["SKILLRAIL_IDLE_SECONDS"] = "3"
+    shell.env["SKILLRAIL_SKILLS__HELLO__RATE_LIMIT"] = '{"limit": 1, "per": "8s"}'
+    shell("pause", "slow")
+    paused = json.loads(shell("submit", "-s", "slow", "-i", "until=/", "--json").stdout)["id"]
+    for _ in range(2):
+        shell("submit", "--skill", "hello")
+    processes = shell.processes()
+    until(lambda: are_gone(processes))
+    assert (shell.home / "worker.log").read_text().count('"outcome": "succeeded"') == 2
+    shell("resume", "slow")
+    assert shell("status", paused, "--wait").returncode == 0
+
+
 def test_it_recovers_from_being_killed(shell):
     shell("run", "--skill", "hello")
     for process in (processes := shell.processes()):

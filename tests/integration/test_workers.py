@@ -117,12 +117,12 @@ def test_retention_takes_finished_runs_and_their_files_and_nothing_else(cluster,
 def test_data_from_a_newer_release_is_refused(cluster):
     cluster.add_skill("who", WHO)
     run = cluster.client.submit(skills=["who"])
-    assert cluster.redis.client.getset("skillrail:format", 3) == "2"
+    assert cluster.redis.client.getset("skillrail:format", 4) == "3"
     for attempt in (
         lambda: cluster.client.get(run.id),
         lambda: cluster.client.submit(skills=["who"]),
     ):
-        with pytest.raises(Refusal, match="format 3, from a newer Skillrail"):
+        with pytest.raises(Refusal, match="format 4, from a newer Skillrail"):
             attempt()
     worker = cluster.cli("worker")
     assert (worker.returncode, "FORMAT_TOO_NEW" in worker.stderr) == (2, True)

@@ -175,3 +175,14 @@ def test_steps_inside_items_are_approved_one_by_one(page, site):
     with page.expect_navigation():
         page.get_by_role("button", name="Reject with no undo").click()
     assert states(site.settled(run.id))["checked_sale[1]/post"] == "succeeded"
+
+
+def test_a_pause_shows_in_the_api_and_the_console(site, http):
+    assert http.post("/skills/double/pause").json()["paused"]
+    run = asleep(site, "double", n=2)
+    assert [one["held"] for one in http.get("/skills/paused").json()] == [1]
+    assert "is held while double is paused" in http.get(f"/console/runs/{run.id}").text
+    workers = http.get("/console/workers").text
+    assert "skillrail resume double" in workers and "a pause" in workers
+    assert not http.post("/skills/double/resume").json()["paused"]
+    assert run.wait(60).output == {"n": 4}

@@ -8,7 +8,6 @@ from functools import cache
 
 import psutil
 
-
 _process_of = cache(psutil.Process)  # making one costs as much as asking it
 
 

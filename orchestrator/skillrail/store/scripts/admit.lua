@@ -58,7 +58,7 @@ local function hold(limit)
     if step.priority == 'high' and redis.call('EXISTS', key.line(limit.name, 'high')) == 0 then
       hurry_holders(limit.name)
     end
-    redis.call('HSET', key.limit(limit.name), 'size', limit.size)
+    redis.call('HSET', key.limit(limit.name), 'size', limit.size, 'per_ms', limit.per_ms or '')
     review_soon(limit.name)
     suspend(run, step, limit.reason)
   end

@@ -96,7 +96,7 @@ end
 function key.queued(lane) return prefix .. 'queued:' .. lane end
 -- zset: a run's queued items and their steps, in order; only the first few have a message
 function key.window(id, lane) return key.run(id) .. ':window:' .. lane end
--- hash, while a limit has a line: its size, and how often each priority was passed over
+-- hash, while a limit has a line: its size and period, and how often each priority was passed over
 function key.limit(name) return prefix .. 'limit:' .. name end
 -- zset: who has a limit's slots, by when each lapses: a step's ref, or the token of a past start
 function key.slots(name) return key.limit(name) .. ':slots' end

@@ -57,10 +57,10 @@ local function audit(name)
   end
 end
 
--- When the first or last of its slots lapses, or else the time for an audit.
-local function lapse_of(name, place)
+-- When the first or last of its slots lapses. One whose step has yet to start lasts at least a period.
+local function lapse_of(name, place, per_ms)
   local time = tonumber(redis.call('ZRANGE', key.slots(name), place, place, 'WITHSCORES')[2])
-  return time == math.huge and now + AUDIT_MS or time
+  return time == math.huge and now + math.min(tonumber(per_ms) or AUDIT_MS, AUDIT_MS) or time
 end
 
 -- Gives the free slots to the line, and notes when to look again. Returns how many are left over.
@@ -79,7 +79,7 @@ local function review(name, size)
   end
 
   is_waited_for = is_waited_for and has_line(name)
-  local due = is_waited_for and room > 0 and now or lapse_of(name, is_waited_for and 0 or -1)
+  local due = is_waited_for and room > 0 and now or lapse_of(name, is_waited_for and 0 or -1, limit.per_ms)
   if due then redis.call('ZADD', key.limits, due, name) else redis.call('ZREM', key.limits, name) end
   if not is_waited_for then
     redis.call('DEL', key.limit(name))
