@@ -21,7 +21,8 @@ SPOKEN = {
     "IN": "cuz cause",
     "PRP": "i",
     "UH": "yeah yep yup nope okay ok oh ah eh wow huh hi hello thanks sorry oops yes bye hey",
-    "NN": "pm km kg mm cm ms id launch mike meeting recording training building hiring marketing funding test",
+    "NN": "pm km kg mm cm ms id launch mike meeting recording training building hiring marketing"
+    " funding test",
     "VB": "wanna",
 }
 #: In speech, any other two letters are a word that broke off.

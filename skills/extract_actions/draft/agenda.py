@@ -1,14 +1,17 @@
 """Reads an agenda as people type it, and finds where each item is taken up."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from skillrail import DataError
+
 from .boundaries import ANNOUNCES
 from .names import Names
 from .sentences import Sentence
-from .tagging import content_stems, match_keys, ordinariness
+from .tagging import content_stems, is_word, match_keys, ordinariness
 
 _NUMERALS = "一二三四五六七八九十"
 _CLOCK = r"(?:\d{1,2}[:：.]\d\d(?:\s*[ap]\.?m\b\.?)?|\d{1,2}\s*[ap]m\b)"
@@ -38,7 +41,8 @@ _PRESENTS = re.compile(
     re.IGNORECASE,
 )
 _PUT_OFF = re.compile(
-    r"\b(?:skip|no time|out of time|(?:\w+n't|not) (?:get to|have time|cover|discuss)|postpone|defer"
+    r"\b(?:skip|no time|out of time|(?:\w+n't|not) (?:get to|have time|cover|discuss)|postpone"
+    r"|defer"
     r"|(?:for|until|till|to) (?:the )?next (?:time|meeting)|(?:leave|wait|save).* next week"
     r"|another (?:time|day))|下次|下回|改天|跳过|不(?:讨论|谈|聊|说)了?|没时间",
     re.IGNORECASE,
@@ -52,6 +56,7 @@ _HANDLING = (
 _NAMES = 0.45
 #: How many sentences after a mention show whether the talk stays on the item.
 _FOLLOWING = 40
+_MOST_ITEMS = 200
 
 
 @dataclass
@@ -74,6 +79,12 @@ def read_agenda(agenda: str | Sequence[str] | None, names: Names) -> list[Item]:
         elif all(title != item.title for item in items):
             items.append(Item(title))
             margin = indent
+    if len(items) > _MOST_ITEMS:
+        raise DataError(
+            f"The agenda has {len(items):,} items, and at most {_MOST_ITEMS} can guide the topics.",
+            code="AGENDA_TOO_LONG",
+            suggestion="Give only its headings, one on a line.",
+        )
     return items
 
 
@@ -92,8 +103,10 @@ def _title(line: str, names: Names) -> str:
     """Without its number, time and presenter."""
 
     def is_people(text: str) -> bool:
-        for mention in reversed(names.mentions(f"and {text.strip()}", None)):
-            text = f"and {text.strip()}"[: mention.start][4:] + text.strip()[mention.end - 4 :]
+        text = f"and {text.strip()}"  # so that a capital does not merely open a sentence
+        for mention in reversed(names.mentions(text, None)):
+            if names.people.called(mention.person) or not all(map(is_word, mention.person.split())):
+                text = text[: mention.start] + text[mention.end :]
         return not re.sub(r"\b(?:and|all|everyone)\b|全体|[和\W]", "", text, flags=re.IGNORECASE)
 
     line = _BULLET.sub("", _TIME.sub(" ", _PRESENTS.sub("", _BULLET.sub("", line))))
@@ -112,7 +125,9 @@ def find_anchors(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[i
     if not items:
         return {}
     said = [match_keys(sentence.stems) for sentence in sentences]
-    shares = [list(_shares(item, items, said)) for item in items]
+    in_titles = Counter(key for item in items for key in match_keys(content_stems(item.title)))
+    idle = match_keys(content_stems(_HANDLING)) | {key for key, n in in_titles.items() if n > 1}
+    shares = [list(_shares(item, idle, said)) for item in items]
     listing = _listing(shares, sentences)
     ranked = []
     for number, share in enumerate(shares):
@@ -138,15 +153,11 @@ def find_anchors(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[i
     return anchors
 
 
-def _shares(item: Item, items: Sequence[Item], said: Sequence[set[str]]) -> Iterator[float]:
-    """How much of the item each sentence names."""
-    handling = match_keys(content_stems(_HANDLING))
-    others = match_keys(
-        {s for other in items if other is not item for s in content_stems(other.title)}
-    )
+def _shares(item: Item, idle: set[str], said: Sequence[set[str]]) -> Iterator[float]:
+    """How much of the item each sentence names. `idle` words tell little."""
     wordings = [
         {
-            key: (1.3 - ordinariness(key)) * (0.2 if key in handling or key in others else 1)
+            key: (1.3 - ordinariness(key)) * (0.2 if key in idle else 1)
             for key in match_keys(content_stems(text.lower()) | content_stems(text))
         }
         for text in (item.title, *item.details)

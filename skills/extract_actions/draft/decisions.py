@@ -21,7 +21,7 @@ _DECIDING = content_stems(
     "decided decision agreed settled final going let have are will actually instead scrap"
 ) | {"决定", "同意", "确定", "建议", "最终", "还是"}
 _WE_WILL = re.compile(
-    r"\b(?:we(?:'ll| will|'re| are)|let's|make (?:it|that))\b|改[为成到用]|还是|那就", re.I
+    r"\b(?:we(?:'ll| will|'re| are)|will be|let's|make (?:it|that))\b|改[为成到用]|还是|那就", re.I
 )
 
 
@@ -62,8 +62,10 @@ def find_decisions(sentences: Sequence[Sentence], readings: Sequence[Reading]) -
             is_marked = sentence.has("SETTLE", "RULE", "LETS", "WE_WILL")
             if replaces or (brisk and (readings[at].is_sure or is_marked)):
                 _add(found, at, sentences)
-            elif brisk or (readings[at].is_sure and is_marked and len(sentence.stems) < 9):
+            elif brisk or (readings[at].is_sure and settling.LAYS_DOWN.search(sentence.text)):
                 found.doubtful.add(at)
+        elif is_chinese(sentence.text) and _is_agreed_to(at, sentences, acts, brisk=True):
+            found.doubtful.add(at)  # no model of likely decisions knows Chinese
     found.doubtful -= found.plain.keys() | found.withdrawn
     return found
 

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from .links import Thread
 from .owners import spelt
 from .sentences import Sentence
-from .words import read_words, topic_words
+from .words import STOP, Word, read_words, topic_words
 
 _CORRECTS = re.compile(
     r"\b(?:actually|instead|wait|hang on|sorry|second thoughts?|scratch that|correction|rather)\b"
-    r"|^no\b|不对|算了|还是|等等|等一下|改[成为由]|换[成人]|更正|不用",
+    r"|^no\b|^不，|不对|算了|还是|等等|等一下|改[成为由]|换[成人]|更正|不用",
     re.IGNORECASE,
 )
 #: These run over "CLASS:word " for each word. With no name, the speaker takes the task.
@@ -22,11 +23,14 @@ _TAKES_IT = [
         r"NAME:(?P<name>\S+) (?:(?:WILL|SHOULD|CAN|OWN):\S+ (?!NOT)|YES:(?:will|can)_do "
         r"|BE:is (?:WILL|VERB_ING):|\S+:[来去])",
         r"\S+:(?:give|hand|leave|pass|assign) \S+ TO:(?:to|with) NAME:(?P<name>\S+)",
-        r"\S+:(?:let|have) NAME:(?P<name>\S+) VERB:",
+        r"\S+:(?:let|have) NAME:(?P<name>\S+) (?:VERB|OWN):",
+        r":(?:meant|i_mean) NAME:(?P<name>\S+)",
         r"(?:I_WILL|I_CAN|LET_ME):\S+ (?!NOT)(?:(?:VERB|OWN):\S+ IT:|[^a-z]*$|PARTICLE)|MINE:",
     )
 ]
-_SAYS_NOTHING_NEW = topic_words(read_words("scratch second thought thoughts better have 来做 事情"))
+_SAYS_NOTHING_NEW = topic_words(
+    read_words("scratch second thought thoughts meant better have 来做 事情")
+)
 #: How many sentences back a task can be called "that".
 _REACH = 6
 
@@ -41,14 +45,30 @@ def handover(
         before.text * leads_in + sentence.text
     ):
         return None
-    line = spelt(sentence.words)
-    match = next(filter(None, (pattern.search(line) for pattern in _TAKES_IT)), None)
-    people = {word.text.replace(" ", "_"): word.text for word in sentence.words}
-    if not match or not (owner := people.get(match.groupdict().get("name", ""), speaker)):
-        return None
-    subject = {word for word in sentence.topics if word[1:]} - _SAYS_NOTHING_NEW
-    for thread in sorted(threads, key=lambda thread: -thread.last.at):
-        is_meant = subject <= thread.topics and (subject or at - thread.last.at <= _REACH)
-        if is_meant and not thread.cancelled:
-            return (thread, owner) if thread.owner != owner else None
+    for clause in _clauses(sentence):
+        match = next(filter(None, (pattern.search(spelt(clause)) for pattern in _TAKES_IT)), None)
+        people = {word.text.replace(" ", "_"): word.text for word in clause}
+        if match and (owner := people.get(match.groupdict().get("name", ""), speaker)):
+            thread = _meant(at, topic_words(clause), sentence, threads)
+            return (thread, owner) if thread and thread.owner != owner else None
     return None
+
+
+def _clauses(sentence: Sentence) -> list[list[Word]]:
+    runs = groupby(sentence.words, lambda word: word.kind == STOP or word.text == "because")
+    return [list(words) for is_break, words in runs if not is_break]
+
+
+def _meant(
+    at: int, named: set[str], sentence: Sentence, threads: Sequence[Thread]
+) -> Thread | None:
+    """The task that has all the `named` words: one that the sentence mentions, else the latest."""
+    named = {word for word in named if word[1:]} - _SAYS_NOTHING_NEW
+    fitting = [
+        thread
+        for thread in threads
+        if named <= thread.topics
+        and not thread.cancelled
+        and (sentence.topics & thread.topics or at - thread.last.at <= _REACH)
+    ]
+    return max(fitting, key=lambda t: (len(sentence.topics & t.topics), t.last.at), default=None)

@@ -38,7 +38,7 @@ _CUES = {
 _REACHES = (3, 15, 60)
 _FEWEST_WORDS = 5
 #: The score that a likely decision needs. There is no quota: a meeting may have none.
-_BAR = 1.25
+_BAR = 1.35
 #: How much more it needs if it broke off, and so is hard for a reviewer to read.
 _IF_BROKEN = 0.4
 #: Of sentences this close, only the best is listed.

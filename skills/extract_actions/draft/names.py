@@ -17,7 +17,7 @@ _CAPITALISED = re.compile(
 _BEFORE_A_NAME = re.compile(
     rf"(?:^|[^\w\s&]|[{HAN}]|'s|\b(?:to|for|with|from|by|on|and|but|so|then|that|if|is|be|can|could"
     r"|will|ask(?:ed)?|have|get|put|let|tell|told|give|need|want|like|think|said|maybe|okay|thanks"
-    r"|now|also|well|today|tomorrow))\s*$",
+    r"|meant|now|also|well|today|tomorrow))\s*$",
     re.IGNORECASE,
 )
 _CALENDAR = re.compile(
@@ -85,5 +85,9 @@ def _chinese(text: str) -> Iterator[tuple[int, int]]:
     for match in _FULL.finditer(text):
         start, end = match.span()
         inside = [tag for (left, right), tag in tags.items() if start <= left and right <= end]
-        if {start, end} <= edges and inside[0].startswith("nr") and inside[-1][0] not in "cdmpruy":
+        if not {start, end} <= edges or inside[-1][0] in "cdmpruy":
+            continue
+        # The dictionary lacks most names, and has 张 only as a measure word.
+        is_spelt_out = len(inside) == end - start and text.startswith(("负责", "牵头"), end)
+        if inside[0].startswith("nr") or is_spelt_out:
             yield start, end

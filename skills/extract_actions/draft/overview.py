@@ -33,11 +33,13 @@ _LEADS = {
 
 def overview(talk: Talk, points: Sequence[Sequence[Point]]) -> str:
     """`points` holds each topic's, the most telling first."""
-    chinese = talk.outline.is_chinese
+    chinese = talk.outline.language == "zh"
     topics = dict(zip(talk.outline.parts, points, strict=True))
     by_length = sorted((part for part in topics if part.subject), key=lambda part: -len(part.span))
     told = [part for part in by_length if topics[part]][:_MOST_TOLD]
     named = [part for part in by_length if part not in told][:_MOST_NAMED]
+    if talk.outline.language == "other" and told[1:]:  # there are no lead-ins in its language
+        return paragraph([topics[part][0] for part in told])
     others = ("、" if chinese else "; ").join(part.subject for part in topics if part in named)
     if len(told) < 2:
         about = ("会议讨论了{}。" if chinese else "The group discussed {}.").format(others)

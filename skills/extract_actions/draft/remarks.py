@@ -7,6 +7,7 @@ from _shared.spoken_language import is_chinese
 
 from . import remarks_chinese, remarks_english
 from .sentences import Sentence
+from .tagging import language_of
 
 #: Greetings, introductions, checks of the equipment, and talk about the meeting itself.
 _CEREMONY = re.compile(
@@ -24,6 +25,8 @@ _CEREMONY = re.compile(
     r"|请问|抛砖|不好意思",
     re.IGNORECASE,
 )
+#: The clarity of a sentence in any other language, which is taken as it stands.
+_UNREAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ def remark_of(sentence: Sentence, speaker: str | None) -> Remark | None:
     """`speaker` takes the place of "I"."""
     if is_ceremony(sentence):
         return None
+    if language_of(sentence.text) == "other" and len(sentence.stems) > 2:
+        return Remark(sentence.text, sentence.text, _UNREAD)
     language = remarks_chinese if is_chinese(sentence.text) else remarks_english
     text = language.tidied(sentence.text)
     if not text or not (clarity := language.clarity(text, sentence)):

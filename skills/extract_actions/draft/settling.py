@@ -20,7 +20,8 @@ _SO_BE_IT = (
 
 #: Says outright that something is decided.
 DECLARES = _either(
-    rf"\b{_WE}(?:'ve|'re|'s| have| has| are| is)?{_ADVERBS}(?: have)? {_CHOSE}\b(?! with\b)",
+    rf"\b{_WE}(?:'ve|'re|'s| have| has| are| is)?{_ADVERBS}(?: have)? {_CHOSE}\b(?! with\b"
+    rf"| to disagree)",
     rf"\b{_WE}{_ADVERBS} agrees? (?:to|on)\b"
     rf"|\bI(?:'ve| have){_ADVERBS} (?:decided|made up my mind)",
     rf"\b(?:it|that)(?:'s| is| was| has)(?: been)?{_ADVERBS} {_SETTLED}(?=[,.:;!]| that| to| then"
@@ -44,6 +45,11 @@ DECLARES = _either(
     rf"{_SO_BE_IT}|(?:^|[，那就])定了|就定(?![位义制价])|定下来了|(?:表决|投票|审议)通过"
     rf"|(?:方案|预算|提案|议案)(?:通过|批准)了?[。，]",
     r"(?:那|[咱我]们)就(?:用|选|按|采用)",
+)
+#: Sets a rule or a course, without saying that it decides.
+LAYS_DOWN = _either(
+    r"\b(?:from now on|going forward|no exceptions|we'll|we will|let's)\b",
+    r"从今往后|从现在[起开]|一律|禁止|不许|就[按用选]|咱们就|那就(?![是就拿])",
 )
 #: Agrees with the last proposal, in so many words.
 AGREES = _either(

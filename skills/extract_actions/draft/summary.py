@@ -34,6 +34,9 @@ _FINDING = re.compile(
     r"|需要|应该|必须|关键|核心|重要|主要|原因|挑战|趋势|未来|建议|目标|导致|实现|提[高升供]|促进|推动",
     re.IGNORECASE,
 )
+_OF_THE_MEETING = re.compile(
+    r"\b(?:talk about|(?:this|a short) meeting|an update|items?|has some)\b|要讨论|本次|这本书"
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ class Summariser:
             candidates = {
                 point: weight
                 for point, weight in candidates.items()
-                if len(stems[point] & said) < 0.7 * len(stems[point])
+                if len(stems[point] & said) < 0.7 * min(len(stems[point]), max(len(said), 3))
             }
         return chosen
 
@@ -115,6 +118,7 @@ class Summariser:
             (1.2, at - span.start < len(span) / 5),
             (1.15, re.search(r"\d", sentence.text)),
             (0.4, sentence.has(*_CHATTER) and sentence.text.isascii()),
+            (0.3, _OF_THE_MEETING.search(sentence.text) and len(span) < len(self._sentences)),
             (0.6, sentence.has("IF", "I_WILL")),
             (0.5, len(sentence.stems) < 4),
         )

@@ -12,6 +12,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from _shared.spoken_language import is_chinese
+
 from ..speech import HAN
 
 VOCABULARY = Path(__file__).with_name("vocabulary.json.gz")
@@ -98,6 +100,18 @@ def ordinariness(stem: str) -> float:
 
 def is_word(word: str) -> bool:
     return word.lower() in _tables()["tags"]
+
+
+def language_of(text: str) -> str:
+    """en, zh or other."""
+    if is_chinese(text):
+        return "zh"
+    words = [
+        word
+        for word in re.findall(r"[^\W\d]{2,}", text)
+        if not (word.isascii() and word[0].isupper())
+    ]
+    return "en" if 2 * sum(map(is_word, words)) >= len(words) else "other"
 
 
 def _usual_tag(word: str, is_first: bool) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from ..people import TITLES
+from ..people import TITLES, Mention
 from ..speech import HAN
 from .boundaries import ANNOUNCES
+from .remarks import is_ceremony
 from .sentences import Sentence
 from .tagging import Token, ordinariness, stem_of
 
@@ -65,7 +66,15 @@ _BRIEF = 150
 class Titles:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._sentences = sentences
-        self._phrases = [dict(_phrases(sentence)) for sentence in sentences]
+        people = {
+            s.text[m.start : m.end] for s in sentences for m in s.mentions if _is_a_person(m, s)
+        }
+        self._phrases = [
+            {}
+            if is_ceremony(sentence) and not ANNOUNCES.search(sentence.text)
+            else dict(_phrases(sentence, people))
+            for sentence in sentences
+        ]
         self._uses = Counter(key for phrases in self._phrases for key in phrases)
         self._given: set[Key] = set()
 
@@ -165,12 +174,19 @@ def _overlap(first: Key, second: Key) -> bool:
     return any(a[:5] in b or b[:5] in a for a in first for b in second)
 
 
-def _phrases(sentence: Sentence) -> Iterator[tuple[Key, str]]:
+def _is_a_person(mention: Mention, sentence: Sentence) -> bool:
+    """A capital alone may as well mark a product, which can be a topic."""
+    return mention.start == 0 or not sentence.text[mention.start : mention.end].isascii()
+
+
+def _phrases(sentence: Sentence, people: Collection[str]) -> Iterator[tuple[Key, str]]:
     tokens, text = sentence.tokens, sentence.text
     taken = [(time.start, time.end) for time in sentence.times]
     taken += [(m.start, m.end) for m in sentence.mentions if not text[m.start : m.end].isupper()]
     usable = [
-        _may_name(token, text) and not any(a < token.end and token.start < b for a, b in taken)
+        _may_name(token)
+        and token.text not in people
+        and not any(a < token.end and token.start < b for a, b in taken)
         for token in tokens
     ]
     for first in range(len(tokens)):
@@ -185,7 +201,7 @@ def _phrases(sentence: Sentence) -> Iterator[tuple[Key, str]]:
                 yield key, said[0].lower() + said[1:] if is_plain else said
 
 
-def _may_name(token: Token, text: str) -> bool:
+def _may_name(token: Token) -> bool:
     if token.stem in _VAGUE or token.tag == "i":
         return False
     if token.tag.islower():

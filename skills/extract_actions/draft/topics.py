@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, groupby
 
-from _shared.spoken_language import is_chinese
 from skillrail.sdk.minutes.record import Topic
 
 from .agenda import Item, find_anchors
 from .boundaries import topic_starts
 from .sentences import Piece, Sentence
-from .tagging import is_word
+from .tagging import is_word, language_of
 from .titles import Titles
 
 #: In bytes.
@@ -46,7 +45,8 @@ class Part:
 class Outline:
     parts: list[Part]
     not_discussed: list[str]
-    is_chinese: bool
+    #: en, zh or other.
+    language: str
 
     def topic_of(self, sentence: int) -> int:
         return bisect_right(self.parts, sentence, key=lambda part: part.span.start) - 1
@@ -55,16 +55,16 @@ class Outline:
 def outline_of(sentences: Sequence[Sentence], agenda: Sequence[Item]) -> Outline:
     anchors, titles = find_anchors(agenda, sentences), Titles(sentences)
     starts = topic_starts(sentences, anchors)
-    chinese = is_chinese(" ".join(sentence.text for sentence in sentences))
+    language = language_of(" ".join(sentence.text for sentence in sentences))
     parts: list[Part] = []
     for span in map(range, starts, [*starts[1:], len(sentences)]):
         item = next((item.title for at, item in anchors.items() if at in span), None)
         title, subject = (item, _in_a_sentence(item)) if item else titles.of(span)
-        title = title or ("一般讨论" if chinese else "General discussion")
+        title = title or ("一般讨论" if language == "zh" else "General discussion")
         before = sentences[parts[-1].span.start : span.start] if parts else ()
         opening = _opening(sentences[span.start : span.stop], before)
         parts.append(Part(span, title, subject, opening, is_on_agenda=bool(item)))
-    return Outline(parts, [item.title for item in agenda if item not in anchors.values()], chinese)
+    return Outline(parts, [item.title for item in agenda if item not in anchors.values()], language)
 
 
 def _opening(sentences: Sequence[Sentence], before: Sequence[Sentence]) -> Piece:

@@ -1,14 +1,12 @@
 """Whether a quote that is really there also says what the model claims."""
 
-import re
 from datetime import date
 from enum import Enum, auto
 
 from ..deadlines import find_times
 from ..draft import settling
 from ..draft.decisions import leaves_open
-from ..draft.tagging import content_stems, is_word, match_keys
-from ..speech import HAN
+from ..draft.tagging import content_stems, language_of, match_keys
 from .evidence import Evidence, Quote
 
 #: A quote with no more content words than this, such as "Agreed", leans on what came before.
@@ -53,11 +51,4 @@ def _keys(text: str) -> set[str]:
 
 def _is_translated(claim: str, said: str) -> bool:
     """Words in two languages cannot be compared."""
-    return _language(claim) != _language(said)
-
-
-def _language(text: str) -> str:
-    if re.search(f"[{HAN}]", text):
-        return "zh"
-    words = re.findall(r"[^\W\d]{2,}", text)
-    return "en" if 2 * sum(map(is_word, words)) >= len(words) else "other"
+    return language_of(claim) != language_of(said)

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from benchmarks.minutes_scoring import score_minutes
+from skillrail import DataError
 from skillrail.testing import run_skill
 from tests.spoken import SKILL, draft
 
@@ -132,6 +133,22 @@ def test_a_chinese_agenda(agenda):
         ("招聘进展", 2),
     ]
     assert result["not_discussed"] == ["办公室搬迁"]
+
+
+def test_an_item_keeps_what_is_no_presenter():
+    agenda = ["Acme Corp - Renewal", "Q3 figures (draft)", "Parking: rules, permits"]
+    assert draft("Bo: The roof leaks badly.", agenda=agenda)["not_discussed"] == agenda
+
+
+def test_an_agenda_of_too_many_items_is_refused():
+    with pytest.raises(DataError) as raised:
+        draft(*SHORT, agenda=[f"Room {n}" for n in range(201)])
+    assert raised.value.code == "AGENDA_TOO_LONG"
+
+
+def test_another_language_is_quoted_as_it_stands():
+    said = "Das Budget für die neue Halle ist leider sehr knapp."
+    assert draft(f"Ana: {said}")["summary"] == said
 
 
 def test_talk_may_leave_the_agendas_order_and_go_beyond_it():
