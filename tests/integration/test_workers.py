@@ -224,6 +224,7 @@ def test_a_batch_does_not_repeat_a_file_whose_run_retention_has_removed(cluster)
     assert len(cluster.cli_json(*batch)) == 1
     worker = cluster.start_worker("-c1")
     until(lambda: not cluster.client.runs())
+    until(lambda: not cluster.redis.client.zcard("skillrail:files"))  # or the kill leaves a bar
     worker.kill()
     (cluster.folder / "second.note").write_text("2")
     assert [run["file"] for run in cluster.cli_json(*batch)] == ["second.note"]

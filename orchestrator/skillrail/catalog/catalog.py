@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillrail.catalog import folders
+from skillrail.catalog.environments import Environment
 from skillrail.catalog.folders import Files, Stamp
 from skillrail.catalog.last_good import LastGood
 from skillrail.catalog.skill import Shared, Skill, make_skill
@@ -176,8 +177,10 @@ def under_settings(skill: Skill, settings: Settings, bad_edit: Problem | None = 
     overrides["idempotent"] = skill.manifest.idempotency_under(own.config)
     if own.allow_scripts and skill.kind == "prompt":
         overrides |= {"idempotent": False, "keyed_if": None}
+    key, user = skill.environment_key, f"{skill.manifest.name} {skill.manifest.version}"
     return replace(
         skill,
+        environment=Environment(settings.home / "environments", key, user) if key else None,
         manifest=skill.manifest.model_copy(update=overrides),
         bad_edit=bad_edit,
         warnings=(*skill.warnings, *_idle_settings(skill, settings)),

@@ -159,6 +159,12 @@ def _status(value: Any) -> str | None:
     return str(value).lower() if str(value).lower() in get_args(Status) else None
 
 
+def _environment(value: Any) -> str | None:
+    """A misspelling is left for the manifest to refuse."""
+    said = str(value).lower()
+    return said if difflib.get_close_matches(said, ("shared", "isolated")) else None
+
+
 def _flag(value: Any) -> bool | None:
     return _FLAGS.get(str(value).lower())
 
@@ -169,6 +175,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "examples": _sentences,
     "status": _status,
     "internal": _flag,
+    "environment": _environment,
     **dict.fromkeys(("version", "category", "owner", "replacement"), _text),
 }
 _MEANINGS = {
@@ -176,6 +183,7 @@ _MEANINGS = {
     "examples": "a list of requests",
     "status": f"one of {', '.join(get_args(Status))}",
     "internal": "true or false",
+    "environment": "shared or isolated",
 }
 
 

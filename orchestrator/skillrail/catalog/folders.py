@@ -21,6 +21,7 @@ SETTLING_NS = 50_000_000
 _NOT_SEARCHED = {SHARED, "__pycache__", "node_modules", "site-packages", "venv"}
 _NOT_OWN = ("tests", "skillrail.yaml")
 _PINS = ("requirements.txt", "pyproject.toml")
+_WATCHED = (".py", ".json", ".whl", "uv.lock", ".txt", *_PINS)
 
 #: Relative path -> size, inode and time of change, of each file that counts.
 Stamp = dict[str, tuple[int, int, int]]
@@ -136,7 +137,7 @@ def _stamp(entries: list[os.DirEntry[str]], prefix: str, depth: int) -> Stamp:
     for entry in entries:
         name = entry.name
         try:
-            if name.endswith((".py", ".json")) or name in _PINS or name.lower() == "skill.md":
+            if name.endswith(_WATCHED) or name.lower() == "skill.md":
                 if not name.startswith("."):
                     status = entry.stat()
                     stamp[prefix + name] = status.st_size, status.st_ino, status.st_ctime_ns

@@ -241,6 +241,7 @@ class Manifest(FlowControl, BaseModel):
     empty_output_policy: dict[str, EmptyPolicy] = {}
     fallback: list[FallbackRule] = []
 
+    environment: Literal["shared", "isolated"] = "shared"
     handler: str | None = None
     dependencies: list[Dependency] = []
     main_workflow: list[WorkflowStep] = []
@@ -286,6 +287,8 @@ class Manifest(FlowControl, BaseModel):
             raise ValueError("keyed_if needs `idempotent: false`, which holds until it is set")
         if self.handler and self.main_workflow:
             raise ValueError("handler and main_workflow exclude each other")
+        if self.environment == "isolated" and (self.handler or self.main_workflow):
+            raise ValueError("environment is for a skill with code or scripts of its own")
         if self.on_failure != "stop" and not self.main_workflow:
             raise ValueError("on_failure is for a workflow, and there is no main_workflow")
         fields = self.output_schema.get("properties", {})

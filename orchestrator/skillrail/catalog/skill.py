@@ -13,11 +13,12 @@ from pydantic import ValidationError
 
 from skillrail.catalog import folders
 from skillrail.catalog.compat import SENTENCE_KEYS, has_our_keys, our_fields, spelled_our_way
+from skillrail.catalog.environments import Environment, key_of
 from skillrail.catalog.folders import MANIFEST, Files
 from skillrail.catalog.frontmatter import line_at, parse_frontmatter
 from skillrail.catalog.manifest import Manifest
 from skillrail.catalog.workflow.problems import BrokenSkill, KeyPath, Problem, Severity
-from skillrail.sdk.packages import unmet
+from skillrail.sdk.packages import ENVIRONMENT_OF, unmet
 from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json, digest
 
@@ -48,6 +49,9 @@ class Skill:
     #: `input_schema` or `output_schema` -> the JSON file that it was read from.
     schema_files: Mapping[str, str] = field(default_factory=dict)
     requirements: tuple[str, ...] = ()
+    #: Of an isolated skill: the hash of its pins, and what the settings make of that.
+    environment_key: str | None = None
+    environment: Environment | None = None
     warnings: tuple[Problem, ...] = ()
     #: What is wrong with the folder now, when this is its last good version.
     bad_edit: Problem | None = None
@@ -78,6 +82,8 @@ class Skill:
     @property
     def last_good_notice(self) -> str | None:
         if not (edit := self.bad_edit):
+            if self.environment and not self.environment.is_built:
+                return f"{self.manifest.name} runs in its last good environment: a build failed."
             return None
         return f"{self.manifest.name} runs as its last good version: {edit.path}: {edit.message}"
 
@@ -90,6 +96,8 @@ class Skill:
 
     @property
     def missing_packages(self) -> tuple[str, ...]:
+        if self.environment:
+            return () if self.environment.python else (ENVIRONMENT_OF + self.manifest.name,)
         return unmet(self.requirements)
 
 
@@ -134,21 +142,32 @@ def make_skill(folder: Path, files: Files) -> Skill:
         requirements, unreadable = pinned(files)
     except ValueError as error:
         raise BrokenSkill(folder / "pyproject.toml", "INVALID_REQUIREMENT", str(error)) from error
-    for line in unreadable:
+    pins = _environment_key(folder) if manifest.environment == "isolated" else None
+    for line in () if pins else unreadable:  # uv reads more than we do
         message = f"The requirement {line!r:.80} cannot be checked; write NAME==VERSION."
         warnings.append(Problem(str(folder), "warning", "INVALID_REQUIREMENT", message))
     return Skill(
         manifest,
         folder,
         front.body,
-        digest(files),
+        digest(files, pins) if pins else digest(files),
         files,
         schema_files=schema_files,
         requirements=tuple(requirements),
+        environment_key=pins,
         warnings=tuple(warnings),
         is_ours=is_ours,
         lines=lines,
     )
+
+
+def _environment_key(folder: Path) -> str:
+    try:
+        return key_of(folder)
+    except OSError as error:
+        raise BrokenSkill(
+            Path(error.filename or folder), "UNREADABLE", str(error.strerror)
+        ) from error
 
 
 def _schema_in(folder: Path, name: str, files: dict[str, str], line: int | None) -> Json:

@@ -53,6 +53,11 @@ class Admin:
             return []
         return [one for one in versions if one["withdrawn"] or not one["current"]]
 
+    def install(self, names: list[str], note: Note) -> list[Json]:
+        from skillrail.client.install import install_skills
+
+        return install_skills(self._backend, names, note)
+
     def counters(self) -> dict[str, int]:
         self.stack.ensure(with_worker=False)
         return self._store.counters()

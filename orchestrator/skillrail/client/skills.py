@@ -36,6 +36,7 @@ def page(skill: Skill) -> str:
         "handler": _address(skill),
         "owner": manifest.owner,
         "permissions": ", ".join(manifest.required_permissions),
+        "environment": "isolated" if skill.environment else None,
         "packages": ", ".join(skill.requirements),
         "missing": ", ".join(skill.missing_packages),
     }

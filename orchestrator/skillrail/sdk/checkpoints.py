@@ -32,6 +32,15 @@ def current_checkpoint() -> str | None:
     return _current.get()
 
 
+@contextmanager
+def within_checkpoint(key: str | None) -> Iterator[None]:
+    outer = _current.set(key)
+    try:
+        yield
+    finally:
+        _current.reset(outer)
+
+
 class Checkpoints:
     """A name that is used again, as in a loop, is a new checkpoint, known by its turn.
 
@@ -78,9 +87,9 @@ class Checkpoints:
 
     @contextmanager
     def _inside(self, name: str, key: str) -> Iterator[None]:
-        outer = _current.set(key)
         try:
-            yield
+            with within_checkpoint(key):
+                yield
         except Snooze as snooze:
             if not snooze.may_have_applied:
                 self._end(key, None)
@@ -90,8 +99,6 @@ class Checkpoints:
                 self._end(key, None)
                 self._failed[name][key] = error
             raise
-        finally:
-            _current.reset(outer)
 
     def _remember(self, name: str, key: str, result: object, tag: str = "") -> Any:
         written = to_json(result)

@@ -4,7 +4,6 @@ import copy
 import json
 import threading
 import time
-import traceback
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from datetime import date
@@ -14,10 +13,11 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from pydantic import BaseModel, SecretStr
 
 from skillrail.sdk.checkpoints import Checkpoints
-from skillrail.sdk.errors import SkillError, Throttled
+from skillrail.sdk.errors import SkillError, Throttled, is_from_sdk
 from skillrail.sdk.files import File, FileStore, kept_id
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.projects import tag_of
+from skillrail.sdk.schemas import describe
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import MISSING, dig, leaves, to_json
 from skillrail.settings import Channel, Settings, canonical_name
@@ -160,7 +160,8 @@ class Context:
         """`config`, checked. From now on the values of its `SecretStr` fields are masked."""
         from skillrail.sdk.config import read_config
 
-        config = read_config(model, self.config, self.inherited, self._skill, self.log.warning)
+        warn = self.log.warning
+        config = read_config(model, self.config, self.inherited, self._skill, warn, describe)
         secrets = [v.get_secret_value() for v in leaves(config) if isinstance(v, SecretStr)]
         self._journal.mask(secrets)
         return config
@@ -189,10 +190,8 @@ class Context:
 
         After a request, only the skill can know that it did not. An error of the SDK's cannot.
         """
-        *_, (origin, _) = traceback.walk_tb(error.__traceback__)
-        is_ours = origin.f_globals.get("__name__", "").startswith("skillrail.")
         has_written = "http" in vars(self) and self.http.has_written
-        return bool(self._checkpoints.open) or (is_ours and has_written)
+        return bool(self._checkpoints.open) or (is_from_sdk(error) and has_written)
 
     def progress(self, done: float, total: float | None = None, label: str | None = None) -> None:
         self._journal.progress(done, total, label)

@@ -1,5 +1,6 @@
 """Every error says what went wrong, under a stable code, and what to do next."""
 
+import traceback
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, ClassVar
@@ -123,3 +124,11 @@ class Unreadable(Unavailable):
 def rules_out_effect(error: BaseException) -> bool:
     """Whether raising `error` asserts that nothing took effect."""
     return isinstance(error, SkillrailError) and error.applied is False
+
+
+def is_from_sdk(error: BaseException) -> bool:
+    """Whether Skillrail's code raised it, and not the skill's own."""
+    if "is_from_sdk" in vars(error):  # as the process that it comes from saw it
+        return bool(vars(error)["is_from_sdk"])
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return not frames or frames[-1].f_globals.get("__name__", "").startswith("skillrail.")

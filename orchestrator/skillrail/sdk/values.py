@@ -2,12 +2,11 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
-from typing import Any, Final
-
-from pydantic import BaseModel
+from typing import Any, Final, cast
 
 Json = dict[str, Any]
 
@@ -37,8 +36,8 @@ def dig(value: Any, path: str) -> Any:
 
 def leaves(value: object) -> Iterator[object]:
     """Every value inside nested mappings, lists and models."""
-    if isinstance(value, Mapping | BaseModel):
-        value = list(dict(value).values())
+    if isinstance(value, Mapping) or is_model_class(type(value)):
+        value = list(dict(cast(Any, value)).values())
     if isinstance(value, list | tuple | set | frozenset):
         for part in value:
             yield from leaves(part)
@@ -51,9 +50,16 @@ def is_empty(value: object) -> bool:
     return value is MISSING or value in (None, "", [], {})
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, BaseModel):
+def is_model_class(kind: type) -> bool:
+    """Without importing pydantic: an isolated skill may have any version of it, or none."""
+    return getattr(sys.modules.get("pydantic"), "BaseModel", None) in kind.__mro__
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "model_dump"):
         return value.model_dump(mode="json", by_alias=True)
+    if is_model_class(type(value)):  # of pydantic 1
+        return json.loads(value.json(by_alias=True))
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Decimal):

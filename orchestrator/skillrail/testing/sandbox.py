@@ -1,7 +1,9 @@
 """The sandbox: a catalogue, fakes, arranged failures and a virtual clock."""
 
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from math import inf
@@ -21,6 +23,7 @@ from skillrail.sdk.durations import duration_or_time, time_in
 from skillrail.sdk.errors import Refusal, SkillError, Snooze, TransientError
 from skillrail.sdk.files import File
 from skillrail.sdk.inputs import take_in
+from skillrail.sdk.private import replacing
 from skillrail.sdk.values import Json
 from skillrail.settings import Settings, canonical_name
 from skillrail.testing.run import SandboxRun
@@ -54,7 +57,7 @@ class Sandbox:
     ) -> None:
         folder = Path(folder).resolve()
         self._name = read_skill(folder).manifest.name  # raises for a broken one
-        given = {"home": _scratch().name, "skills_path": [folder, folder.parent], **settings}
+        given = {"home": _home(), "skills_path": [folder, folder.parent], **settings}
         if config is not None:
             given["skills"] = {**settings.get("skills", {}), self._name: {"config": config}}
         self._settings = _SettingsAsGiven(**given)
@@ -225,3 +228,13 @@ class _SettingsAsGiven(Settings):
 def _scratch() -> tempfile.TemporaryDirectory[str]:
     """Lives as long as the process, so that a test can read the files in an output."""
     return tempfile.TemporaryDirectory(prefix="skillrail-test-")
+
+
+def _home() -> Path:
+    """Its own, but with the environments that `skills install` has built in the user's."""
+    home, real = Path(_scratch().name), os.environ.get("SKILLRAIL_HOME") or "~/.skillrail"
+    with suppress(Refusal):
+        real = str(Settings().home)
+    with replacing(home / "environments") as link:
+        link.symlink_to(Path(real, "environments").expanduser())
+    return home

@@ -4,9 +4,6 @@ A `prepare` reports progress before it fetches anything, as `ctx.model` does. Wh
 off, that first report raises, which stops the download and tells us that the model is missing.
 """
 
-import asyncio
-import inspect
-
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import SkillError, SkillrailError
@@ -15,7 +12,8 @@ from skillrail.settings import Settings
 from skillrail_worker.commands.protocol import Emit, serve
 from skillrail_worker.execution.inline import standalone_context
 from skillrail_worker.execution.journal import MemoryJournal
-from skillrail_worker.handlers.loader import load_module
+from skillrail_worker.handlers import hooks
+from skillrail_worker.handlers.isolated.host import call_hook
 
 CHECK_SECONDS = 120
 #: How long a download or a conversion may go with no progress.
@@ -43,7 +41,8 @@ def prepare(settings: Settings, job: tuple[Skill | None, bool], emit: Emit) -> N
     ctx = standalone_context("prepare", skill, MemoryJournal(settings, on_event))
     outcome: Json
     try:
-        outcome = {"ready": _prepare_skill(skill, ctx) if skill else _fetch_encoder(settings, ctx)}
+        is_ready = call_hook(hooks.prepare, skill, ctx) if skill else _fetch_encoder(settings, ctx)
+        outcome = {"ready": is_ready}
     except _Missing:
         from huggingface_hub.constants import HF_HUB_OFFLINE
 
@@ -54,16 +53,6 @@ def prepare(settings: Settings, job: tuple[Skill | None, bool], emit: Emit) -> N
         advice = "Check the skill's `prepare`, and the free disk space."
         outcome = {"error": SkillError(repr(error), suggestion=advice).as_dict()}
     emit(outcome=outcome | {"logs": logs})
-
-
-def _prepare_skill(skill: Skill, ctx: Context) -> bool:
-    """False if it has no such hook: a `prepare(rows)` is the skill's own business."""
-    hook = getattr(load_module(skill, "main"), "prepare", None)
-    if not (callable(hook) and list(inspect.signature(hook).parameters) == ["ctx"]):
-        return False
-    if inspect.iscoroutine(work := hook(ctx)):
-        asyncio.run(work)
-    return True
 
 
 def _fetch_encoder(settings: Settings, ctx: Context) -> bool:

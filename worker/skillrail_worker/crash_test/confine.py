@@ -4,6 +4,8 @@ import ctypes
 import os
 import re
 import sys
+import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ _NETWORK = {
     "socket.gethostbyname": 0,
 }
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn")
-_REPORT = "SKILLRAIL_CRASH_TEST_REPORT"
+_REPORT, _CLOCK = "SKILLRAIL_CRASH_TEST_REPORT", "SKILLRAIL_CRASH_TEST_CLOCK"
+_STARTUP = str(Path(__file__).with_name("startup"))
 
 
 def confine(report: Path) -> None:
@@ -27,9 +30,42 @@ def confine(report: Path) -> None:
         unshare = ctypes.CDLL(None).unshare
         if unshare(_CLONE_NEWNET):
             unshare(_CLONE_NEWUSER | _CLONE_NEWNET)
-    paths = [str(Path(__file__).with_name("startup")), os.environ.get("PYTHONPATH")]
+    paths = [_STARTUP, os.environ.get("PYTHONPATH")]
     os.environ |= {_REPORT: str(report), "PYTHONPATH": os.pathsep.join(filter(None, paths))}
     stop_calls()
+
+
+def confining_variables() -> dict[str, str]:
+    """For a Python process that is not given this one's PYTHONPATH."""
+    return {"PYTHONPATH": _STARTUP} if _REPORT in os.environ else {}
+
+
+def move_clock(seconds: float) -> None:
+    """Here, and in an isolated skill's process."""
+    spec = find_spec("time_machine")
+    assert spec and spec.origin
+    os.environ[_CLOCK] = f"{seconds} {Path(spec.origin).parents[1]}"
+    _travel(seconds)
+
+
+def follow_clock() -> None:
+    """In an isolated skill's process, which borrows the worker's time_machine and nothing else."""
+    seconds, _, packages = os.environ.get(_CLOCK, "0").partition(" ")
+    if float(seconds):
+        before = set(sys.modules)
+        sys.path.append(packages)
+        sys.modules["pytest"] = None  # type: ignore[assignment]  # optional, and slow to import
+        _travel(float(seconds))
+        sys.path.remove(packages)
+        for name in sys.modules.keys() - before:
+            if name.partition(".")[0] in ("pytest", "dateutil", "six"):
+                del sys.modules[name]
+
+
+def _travel(seconds: float) -> None:
+    import time_machine
+
+    time_machine.travel(time.time() + seconds).start()
 
 
 def stop_calls() -> None:
@@ -50,9 +86,10 @@ def stop_calls() -> None:
 
 
 def _will_be_confined(program: object, argv: Any = (), *rest: Any) -> bool:
-    """This Python, with our variables and no flag that has it ignore them."""
-    if program != sys.executable or not rest:
+    """This Python, in any environment, with our variables and no flag that ignores them."""
+    if not rest or os.path.realpath(str(program)) != os.path.realpath(sys.executable):
         return False
     variables = os.environ if rest[-1] is None else rest[-1]
-    is_ours = all(variables.get(name) == os.environ[name] for name in (_REPORT, "PYTHONPATH"))
+    first = variables.get("PYTHONPATH", "").partition(os.pathsep)[0]
+    is_ours = variables.get(_REPORT) == os.environ[_REPORT] and first == _STARTUP
     return is_ours and not any(re.fullmatch(r"-\w*[IES]\w*", str(part)) for part in argv)

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from pathlib import Path
 
-import time_machine
+import time_machine  # noqa: F401  (once, and not in each attempt)
 
 from skillrail.catalog.skill import Skill
 from skillrail.engine.failures import Failure, Kind, timed_out, worker_lost
 from skillrail.engine.transition import StepResult
 from skillrail.sdk.errors import SkillError, Snooze
 from skillrail.settings import Settings
-from skillrail_worker.crash_test.confine import confine
+from skillrail_worker.crash_test.confine import confine, move_clock
 from skillrail_worker.crash_test.recorder import Call, Fault, Recorder, Replies
 from skillrail_worker.execution.journal import MemoryJournal
 from skillrail_worker.execution.step import Step, StepJournal
@@ -121,7 +121,7 @@ class Bench:
         for stream in (1, 2):  # or each of its prints would show dozens of times
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         confine(self._stops)
-        time_machine.travel(time.time() + (step.attempt - 1) * SECONDS_BETWEEN_ATTEMPTS).start()
+        move_clock((step.attempt - 1) * SECONDS_BETWEEN_ATTEMPTS)
         try:
             result = work(step, self.skill, journal)
             journal.recorder.reach("before its result is stored")

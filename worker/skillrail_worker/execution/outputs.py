@@ -34,7 +34,7 @@ def _check_shape(output: Json, contract: Contract, excused: frozenset[str]) -> N
     if excused:
         schema = {**schema, "required": [f for f in schema.get("required", []) if f not in excused]}
     if problem := violation({k: v for k, v in output.items() if k not in excused}, schema):
-        raise _invalid(contract, problem)
+        raise invalid_output(contract.name, problem)
 
 
 def _as_json(result: object, contract: Contract) -> Json:
@@ -43,11 +43,13 @@ def _as_json(result: object, contract: Contract) -> Json:
         output = json.loads(written)
         list(files_in(output))  # a malformed file reference raises here
     except (TypeError, ValueError, RecursionError) as error:
-        raise _invalid(contract, str(error)) from error
+        raise invalid_output(contract.name, str(error)) from error
     if not isinstance(output, dict):
-        raise _invalid(contract, f"it must be a dict, not {type(result).__name__}")
+        raise invalid_output(contract.name, f"it must be a dict, not {type(result).__name__}")
     if len(written) > MAX_OUTPUT_BYTES:
-        raise _invalid(contract, f"it is over {MAX_OUTPUT_BYTES // 2**20} MB; use ctx.save")
+        raise invalid_output(
+            contract.name, f"it is over {MAX_OUTPUT_BYTES // 2**20} MB; use ctx.save"
+        )
     return output
 
 
@@ -103,9 +105,9 @@ def _put(output: Json, path: str, value: object) -> None:
     output[name] = value
 
 
-def _invalid(contract: Contract, problem: str) -> Failure:
+def invalid_output(skill: str, problem: str) -> Failure:
     error = SkillError(
-        f"The output of {contract.name} is not valid: {problem}",
+        f"The output of {skill} is not valid: {problem}",
         code="INVALID_OUTPUT",
         suggestion="Mend the skill or its output_schema, then upgrade the run.",
         hints={"retry": {"upgrade": True}},

@@ -13,6 +13,7 @@ from typing import Any
 
 from skillrail.runs.attempt import Attempt
 from skillrail.store.messages import Lease
+from skillrail_worker.handlers.isolated.host import may_have_left_processes
 from skillrail_worker.supervisor.prints import announce
 from skillrail_worker.supervisor.process_tree import ProcessTree
 from skillrail_worker.supervisor.reaper import register
@@ -93,7 +94,8 @@ class ParentLink:
                 with suppress(Exception):
                     stream.flush()
             # Looking through every process costs more than a short step does.
-            if _has_children() or resource.getrusage(resource.RUSAGE_CHILDREN) != reaped:
+            has_reaped = resource.getrusage(resource.RUSAGE_CHILDREN) != reaped
+            if may_have_left_processes() or _has_children() or has_reaped:
                 with self.off_the_clock(self._lease):
                     self._end_processes(linger, warn)
 
@@ -103,7 +105,7 @@ class ParentLink:
 
     def _end_processes(self, linger: float, warn: Callable[[str], None]) -> None:
         deadline = time.monotonic() + linger
-        while (left := self._tree.members()) and time.monotonic() < deadline:
+        while (left := self._tree.subprocesses()) and time.monotonic() < deadline:
             time.sleep(0.02)
         if left:
             self._tree.end()

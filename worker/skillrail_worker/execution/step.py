@@ -28,6 +28,7 @@ from skillrail.sdk.errors import (
     Snooze,
     TransientError,
     Unavailable,
+    is_from_sdk,
     rules_out_effect,
 )
 from skillrail.sdk.files import FileStore
@@ -159,9 +160,7 @@ def _context(step: Step, journal: StepJournal, config: Json) -> Context:
 
 def _says_not_applied(error: SkillrailError) -> bool:
     """Only in the skill's own words. From `ctx.http`, it is about the look-up itself."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    is_own = bool(frames) and not frames[-1].f_globals.get("__name__", "").startswith("skillrail.")
-    return is_own and isinstance(error, TransientError) and error.applied is False
+    return not is_from_sdk(error) and isinstance(error, TransientError) and error.applied is False
 
 
 def _admit(step: Step, skill: Skill) -> None:

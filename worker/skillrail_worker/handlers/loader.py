@@ -11,18 +11,20 @@ from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skillrail.catalog.folders import SHARED, Files
-from skillrail.catalog.skill import Skill
 from skillrail.sdk.values import digest
+
+if TYPE_CHECKING:  # an isolated skill's process has no pydantic to import it with
+    from skillrail.catalog.skill import Skill
 
 _PREFIX = "_skill_"
 #: For each skill that is imported: its package -> a file's path -> the source.
 _sources: dict[str, dict[str, str]] = {}
 
 
-def load_module(skill: Skill, module: str) -> ModuleType:
+def load_module(skill: "Skill", module: str) -> ModuleType:
     """One of the skill's modules. An edited skill is imported afresh; others stay warm."""
     package = f"{_PREFIX}{digest(str(skill.folder), skill.revision)[:12]}"
     if package not in sys.modules:
@@ -51,7 +53,7 @@ def _unload(folder: Path) -> None:
                 del sys.modules[name]
 
 
-def _add_packages(package: str, skill: Skill) -> None:
+def _add_packages(package: str, skill: "Skill") -> None:
     """Both exist before either `__init__.py` runs, since the skill's may import `_shared`."""
     places = {f"{package}.{SHARED}": skill.shared.folder} if skill.shared else {}
     places[package] = skill.folder

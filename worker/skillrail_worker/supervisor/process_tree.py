@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -18,6 +19,8 @@ KILL_TIMEOUT_SECONDS = 5.0
 _MARK = psutil.RLIMIT_LOCKS if sys.platform == "linux" else None
 #: Python starts these once for a whole process, and they act for no skill.
 _HELPERS = ("resource_tracker import main", "forkserver import main")
+#: Runs an isolated skill.
+GUEST_SCRIPT = str(Path(__file__).parents[1] / "handlers" / "isolated" / "start.py")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ class ProcessTree:
                     found.append(process)
         return found
 
+    def subprocesses(self) -> list[psutil.Process]:
+        """Those that skills have started: not the leader, nor an isolated skill's own process."""
+        others = [process for process in self.members() if process.pid != self.leader]
+        return [process for process in others if not _is_guest_or_its_helper(process)]
+
     def end(self) -> None:
         """Returns once they are dead. It looks again, since one may have forked meanwhile."""
         deadline = time.monotonic() + KILL_TIMEOUT_SECONDS
@@ -57,7 +65,7 @@ class ProcessTree:
 
     def suspend_subprocesses(self) -> int:
         """Returns how many. If they were killed, the skill might think them finished and go on."""
-        others = [process for process in self.members() if process.pid != self.leader]
+        others = self.subprocesses()
         for process in others:
             with suppress(psutil.Error):
                 process.suspend()
@@ -86,3 +94,13 @@ def _has_ended(process: psutil.Process) -> bool:
 def _is_own_helper(process: psutil.Process) -> bool:
     command = " ".join(process.cmdline()) if process.ppid() == os.getpid() else ""
     return any(helper in command for helper in _HELPERS)
+
+
+def _is_guest_or_its_helper(process: psutil.Process) -> bool:
+    """A process that a guest forks has its command line too."""
+    with suppress(psutil.Error):
+        command, parent = " ".join(process.cmdline()), process.parent()
+        if parent and GUEST_SCRIPT in parent.cmdline():
+            return any(helper in command for helper in _HELPERS)
+        return GUEST_SCRIPT in command
+    return False

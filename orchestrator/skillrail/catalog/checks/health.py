@@ -41,7 +41,7 @@ def check_health(
 ) -> list[Health]:
     """The health of the named skills, or of all, with those that do not load."""
     skills = [catalog.get(name) for name in names] or list(catalog.skills.values())
-    used = {skill.manifest.name: _with_steps(skill, catalog) for skill in skills}
+    used = {skill.manifest.name: with_steps(skill, catalog) for skill in skills}
     needed = {name: catalog.skills[name] for steps in used.values() for name in steps}
     probes = probe(list(needed.values()), catalog.settings, with_health_check=True, seconds=seconds)
     faults = {name: _fault(skill, probes.get(name), catalog) for name, skill in needed.items()}
@@ -99,6 +99,8 @@ def _fault(skill: Skill, found: Probe | None, catalog: Catalog) -> str:
         return f"Its last good version is in use: {skill.bad_edit.path}: {skill.bad_edit.message}"
     if skill.missing_packages:
         return describe_missing(skill)
+    if notice := skill.last_good_notice:
+        return f"{notice} Run `skillrail skills install {skill.manifest.name}`."
     if skill.kind == "prompt" and not catalog.settings.llm.base_url:
         return "It is a prompt, and no language model is set. Set SKILLRAIL_LLM__BASE_URL."
     name = skill.manifest.name
@@ -115,7 +117,7 @@ def _step_skills(skill: Skill) -> list[str]:
     return [name for step in skill.manifest.main_workflow for name in step.skills]
 
 
-def _with_steps(skill: Skill, catalog: Catalog) -> list[str]:
+def with_steps(skill: Skill, catalog: Catalog) -> list[str]:
     """The skill's name, and those of the steps inside it at any depth."""
     names = [skill.manifest.name]
     for name in names:

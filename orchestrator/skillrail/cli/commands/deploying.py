@@ -1,4 +1,4 @@
-"""`skillrail skills versions`, `withdraw` and `restore`."""
+"""`skillrail skills install`, `versions`, `withdraw` and `restore`."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -8,7 +8,7 @@ import typer
 from skillrail.cli.connect import connected
 from skillrail.cli.format import View
 from skillrail.cli.options import AsJson, SkillName
-from skillrail.cli.output import print_json, report, say, table
+from skillrail.cli.output import EXIT_FAILED, describe_error, note, print_json, report, say, table
 
 Version = Annotated[str, typer.Argument(help="As in its manifest.")]
 
@@ -16,6 +16,24 @@ _WITHDRAWN = """{skill} {version} is withdrawn. Runs that hold it: {runs}.
 Its running steps will finish, and the others wait.
 Move a run on with: skillrail retry RUN --upgrade
 Take this back with: skillrail skills restore {skill} {version}"""
+
+
+def install(
+    names: Annotated[list[str] | None, typer.Argument(help="Only these skills.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build the environments of isolated skills on this machine, with uv."""
+    with connected(as_json) as client:
+        results = client.admin.install(names or [], note)
+    rows = table(
+        "NAME VERSION ENVIRONMENT", lambda one: [one["name"], one["version"], one["state"]]
+    )
+    report(results, as_json, rows, "No skill is isolated.")
+    errors = [result["error"] for result in results if result["error"]]
+    for error in () if as_json else errors:
+        note(describe_error(error))
+    if errors:
+        raise typer.Exit(EXIT_FAILED)
 
 
 def versions(as_json: AsJson = False) -> None:

@@ -1,5 +1,7 @@
 """Python imports this at its start, in each process that a skill under test starts."""
 
-from skillrail_worker.crash_test.confine import stop_calls
+import runpy
+from pathlib import Path
 
-stop_calls()
+# By its path, since an isolated skill's environment lacks our packages.
+runpy.run_path(str(Path(__file__).parents[1] / "confine.py"))["stop_calls"]()

@@ -25,8 +25,10 @@ def run(
     files: Mapping[str, Path],
     seconds: float,
     save: Callable[[str, Path], Json],
+    python: Path | None = None,
 ) -> tuple[str, dict[str, Json]]:
     """How it ended and what it printed; and the files that it wrote, saved."""
+    python = python or Path(sys.executable)
     with tempfile.TemporaryDirectory(prefix="skillrail-script-") as scratch:
         work = Path(scratch, "work")
         for name, source in files.items():
@@ -35,8 +37,8 @@ def run(
         (work / script).chmod(0o700)
         before = _stamps(work)
         program = INTERPRETERS.get(Path(script).suffix)
-        command = [*([sys.executable if program == "python" else program] if program else [])]
-        printed = _execute([*command, f"./{script}", *arguments], work, seconds)
+        command = [*([str(python) if program == "python" else program] if program else [])]
+        printed = _execute([*command, f"./{script}", *arguments], work, seconds, python.parent)
         written = [name for name, stamp in _stamps(work).items() if before.get(name) != stamp]
         size = sum((work / name).stat().st_size for name in written)
         if len(written) > MAX_FILES or size > MAX_WRITTEN_BYTES:
@@ -45,12 +47,10 @@ def run(
         return printed, {name: save(name, work / name) for name in written}
 
 
-def _execute(command: list[str], work: Path, seconds: float) -> str:
+def _execute(command: list[str], work: Path, seconds: float, programs: Path) -> str:
     scratch, deadline = work.parent, time.monotonic() + seconds
     variables = {
-        "PATH": os.pathsep.join(
-            [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
-        ),
+        "PATH": os.pathsep.join([str(programs), os.environ.get("PATH", os.defpath)]),
         **dict.fromkeys(("HOME", "TMPDIR"), str(scratch)),
         **{"LANG": "C.UTF-8", "PYTHONPATH": str(work), "PYTHONDONTWRITEBYTECODE": "1"},
     }

@@ -201,7 +201,8 @@ class Tools:
             files = {n: f for n, f in files.items() if not (n in self.saved and n.endswith(_CODE))}
             files |= {name: self._skill.folder / name for name in self.resources}
             seconds = min(self._script_timeout, ctx._journal.deadline - time.monotonic())
-            printed, made = scripts.run(path, asked.arguments, files, seconds, ctx.save)
+            python = self._skill.environment.python if self._skill.environment else None
+            printed, made = scripts.run(path, asked.arguments, files, seconds, ctx.save, python)
             text = _cut(ctx.redact(printed), 0, room, is_paged=False)
             return {"text": text + (f"\nSaved: {', '.join(made)}" if made else ""), "files": made}
 
