@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from skillrail.client.details.timeline import MAX_ITEMS
-from skillrail.web.console.pages import RUNS_PER_PAGE
+from skillrail.web.console.runs import RUNS_PER_PAGE
 from tests.cluster import until
 from tests.web.site import TOKENS
 
@@ -28,18 +28,23 @@ def submit_and_follow(page, within, name):
 
 def test_a_file_goes_from_its_plan_to_a_report_and_a_download(page):
     text = f"# 周会纪要\n\n{MARKUP}\n\n[link](javascript:alert(1)) ![pixel](/pixel.png)"
+    text += "\n\n| Sum |\n|--:|\n| 1 |"
     page.goto("/console/new")
     page.locator("[name=request]").fill(MARKUP)
     page.locator("[name=skill]").select_option("report")
-    press(page, "Show the plan")
-    expect(page.locator("#plan .problem")).to_contain_text("input file")
+    expect(page.get_by_label("copies")).to_be_visible()
+    press(page, "Run")
+    expect(page.locator("[data-field='in.file'] .error")).to_have_text("Choose a file.")
+    assert "-f" not in page.locator("main").inner_text()
     upload = {"name": "<b>周会.txt", "mimeType": "text/plain", "buffer": text.encode()}
-    page.locator("[name=file]").set_input_files(upload)
-    page.locator("[name=inputs]").fill("copies = 2\n")
+    page.get_by_label("file").set_input_files(upload)
+    page.get_by_label("copies").fill("2")
     press(page, "Show the plan")
     expect(page.locator("#plan")).to_contain_text("<b>周会.txt")
     expect(page.locator("#plan .step")).to_have_count(1)
     expect(page.locator(".problem")).to_have_count(0)
+    page.locator("[name=request]").press_sequentially(" ")
+    expect(page.locator("#plan .step")).to_have_count(0)
 
     submit_and_follow(page, page, "Run")
     expect(page.locator(".report h1")).to_have_text("周会纪要")
@@ -58,10 +63,10 @@ def test_a_file_goes_from_its_plan_to_a_report_and_a_download(page):
 
 def test_a_refusal_keeps_what_was_typed(page):
     page.goto("/console/new?skill=double")
-    page.locator("[name=inputs]").fill("n=many")
+    page.locator("[name='in.n']").fill("many")
     press(page, "Run")
-    expect(page.locator(".refusal")).to_contain_text("many")
-    expect(page.locator("[name=inputs]")).to_have_value("n=many")
+    expect(page.locator("[data-field='in.n'] .error")).to_have_text("Enter a number.")
+    expect(page.locator("[name='in.n']")).to_have_value("many")
 
 
 def test_the_timeline_follows_a_run_by_itself(page, site, world):
@@ -92,7 +97,7 @@ def test_a_reviewer_corrects_one_field_and_the_rest_is_untouched(page, site, wor
     card.get_by_text("Not set: urgency").click()
     card.get_by_label("urgency").fill("high")
     press(card, "Approve")
-    expect(card.locator(".refusal")).to_contain_text("urgency")
+    expect(card.locator("[data-field='in.urgency'] .error")).to_be_visible()
     assert world.effects[run.id] == 0
     card.get_by_label("urgency").fill("2")
     submit_and_follow(page, card, "Approve")
@@ -119,6 +124,7 @@ def test_only_what_the_page_showed_can_be_approved(page, site, world):
     site.cluster.client.retry(run.id, inputs={"text": "swapped"}).wait()
     press(card, "Approve")
     expect(card.locator(".refusal")).to_contain_text("has changed")
+    page.reload()
     submit_and_follow(page, card, "Reject")
     assert site.settled(run.id).state == "cancelled" and world.effects[run.id] == 0
 
@@ -171,7 +177,9 @@ def test_dead_letters_are_resolved_and_discarded(page, site, world):
     run = site.run("post_each", all=[{"text": "a"}, {"text": "b", "to": "silent"}])
     card = card_of(page, run, "dead-letters")
     card.get_by_text("Resolve…").click()
-    card.locator("[name=output]").fill('{"sent": "b"}')
+    press(card, "Record it and go on")
+    expect(card.locator(".error")).to_have_text("Fill this in.")
+    card.get_by_label("sent").fill("b")
     submit_and_follow(page, card, "Record it and go on")
     assert site.settled(run.id).output["items"][1] == {"sent": "b"}
     assert world.effects[run.id] == 2
@@ -195,7 +203,7 @@ def test_runs_that_no_worker_takes_are_listed_explained_and_cancelled(page, site
     made = [site.cluster.client.submit(skills=["elsewhere"]).id for _ in range(RUNS_PER_PAGE + 1)]
     page.goto("/console/workers")
     expect(page.locator("[data-queue=gpu]")).to_contain_text(re.compile(r"None\s+26\s+0\s+\d"))
-    page.goto("/")
+    page.goto("/console/runs")
     page.get_by_role("link", name="Queued").click()
     with page.expect_navigation():
         page.get_by_label("Skill").select_option("elsewhere")
@@ -223,9 +231,11 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(page, locked_site):
     page.get_by_label("API token").fill(TOKENS["admin"])
     submit_and_follow(page, page, "Sign in")
     expect(page.locator("h1")).to_have_text("Dead letters")
+    expect(page.locator(".side")).to_contain_text("Signed in as api_token")
     assert page.evaluate("document.cookie") == ""
     submit_and_follow(page, page, "Sign out")
     expect(page.get_by_label("API token")).to_be_visible()
+    assert page.goto(f"{locked_site.url}/console/sign-in").status == 200
 
 
 def test_a_page_of_another_origin_cannot_send_a_form(page, site, locked_site):
@@ -239,15 +249,16 @@ def test_a_page_of_another_origin_cannot_send_a_form(page, site, locked_site):
     assert site.settled(run.id).state == "waiting"
 
 
-def test_a_run_with_no_plan_is_shown_and_retried_with_other_inputs(page, site):
+def test_a_run_with_no_plan_is_edited_and_run_again(page, site):
     run = site.cluster.client.submit(f"Do something {MARKUP}", inputs={"title": "old"})
     page.goto(f"/console/runs/{run.id}")
     expect(page.locator("main")).to_contain_text("Choosing the skills")
     submit_and_follow(page, page, "Cancel run")
-    page.get_by_text("Edit and retry…").click()
+    page.get_by_label("Request").fill("Do something else")
     page.get_by_label("title").fill(MARKUP)
-    submit_and_follow(page, page, "Retry with these inputs")
+    submit_and_follow(page, page, "Run")
     expect(page.locator(".facts .badge")).to_have_text("Planning")
+    expect(page.locator("#given")).to_contain_text("Do something else")
     expect(page.locator(".values")).to_contain_text(MARKUP)
 
 

@@ -137,10 +137,10 @@ def test_the_console_sends_a_signal(page, site):
     page.goto(f"/console/runs/{run.id}")
     expect(page.locator("[data-step=paid]")).to_contain_text("waits for the signal paid until")
     page.get_by_text("Send the signal").click()
-    page.locator("[name=data]").fill('{"cents": "five"}')
+    page.get_by_label("cents").fill("five")
     page.get_by_role("button", name="Send").click()
-    expect(page.locator(".refusal")).to_contain_text("cents")
-    page.locator("[name=data]").fill('{"cents": 5}')
+    expect(page.locator(".error")).to_have_text("Enter a number.")
+    page.get_by_label("cents").fill("5")
     page.get_by_role("button", name="Send").click()
     expect(page.locator(".facts .badge")).to_have_text("Succeeded")
 

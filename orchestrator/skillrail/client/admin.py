@@ -1,13 +1,14 @@
 """What Skillrail's own server, commands and triggers need beyond `Client`'s public methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.client import models, submission
-from skillrail.client.backend import Backend
+from skillrail.client.backend import CATALOG_MAX_AGE_SECONDS, Backend
 from skillrail.client.call import Note, call_inline, plan_for_call
 from skillrail.client.dead_letters import find_dead_letters
 from skillrail.client.details.decisions import Case
@@ -21,7 +22,9 @@ from skillrail.runs import logs
 from skillrail.runs.submit import KEY_MEMORY_DAYS, Key
 from skillrail.sdk.errors import Refusal, SkillrailError, Unavailable
 from skillrail.sdk.models import Progress
+from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, digest
+from skillrail.settings import canonical_name
 from skillrail.store.outbox import Event
 from skillrail.store.workers import Load, WorkerInfo
 
@@ -30,7 +33,7 @@ class Admin:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._store = backend.store
-        self.stack = backend.stack
+        self.stack, self.actor = backend.stack, backend.store.actor
         self.outbox = backend.store.outbox
         self.rate_limit = backend.store.rate_limit
         self.alerts = backend.store.alerts
@@ -65,13 +68,36 @@ class Admin:
     def load(self) -> tuple[Load, list[WorkerInfo]]:
         return self._backend.started().load(), self._store.workers()
 
+    def counts(self, states: Sequence[str], skill: str = "") -> dict[str, int]:
+        return self._backend.started().index.counts(
+            canonical_name(skill), self._backend.scope, states
+        )
+
+    def made_between(self, bounds: Sequence[datetime]) -> dict[str, list[int]]:
+        return self._backend.started().index.made_between(bounds, self._backend.scope)
+
+    def skill_names(self) -> list[str]:
+        self.catalog.refresh(CATALOG_MAX_AGE_SECONDS)
+        return sorted(self.catalog.skills)
+
+    def schemas_of(self, chain: Sequence[str]) -> list[Json]:
+        """Each skill's input schema, less the fields that the skills before it give."""
+        self.catalog.refresh(CATALOG_MAX_AGE_SECONDS)
+        schemas, given = [], set[str]()
+        for skill in filter(None, map(self.catalog.skills.get, map(canonical_name, chain))):
+            schema = skill.manifest.input_schema
+            wanted = {name: part for name, part in properties(schema).items() if name not in given}
+            schemas.append(schema | {"properties": wanted})
+            given |= properties(skill.manifest.output_schema).keys()
+        return schemas
+
     def runs(self, filters: Filters, limit: int, before: str) -> list[RunDetails]:
         records = self._backend.runs(filters, limit, before)
         return [RunDetails(self._backend, record) for record in records]
 
     def dead_letters(self, reason: str | None = None) -> Iterator[Case]:
         letters = find_dead_letters(self._backend, reason=reason)
-        return (Case(run, step, self.catalog) for run, step, _ in letters)
+        return (Case(run, step, self._backend) for run, step, _ in letters)
 
     def to_settle(self, run_id: str) -> RunDetails:
         """Refuses a caller who may not decide about the run, before their form is looked at."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from skillrail.client import models
 from skillrail.client.backend import Backend
 from skillrail.client.filters import Filters
-from skillrail.client.hints import shown
+from skillrail.client.hints import Surface, shown
 from skillrail.engine.state import RunState
 from skillrail.sdk.errors import Refusal, SkillrailError, Unreadable
 
@@ -47,16 +47,16 @@ def select(
     return found[::-1] if action == "retry" else found
 
 
-def apply(
-    backend: Backend, ids: Iterable[str], act: Callable[[str], "Run | None"]
+def apply_to_each(
+    surface: Surface, ids: Iterable[str], act: Callable[[str], "Run | None"]
 ) -> list[models.Outcome]:
     """One that is refused stops no other."""
     outcomes: list[models.Outcome] = []
-    for run_id in ids:
+    for run_id in dict.fromkeys(ids):
         try:
             run = act(run_id)
         except (Refusal, Unreadable) as refusal:
-            outcomes.append({"id": run_id, "error": shown(refusal, backend.surface, run_id)})
+            outcomes.append({"id": run_id, "error": shown(refusal, surface, run_id)})
         except SkillrailError as outage:
             done = sum("state" in outcome for outcome in outcomes)
             outage.suggestion += f" Before this, {done:,} runs had been dealt with."

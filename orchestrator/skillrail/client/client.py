@@ -369,7 +369,7 @@ class Client:
             "cancel": partial(self.cancel, undo=undo, if_state=states),
             "delete": partial(self.delete, if_state=states),
         }
-        return bulk.apply(self._backend, chosen, acts[action])
+        return bulk.apply_to_each(self.surface, chosen, acts[action])
 
     def pause(self, skill: str) -> models.Pause:
         """Holds a skill's or a workflow's steps on every worker. Running ones finish."""

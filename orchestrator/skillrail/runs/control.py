@@ -10,7 +10,7 @@ from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs import history, logs
 from skillrail.runs.undo import preview
 from skillrail.sdk.errors import Refusal
-from skillrail.sdk.schemas import violation
+from skillrail.sdk.schemas import edited, violation
 from skillrail.sdk.values import Json, digest
 from skillrail.store.index import entry_for_inputs
 from skillrail.store.messages import Change
@@ -58,7 +58,8 @@ def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None
     confirmed = run.plan.effects_digest if run.plan and run.needs_confirmation(step.id) else None
     others = [s for s in _awaiting_confirmation(run) if s.id != step.id] if confirmed else []
     change = change_to(store, run, "approve", [step, *others], step.id, edits)
-    approved, all_edits = digest(shown | edits), run.edits_of(step) | edits
+    approved = digest(edited(shown, edits, ready.contract.input_schema))
+    all_edits = run.edits_of(step) | edits
     store.approve(change, step.id, approved, all_edits, confirmed, [s.id for s in others])
 
 
@@ -153,7 +154,7 @@ def check_edits(contract: Contract, shown: Json, edits: Json, *, is_fan_out: boo
         for item in [] if problem else items:
             problem = problem or violation(item, {"type": "object", **schema})
     else:
-        problem = violation(shown | edits, schema) if edits else None
+        problem = violation(edited(shown, edits, schema), schema) if edits else None
     if unknown := edits.keys() - known:
         problem = f"it takes {', '.join(sorted(known))}, not {', '.join(sorted(unknown))}"
     if problem:

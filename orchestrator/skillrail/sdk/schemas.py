@@ -92,6 +92,17 @@ def _surely_fits(value: Any, schema: Any) -> bool:
     )
 
 
+def edited(values: Json, edits: Json, schema: Json) -> Json:
+    """An edit of None empties a field. One that takes no null gets its default, or is left out."""
+    merged = values | edits
+    for name in (name for name, value in edits.items() if value is None):
+        if not allows_null(schema, name):
+            del merged[name]
+            field = properties(schema)[name]
+            merged |= {name: field["default"]} if "default" in field else {}
+    return merged
+
+
 @lru_cache(maxsize=512)
 def _validator(schema_json: str) -> "Validator":
     from jsonschema import Draft202012Validator, FormatChecker, validators
@@ -109,6 +120,8 @@ def _sentence_for(error: "ValidationError", secrets: list[str]) -> str:
     message = mask_text(error.message, secrets)
     if isinstance(error.schema, dict) and error.schema.get("format") == "file":
         message = f"must be {'one' if isinstance(error.instance, list) else 'a'} file"
+    if error.validator == "not" and isinstance(ruled_out := error.validator_value, dict):
+        message = ruled_out.get("description", message)
     if len(message) > MAX_MESSAGE_CHARS:  # the value comes first, and the verdict last
         message = f"{message[: MAX_MESSAGE_CHARS // 2]} … {message[-MAX_MESSAGE_CHARS // 2 :]}"
     path = ".".join(map(str, error.absolute_path))

@@ -83,9 +83,19 @@ class RunIndex:
             if not (below := found.get("below")):
                 return
 
-    def counts(self, skill: str | None = None, owner: str | None = None) -> dict[str, int]:
-        counts = self._call("read/counts", states=list(RunState), skill=skill or "*", owner=owner)
-        return {state.value: counts[state] for state in RunState}
+    def counts(
+        self,
+        skill: str | None = None,
+        owner: str | None = None,
+        states: Sequence[str] = tuple(RunState),
+    ) -> dict[str, int]:
+        counts = self._call("read/counts", states=states, skill=skill or "*", owner=owner)
+        return {str(state): counts[state] for state in states}
+
+    def made_between(self, bounds: Sequence[datetime], owner: str | None) -> dict[str, list[int]]:
+        """By the state that they are in now, the runs made between each bound and the next."""
+        times = [str(round(bound.timestamp() * 1000)) for bound in bounds]
+        return dict(self._call("read/made", states=list(RunState), owner=owner, bounds=times))
 
     def dead_letters(
         self, run_id: str | None = None, owner: str | None = None

@@ -14,6 +14,7 @@ from skillrail.engine.state import RunState, StepState
 from skillrail.engine.transition import StepTarget, Transition, Undo
 from skillrail.sdk.errors import Unavailable, Unreadable
 from skillrail.sdk.lazy import lazy
+from skillrail.sdk.schemas import edited
 from skillrail.sdk.secrets import Redactor, secrets_in, without_echoes
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import Payloads, if_readable, parsing
@@ -294,7 +295,9 @@ class RunRecord:
         A `for_each` step's own input is `{"items": [each item's input]}`.
         """
         if step.undoes:
-            return {**self._unpack(step.input), **self.edits_of(step)}
+            assert self.plan
+            schema = self.plan.step(step.id).choices[0].input_schema if step.edits else {}
+            return edited(self._unpack(step.input), self.edits_of(step), schema)
         ready = ready or self.ready(step.id)
         if step.parent and step.index is not None:
             corrected = self.edits_of(self.steps[step.parent]).get("items")
@@ -303,7 +306,9 @@ class RunRecord:
             built = {"items": [ready.params(index) for index in range(len(ready.items))]}
         else:
             built = ready.params()
-        return {**built, **self.edits_of(step)}
+        return (
+            edited(built, self.edits_of(step), ready.contract.input_schema) if step.edits else built
+        )
 
     def masked(self, inputs: T) -> T:
         """Inputs as they may be shown. A secret may have reached a step under another name."""

@@ -48,6 +48,6 @@ def _answer_error(request: Request, cause: Exception) -> Response:
     headers = dict(cause.headers or {}) if isinstance(cause, HTTPException) else {}
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"
-    if console.wants_a_page(request):
-        return console.error_page(request, error, status, headers)
+    if console.is_for_the_console(request):
+        return console.error_answer(request, error, status, headers)
     return JSONResponse({"error": shown(error, "http")}, status, headers)

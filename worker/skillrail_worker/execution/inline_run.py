@@ -31,6 +31,7 @@ from skillrail.engine.state import StepState as State
 from skillrail.engine.transition import StepResult
 from skillrail.engine.waits import Wait
 from skillrail.sdk.errors import SkillError, Snooze, Throttled
+from skillrail.sdk.schemas import edited
 from skillrail.sdk.secrets import secrets_in
 from skillrail.sdk.values import Json
 from skillrail_worker.execution.inline import InlineRunner
@@ -106,7 +107,7 @@ class InlineRun:
             self._mailbox[name].append(data)
 
     def approve(self, step: InlineStep, edits: Json) -> None:
-        step.input, step.is_approved = step.input | edits, True
+        step.input, step.is_approved = edited(step.input, edits, step.contract.input_schema), True
         _set(step, State.QUEUED)
 
     def resolve(self, step: InlineStep, output: Json | None) -> None:

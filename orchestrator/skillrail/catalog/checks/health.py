@@ -25,6 +25,7 @@ class Probe(BaseModel):
     fault: str | None = None
     #: The schemas of its pydantic models, by key of the manifest.
     schemas: dict[str, Json] = {}
+    setup: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Health:
     #: What is wrong, and what to do; empty for a healthy skill.
     message: str = ""
     missing_packages: tuple[str, ...] = ()
+    #: What to add to the settings before it can be used. That is no fault, if nobody wants it.
+    setup: str = ""
 
 
 def check_health(
@@ -53,7 +56,8 @@ def check_health(
         # Packages are the cause only if every fault is one of packages.
         missing = [needed[step].missing_packages for step in ailing]
         packages = tuple(dict.fromkeys(chain(*missing))) if all(missing) else ()
-        found.append(Health(name, not message, message, skill.missing_packages or packages))
+        setup = probes.get(name, Probe()).setup
+        found.append(Health(name, not message, message, skill.missing_packages or packages, setup))
     if not names:
         found += [Health(name, False, error.message) for name, error in catalog.broken.items()]
     return sorted(found, key=lambda health: health.name)
@@ -84,7 +88,9 @@ def probe(
             probes.append(Probe(fault=f"It did not answer: {error}."))
     redact = Redactor(settings)
     return {
-        skill.manifest.name: Probe(fault=redact(found.fault), schemas=found.schemas)
+        skill.manifest.name: Probe(
+            fault=redact(found.fault), schemas=found.schemas, setup=redact(found.setup)
+        )
         for skill, found in zip(waiting, probes, strict=False)
     }
 

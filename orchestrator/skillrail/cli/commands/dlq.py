@@ -159,6 +159,7 @@ def _in_words(letter: View) -> str:
         "Input": given,
         "Checkpoints": ", ".join(f"{name} {how}" for name, how in letter["checkpoints"].items()),
         "If it took effect": letter["commands"].get("resolve"),
+        "Note": letter["checkpoints"] and "To resolve it ends the step: later parts are not sent.",
         "If it did not": letter["commands"].get("not_applied"),
         "To run it again": letter["commands"]["retry"],
         "To give up": letter["commands"]["discard"],

@@ -137,7 +137,8 @@ def _row(skill: View) -> list[object]:
 
 
 def _health_row(health: View) -> list[object]:
-    return [health["name"], "ok" if health["healthy"] else "FAILED", health["message"]]
+    verdict = "FAILED" if not health["healthy"] else "not set up" if health["setup"] else "ok"
+    return [health["name"], verdict, health["message"] or health["setup"]]
 
 
 def _stats_row(skill: View) -> list[object]:

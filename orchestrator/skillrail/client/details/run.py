@@ -5,33 +5,50 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from skillrail.catalog.typecheck.shapes import Shape
 from skillrail.client import models
 from skillrail.client.backend import Backend
-from skillrail.client.dead_letters import outline_of
 from skillrail.client.details import timeline
-from skillrail.client.details.decisions import STOPPED, Case, cases_of
-from skillrail.client.details.editor import Editor
+from skillrail.client.details.decisions import Case, cases_of
+from skillrail.client.details.diagram import laid_out
+from skillrail.client.details.fields import Field, form_for
+from skillrail.client.details.heading import current_inputs, file_name_of, title_of
 from skillrail.client.events import Changes
-from skillrail.client.text import pretty
+from skillrail.client.graph import graph_view
 from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
-from skillrail.engine.state import StepState
-from skillrail.runs.control import pick_step, steps_in, wrong_state
+from skillrail.runs.control import wrong_state
 from skillrail.runs.idempotency import with_current_idempotency
 from skillrail.sdk.errors import DataError, Refusal
 from skillrail.sdk.files import File, files_in
+from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json, digest
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
+
+HAS_CHANGED = "This run has changed since the page showed it, so nothing was done."
 
 
 @dataclass(frozen=True)
 class AwaitedSignal:
     name: str
-    #: The data to fill in.
-    outline: str
+    form: Field
     #: The same while the same steps wait, so that a form that is sent twice counts once.
     key: str
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What a run was submitted with, for a form that starts another like it."""
+
+    request: str
+    #: With its secrets.
+    whole_request: str
+    skills: list[str]
+    planned: list[str]
+    inputs: Json
+    shown: Json
+    options: Json
 
 
 class RunDetails:
@@ -42,8 +59,8 @@ class RunDetails:
         self.is_at_rest, self.has_ended = run.state.is_at_rest, run.state.has_ended
         #: False for a token that may only signal it.
         self.is_visible = backend.sees(run)
-        self.title = timeline.title_of(run)
-        self.file_name = timeline.file_name_of(run)
+        self.title = title_of(run)
+        self.file_name = file_name_of(run)
 
     @property
     def plan(self) -> Plan | None:
@@ -58,10 +75,6 @@ class RunDetails:
     def may_have_applied(self) -> bool:
         return self._run.may_have_applied
 
-    @property
-    def has_dead_letters(self) -> bool:
-        return bool(steps_in(self._run, StepState.DEAD_LETTERED))
-
     def changes(self) -> Changes:
         return Changes(self._backend, self.id)
 
@@ -75,22 +88,32 @@ class RunDetails:
         view = run_view(run, self._backend.viewer("console"), with_results=False)
         log = log_view(run, self._backend.store.log(run.id), "console")
         rows = timeline.rows_of(run, view["steps"], log)
-        return {"result": result, "plan": plan, "view": view, "log": log, "rows": rows}
+        timeline.with_spans(rows, run, graph := graph_view(plan.root) if plan else [])
+        view["inputs"] = run.masked(current_inputs(run))
+        states = {row.step["id"]: row.step["state"] for row in rows}
+        parts = {"result": result, "plan": plan, "view": view, "log": log, "rows": rows}
+        return parts | {"boxes": laid_out(graph, states), "states": states}
 
     def cases(self) -> list[Case]:
         catalog = self._backend.catalog
-        return cases_of(with_current_idempotency(self._run, lambda: catalog), catalog)
+        return cases_of(with_current_idempotency(self._run, lambda: catalog), self._backend)
 
     def signals(self) -> list[AwaitedSignal]:
         """Those that steps wait for now, each name once."""
-        plan, sleepers, found = self.plan, self._run.sleepers, {}
-        for step in sleepers:
-            if plan and (name := step.signal_name) and name not in found:
-                outline = outline_of(plan.step(step.id).signal_schema or {})
-                listeners = [(s.id, s.revision) for s in sleepers if s.signal_name == name]
-                key = digest(sorted(listeners))
-                found[name] = AwaitedSignal(name, pretty(outline) if outline else "", key)
-        return list(found.values())
+        sleepers, found = self._run.sleepers, []
+        for name in dict.fromkeys(step.signal_name for step in sleepers if step.signal_name):
+            listeners = [(step.id, step.revision) for step in sleepers if step.signal_name == name]
+            found.append(AwaitedSignal(name, self.signal_form(name), digest(sorted(listeners))))
+        return found
+
+    def signal_form(self, name: str) -> Field:
+        steps = self.plan.root.all_steps() if self.plan else ()
+        schema = next(
+            (s.signal_schema for s in steps if s.wait_for == name and s.signal_schema), {}
+        )
+        if schema.get("type", "object") == "object" and schema:
+            return form_for("data", schema)
+        return Field("data", Shape.of(schema or {"type": "object"}), key="data")
 
     def step(self, step_id: str) -> tuple[Json | None, Json | None]:
         """Its input and its output."""
@@ -100,15 +123,28 @@ class RunDetails:
         given = timeline.input_of(run, run.steps[step_id])
         return run.masked(given), run.masked_output(run.result_of(step_id))
 
-    def to_approve(self, step_id: str | None) -> tuple[str, Editor]:
-        step = pick_step(self._run, StepState.WAITING, step_id)
-        return step.id, Editor.of(self._run, step)
+    def case(self, step_id: str, seal: str) -> Case:
+        """The one that a form was made for. Refuses if the run is no longer as that showed it."""
+        case = Case(self._run, self._run.steps.get(step_id), self._backend)
+        if case.seal != seal:
+            raise wrong_state(HAS_CHANGED, "Reload the page, and look again.")
+        return case
 
-    def to_retry(self, step_id: str) -> Case:
-        step = self._run.steps.get(step_id)
-        if step_id and not (step and step.state in STOPPED):
-            raise wrong_state("The step has been settled meanwhile.", "Reload the page.")
-        return Case(self._run, step, self._backend.catalog)
+    @lazy
+    def asked(self) -> Asked:
+        run, request = self._run, self._run.run_request
+        inputs, plan = current_inputs(run), self.plan
+        options = {"priority": request.priority, "labels": request.labels}
+        # What the planner read from the request, it reads afresh from the next.
+        read = [
+            name for name, source in (plan.sources if plan else {}).items() if source != "given"
+        ]
+        inputs = {name: value for name, value in inputs.items() if name not in read}
+        failed_at = ((run.error or {}).get("hints", {}).get("skill") or {}).get("name")
+        planned = run.skills or request.skills or ([failed_at] if failed_at else [])
+        whole = request.request or ""
+        shown = run.without_secrets(whole).replace("\r\n", "\n")
+        return Asked(shown, whole, request.skills, planned, inputs, run.masked(inputs), options)
 
     def file(self, wanted: str) -> tuple[str, Path]:
         """Its name and its path. Of several files with one name, the output's comes first."""

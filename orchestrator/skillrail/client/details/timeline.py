@@ -1,19 +1,21 @@
 """A run as the rows of its timeline."""
 
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from skillrail.client import models
 from skillrail.client.views import is_attempt
 from skillrail.engine.ids import groups_around
-from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
-from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
 from skillrail.store.step_record import StepRecord
 
 #: Of one step's items; those that have not succeeded come first.
 MAX_ITEMS = 50
+
+_AT_REST = ("pending", "skipped", "succeeded", "undone", "failed", "dead_lettered", "cancelled")
 
 
 @dataclass
@@ -24,6 +26,8 @@ class Row:
     record: StepRecord | None
     #: A `for_each` step's items, or the steps of an item's workflow.
     items: list["Row"] = field(default_factory=list)
+    #: What it did or whether it waited, from when and until when; see `with_spans`.
+    spans: list[tuple[str, float, float]] = field(default_factory=list)
 
     @property
     def is_item(self) -> bool:
@@ -59,16 +63,34 @@ def rows_of(run: RunRecord, steps: list[models.Step], log: list[Json]) -> list[R
     return rows
 
 
-def title_of(run: RunRecord) -> str:
-    if not (run_request := if_readable(lambda: run.run_request)):
-        return " → ".join(run.skills) or f"Run {run.id}"
-    if run_request.is_alert:
-        return f"Alert to {run_request.inputs['channel']}"
-    return run.without_secrets(run_request.request) or " → ".join(run.skills or run_request.skills)
+def with_spans(rows: list[Row], run: RunRecord, graph: list[models.PlanNode]) -> None:
+    """Places each row's attempts and waits on the run's time, from 0 to 1."""
+    end = run.finished_at or time.time() * 1000
+    needs, ends = {node["id"]: node["needs"] for node in graph}, dict[str, float]()
 
+    def place(row: Row, since: float | None) -> None:
+        spans = []
+        for line in row.attempts:
+            ended = datetime.fromisoformat(line["time"]).timestamp() * 1000
+            spans.append((line["outcome"], ended - line["duration_ms"], ended))
+        state, record = row.step["state"], row.record
+        if state == "running" and record and record.token and record.started_at:
+            spans.append((state, record.started_at, end))
+        elif state not in _AT_REST:
+            spans.append(("waited", spans[-1][2] if spans else since or end, end))
+        for kind, start, stop in spans:
+            row.spans += [("waited", share(since), share(start))] if since and since < start else []
+            row.spans.append((kind, share(start), share(since := stop)))
+        ends[row.step["id"]] = since or 0
+        for item in row.shown_items:
+            place(item, None)
 
-def file_name_of(run: RunRecord) -> str:
-    return next((file.name for file in files_in(if_readable(lambda: run.inputs))), "")
+    def share(at: float) -> float:
+        return min(1, max(0, (at - run.created_at) / max(1, end - run.created_at)))
+
+    for row in rows:
+        before = [ends.get(id, 0) for id in needs.get(row.step["id"], [])]
+        place(row, None if row.step["undoes"] else max([run.created_at, *before]))
 
 
 def result_so_far(run: RunRecord) -> Json | None:

@@ -50,7 +50,7 @@ def read_input(key: str, text: str, schemas: Iterable[Json], today: date | None 
     shapes = (Shape.of(schema) for schema in schemas)
     shape = next((s.field(key) for s in shapes if key in s.names), None)
     try:
-        return _read(text, shape or ANYTHING, today)
+        return read_value(text, shape or ANYTHING, today)
     except Refusal as refusal:
         message = f"{key}: {refusal.message}"
         raise Refusal(message, code=refusal.code, suggestion=refusal.suggestion) from None
@@ -64,7 +64,7 @@ def _input_schemas(workflow: Workflow) -> Iterator[Json]:
         yield from (choice.input_schema for choice in node.choices)
 
 
-def _read(text: str, shape: Shape, today: date | None) -> Any:
+def read_value(text: str, shape: Shape, today: date | None = None) -> Any:
     variants = shape.variants()
     readings = [
         value
@@ -149,7 +149,7 @@ def _list(text: str, shape: Shape, today: date | None) -> Any:
     items = [item for part in _split(_SEPARATOR, inside) if (item := part.strip().strip("'\""))]
     if any("array" in variant.types for variant in shape.item().variants()):
         return MISSING
-    return [_read(item, shape.item(), today) for item in items]
+    return [read_value(item, shape.item(), today) for item in items]
 
 
 def _pairs(text: str, shape: Shape, today: date | None) -> Any:
@@ -162,7 +162,9 @@ def _pairs(text: str, shape: Shape, today: date | None) -> Any:
     others = shape.schema.get("additionalProperties")
     other = Shape(others, shape.root) if isinstance(others, dict) else ANYTHING
     fields = {name: shape.field(name) or ANYTHING for name in shape.names}
-    value = {k.strip(): _read(v.strip(), fields.get(k.strip(), other), today) for k, v in pairs}
+    value = {
+        k.strip(): read_value(v.strip(), fields.get(k.strip(), other), today) for k, v in pairs
+    }
     return MISSING if is_file(value) else value
 
 

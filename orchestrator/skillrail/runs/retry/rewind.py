@@ -13,7 +13,7 @@ from skillrail.engine.scope import Outputs
 from skillrail.engine.state import PLANNING, StepState
 from skillrail.runs.retry.outdated import Change
 from skillrail.sdk.errors import Refusal, SkillError
-from skillrail.sdk.schemas import properties, violation
+from skillrail.sdk.schemas import edited, properties, violation
 from skillrail.sdk.values import Json, dig
 from skillrail.store.messages import Reset
 from skillrail.store.records import RunRecord
@@ -124,7 +124,7 @@ def resumed(run: RunRecord, step: StepRecord, ready: Ready, edits: Json, *, stay
     built = (
         before if before and (step.undoes or _is_corrected(run, step)) else ready.params(step.index)
     )
-    params = built | all_edits
+    params = edited(built, all_edits, ready.contract.input_schema)
     if mine and (problem := violation(params, schema)):
         raise Refusal(f"The edited input of {step.id} is not valid: {problem}")
     keeps_key = params == before and step.state is not StepState.SUCCEEDED
@@ -154,7 +154,8 @@ def _check_fields(ready: Ready, edits: Json, but_for: list[Node]) -> None:
     """An edit that a step in `but_for` declares is meant for that one, and may have its type."""
     theirs = {n for step in but_for for c in step.choices for n in properties(c.input_schema)}
     shape = Shape.of(ready.contract.input_schema)
-    for name in edits.keys() - theirs:
+    emptied = {name for name, value in edits.items() if value is None} - set(shape.required)
+    for name in edits.keys() - theirs - emptied:
         if problem := (shape.field(name) or ANYTHING).refuses(edits[name], name):
             raise Refusal(f"The edited input of {ready.node.id} is not valid: {name}: {problem}")
 

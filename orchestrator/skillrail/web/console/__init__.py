@@ -1,4 +1,4 @@
-"""The console: pages rendered here, with one stylesheet and one script."""
+"""The console: pages rendered here, with no build step and nothing loaded from elsewhere."""
 
 from pathlib import Path
 
@@ -6,15 +6,15 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from skillrail.client.client import Client
-from skillrail.web.console import control, login, pages, submit
+from skillrail.web.console import control, login, new_run, overview, runs, skills
 from skillrail.web.console.health import HealthCache
-from skillrail.web.console.render import error_page, wants_a_page
+from skillrail.web.console.render import error_answer, is_for_the_console
 
-__all__ = ["error_page", "mount", "wants_a_page"]
+__all__ = ["error_answer", "is_for_the_console", "mount"]
 
 
 def mount(app: FastAPI, client: Client) -> None:
     app.state.checkup = HealthCache(client)
-    for routes in (pages, control, login, submit):
+    for routes in (overview, runs, skills, new_run, control, login):
         app.include_router(routes.router, include_in_schema=False)
     app.mount("/console/static", StaticFiles(directory=Path(__file__).with_name("static")))

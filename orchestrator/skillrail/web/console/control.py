@@ -1,14 +1,24 @@
-"""The console's buttons: approve, reject, retry, resolve, discard, cancel and signal."""
+"""The console's buttons: approve, reject, retry, resolve, discard, cancel, delete and signal."""
 
+from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
 
-from skillrail.sdk.errors import Refusal, SkillrailError, Unreadable
+from skillrail.client.bulk import Action, apply_to_each
+from skillrail.client.client import Client
+from skillrail.client.details.decisions import Case
+from skillrail.client.details.sent_form import edits_in, read_form
+from skillrail.client.models import Outcome
+from skillrail.sdk.errors import Refusal
 from skillrail.web.auth import CallersClient
-from skillrail.web.forms import Form, FormBody, read_json
+from skillrail.web.forms import Form, FormBody
 
+MAX_LISTED_REFUSALS = 5
+
+#: A run that someone has discarded meanwhile must not be taken up again.
+_UNENDED = ("dead_lettered", "waiting", "queued", "running", "sleeping")
 _LISTS = ("approvals", "dead-letters")
 
 router = APIRouter(prefix="/console")
@@ -16,60 +26,49 @@ router = APIRouter(prefix="/console")
 
 @router.post("/runs/{run_id}/approve")
 def approve(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    step, editor = client.admin.to_settle(run_id).to_approve(form.text("step") or None)
-    client.approve(run_id, step=step, inputs=editor.edits(form))
+    case = _case(client, run_id, form)
+    client.approve(
+        run_id, step=case.step.id if case.step else None, inputs=edits_in(case.form, form)
+    )
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/retry")
 def retry(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    case = client.admin.to_settle(run_id).to_retry(form.text("step"))
+    case = _case(client, run_id, form)
     client.retry(
         run_id,
         step=case.only_step,
-        inputs=case.editor.edits(form) if "seal" in form else None,
+        inputs=edits_in(case.form, form) if "in" in form else None,
         force="force" in form,
         upgrade="upgrade" in form,
+        if_state=case.states,
     )
     return _back(run_id, form)
-
-
-@router.post("/dead-letters/retry")
-def retry_all(client: CallersClient) -> RedirectResponse:
-    """Never forced, so the engine keeps back each run with a step that could apply twice."""
-    run_ids = dict.fromkeys(case.run.id for case in client.admin.dead_letters())
-    kept: list[SkillrailError] = []
-    for run_id in reversed(run_ids):
-        try:
-            # A run that someone has discarded meanwhile would be taken up again.
-            if client.admin.to_settle(run_id).has_dead_letters:
-                client.retry(run_id)
-        except (Refusal, Unreadable) as refusal:
-            kept.append(refusal)
-    if kept and len(kept) == len(run_ids):
-        raise Refusal(
-            f"Nothing was retried. {kept[0].message}",
-            code=kept[0].code,
-            suggestion="Settle each dead letter on its own.",
-        )
-    return RedirectResponse("/console/dead-letters", 303)
 
 
 @router.post("/runs/{run_id}/resolve")
 def resolve(
     client: CallersClient, run_id: str, form: FormBody, applied: bool = True
 ) -> RedirectResponse:
-    client.admin.to_settle(run_id)
-    output = read_json(form.text("output"), "The output") if applied else None
+    fields = _case(client, run_id, form).output_form
+    output = (read_form(fields, form) if fields else {}) if applied else None
     client.resolve(run_id, output, step=form.text("step") or None, applied=applied)
     return _back(run_id, form)
 
 
 @router.post("/runs/{run_id}/signal")
 def signal(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    data = read_json(form.text("data").strip() or "null", "The data")
-    client.signal(run_id, form.text("name"), data, key=form.text("key") or None)
+    name = form.text("name")
+    data = read_form(client.admin.to_settle(run_id).signal_form(name), form)
+    client.signal(run_id, name, data, key=form.text("key") or None)
     return _back(run_id, form)
+
+
+@router.post("/runs/{run_id}/delete")
+def delete(client: CallersClient, run_id: str) -> RedirectResponse:
+    client.delete(run_id)
+    return RedirectResponse("/console/runs", 303)
 
 
 @router.post("/runs/{run_id}/{how}")
@@ -80,8 +79,41 @@ def end(
     form: FormBody,
     undo: bool = True,
 ) -> RedirectResponse:
+    if "seal" in form:
+        _case(client, run_id, form)
     getattr(client, how)(run_id, undo=undo)
     return _back(run_id, form)
+
+
+@router.post("/selected/{action}", status_code=204)
+def act_on_selected(client: CallersClient, action: Action, form: FormBody) -> None:
+    if not (ids := list(map(str, form.getlist("run")))):
+        raise Refusal("No run is selected.", suggestion="Tick the runs first.")
+    _tell_of_refusals(client.bulk(action, ids=ids))
+
+
+@router.post("/dead-letters/retry")
+def retry_all(client: CallersClient) -> RedirectResponse:
+    """Never forced, so the engine keeps back each run with a step that could apply twice."""
+    ids = [case.run.id for case in client.admin.dead_letters()]
+    outcomes = apply_to_each(client.surface, ids[::-1], partial(client.retry, if_state=_UNENDED))
+    if not any("state" in outcome for outcome in outcomes):
+        _tell_of_refusals(outcomes)
+    return RedirectResponse("/console/dead-letters", 303)
+
+
+def _case(client: Client, run_id: str, form: Form) -> Case:
+    return client.admin.to_settle(run_id).case(form.text("step"), form.text("seal"))
+
+
+def _tell_of_refusals(outcomes: list[Outcome]) -> None:
+    if refused := [(one["id"], one["error"]) for one in outcomes if "error" in one]:
+        lines = [f"{id}: {error['message']}" for id, error in refused[:MAX_LISTED_REFUSALS]]
+        raise Refusal(
+            "\n".join([f"{len(refused)} / {len(outcomes)}", *lines]),
+            code=refused[0][1]["code"],
+            suggestion="These runs were left as they are. Open each to settle it.",
+        )
 
 
 def _back(run_id: str, form: Form) -> RedirectResponse:

@@ -1,22 +1,23 @@
 """Values as pages show them. Plain text is escaped by the template, and Markup here."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from skillrail.client.text import duration, pretty
+from skillrail.client.text import duration, local_time, pretty
 
 MAX_SHOWN_CHARS = 200_000
 
-_STATES = {"waiting": "Needs approval", "dead_lettered": "Dead letter"}
 # Raw HTML stays text, and an image would tell its server who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"html": False}).disable("image")
 
 
 def markdown(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(_cut(text)))
+    """A column's alignment becomes a class, since the page's policy allows no inline style."""
+    html = _MARKDOWN.render(_cut(text))
+    return Markup(re.sub(r'<(t[hd]) style="text-align:(\w+)"', r'<\1 class="\2"', html))
 
 
 def with_code(sentence: str) -> Markup:
@@ -24,8 +25,11 @@ def with_code(sentence: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
 
 
-def state_name(state: str) -> str:
-    return _STATES.get(state, state.capitalize())
+def time(timestamp: object, form: str = "moment") -> Markup:
+    """The script writes it again in the browser's zone: as a `moment`, a `clock` or an `hour`."""
+    at = str(timestamp)
+    in_utc = local_time(at, UTC, "%Y-%m-%d %H:%M:%S UTC" if form == "moment" else "%H:%M")
+    return Markup('<time datetime="{}" data-form="{}">{}</time>').format(at, form, in_utc)
 
 
 def shown(value: object) -> str:

@@ -2,17 +2,25 @@
 
 import time
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from skillrail.sdk.errors import Refusal
 from skillrail.web.auth import COOKIE, SIGN_IN_SECONDS
+from skillrail.web.console.render import fragment
 from skillrail.web.forms import as_form, read_text_body
 
 #: Anyone may send this form.
 MAX_FORM_BYTES = 16_384
 
 router = APIRouter(prefix="/console")
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request) -> Response:
+    if not request.app.state.callers.need_a_token:
+        return RedirectResponse("/")
+    return fragment(request, "sign_in.html", was_tried=False)
 
 
 @router.post("/sign-in")
