@@ -41,9 +41,8 @@ def handover(
     """The task that the sentence gives to someone else, and to whom."""
     sentence, before = sentences[at], sentences[max(0, at - 1)]
     leads_in = before.turn == sentence.turn and len(before.words) < 6
-    if sentence.has("?", "IF", "MAYBE") or not _CORRECTS.search(
-        before.text * leads_in + sentence.text
-    ):
+    corrects = _CORRECTS.search(sentence.text) or (leads_in and _CORRECTS.search(before.text))
+    if not corrects or sentence.has("?", "IF", "MAYBE"):
         return None
     for clause in _clauses(sentence):
         match = next(filter(None, (pattern.search(spelt(clause)) for pattern in _TAKES_IT)), None)
