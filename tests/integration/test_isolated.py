@@ -28,6 +28,7 @@ import asyncio, json
 from concurrent.futures import ThreadPoolExecutor
 from pydantic import BaseModel, SecretStr
 from skillrail import Context, DataError, File, bearer
+from skillrail.sdk.tables import Wanted, numbers
 
 class Input(BaseModel):
     file: File
@@ -49,7 +50,8 @@ def run(params: Input, ctx: Context):
 
     def post(n):
         def send():
-            return ctx.http.post(config.url, json={"text": n}, headers=bearer(config.pin)).status_code
+            reply = ctx.http.post(config.url, json={"text": n}, headers=bearer(config.pin))
+            return reply.status_code
         return ctx.checkpoint(f"post {n}", send)
 
     async def later():
@@ -65,11 +67,12 @@ def run(params: Input, ctx: Context):
         ctx.path({"name": "x", "size": 0, "sha256": "0" * 64, "uri": ""})
     except DataError as error:
         code = error.code
+    table = ctx.read_table(params.file, {"b": Wanted(["b"])})
     return {
         "statuses": statuses,
         "later": ctx.checkpoint("later", later),
         "copy": ctx.save("copy.csv", ctx.read_text(params.file)),
-        "rows": len(ctx.read_table(params.file).rows),
+        "rows": [len(table), sum(numbers(table, table.found["b"])), table.notes],
         "answer": ctx.llm.json("Size?", "It.", Answer, check),
         "rest": [code, ctx.cancelled, ctx.get("n"), ctx.today.year > 2000, params.file.name],
     }
@@ -199,7 +202,7 @@ def test_the_whole_context_with_pydantic_1(folders, tmp_path):
     assert output == {
         "statuses": [204] * 3,
         "later": "awaited",
-        "rows": 2,
+        "rows": [2, "6", []],
         "answer": {"size": 2},
         "rest": ["FILE_NOT_FOUND", False, 1, True, "表.csv"],
     }

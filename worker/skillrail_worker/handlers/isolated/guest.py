@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 import skillrail
@@ -88,6 +88,7 @@ def serve(descriptor: int) -> None:
     follow_clock()
     calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
     peer = Peer(Connection(descriptor), Guest(), calls.put, as_value)
+    _borrow("skillrail.sdk.tables", peer)
 
     def listen() -> None:
         try:
@@ -101,3 +102,15 @@ def serve(descriptor: int) -> None:
             calls.get()()  # on the main thread, as an ordinary skill is
     finally:
         os._exit(1)
+
+
+def _borrow(name: str, peer: Peer) -> None:
+    """A public module that needs the worker's packages, and so is used in the host."""
+
+    def attribute(wanted: str) -> Any:
+        if wanted.startswith("__"):
+            raise AttributeError(wanted)
+        return getattr(peer.root(name), wanted)
+
+    sys.modules[name] = ModuleType(name)
+    vars(sys.modules[name])["__getattr__"] = attribute

@@ -5,8 +5,10 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing import Pipe
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import psutil
@@ -86,12 +88,14 @@ class _Guest:
                 pass_fds=[theirs.fileno()],
                 check=True,
             )
-        peer = Peer(ours, None, _on_a_thread)
+        peer = Peer(ours, import_module, _on_a_thread)
         _on_a_thread(peer.listen)
-        self.peer, self.remote = peer, peer.root
+        self.peer = peer
+        # Looked up once, since each look is a trip.
+        self.remote = SimpleNamespace(**_fields(peer.root, "begin", "load", "call", "hook", "end"))
         code = _fields(skill, "folder", "files", "revision", "schema_files")
         shared = skill.shared and _fields(skill.shared, "folder", "files")
-        self._process = psutil.Process(self.remote.take(skill.manifest.name, code, shared))
+        self._process = psutil.Process(peer.root.take(skill.manifest.name, code, shared))
         self._memory: list[float] = []
 
     def has_leaked(self) -> bool:

@@ -156,6 +156,7 @@ class Remote:
     __str__, __repr__, __format__ = _forwarded(str), _forwarded(repr), _forwarded(format)
     __bool__, __int__, __float__ = _forwarded(bool), _forwarded(int), _forwarded(float)
     __eq__, __hash__, __next__ = _forwarded(operator.eq), _forwarded(hash), _forwarded(next)
+    __or__ = _forwarded(operator.or_)  # for a class in a type hint
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
         return self._peer_.call(self, *args, **kwargs)
