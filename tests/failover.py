@@ -36,7 +36,7 @@ class Failover:
 
     def is_ready(self) -> bool:
         """Whether the sentinels know each other, and a replica that they could promote."""
-        with suppress(redis.ConnectionError):
+        with suppress(redis.ConnectionError, redis.TimeoutError):
             return all(self._could_fail_over(client) for client in self._clients)
         return False
 
@@ -82,6 +82,8 @@ class Failover:
         self._cluster.redis, self.replica = self.replica, self._cluster.redis
 
     def _has_settled(self) -> bool:
+        if self.replica.client.info().get("slave0"):  # under load the sentinels may act unasked
+            self._cluster.redis, self.replica = self.replica, self._cluster.redis
         return bool(self._cluster.redis.client.info().get("slave0", {}).get("state") == "online")
 
     def _sees_the_primary(self) -> bool:

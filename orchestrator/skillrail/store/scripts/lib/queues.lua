@@ -33,7 +33,9 @@ local function is_in_item(step) return string.find(step.id, '[', 1, true) ~= nil
 local function enqueue(run, step)
   if not is_in_item(step) then return push(run, step) end
   local window, number = key.window(run, lane_of(step)), next_message_number(run)
-  redis.call('ZADD', window, number, step.id)
+  if redis.call('ZADD', window, 'NX', number, step.id) == 0 then -- a damaged record had left it there
+    return push(run, step, number)
+  end
   if redis.call('ZCARD', window) <= WINDOW then push(run, step, number) end
 end
 
