@@ -75,6 +75,12 @@ class RunDetails:
     def may_have_applied(self) -> bool:
         return self._run.may_have_applied
 
+    @property
+    def has_minutes(self) -> bool:
+        """Laid out. Those that wait for review have a card."""
+        own = (step for step in self._run.steps.values() if "[" not in step.id and not step.total)
+        return any(s.skill == "render_minutes" and s.state == "succeeded" for s in own)
+
     def changes(self) -> Changes:
         return Changes(self._backend, self.id)
 

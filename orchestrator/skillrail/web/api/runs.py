@@ -1,5 +1,6 @@
 """The API's routes for runs and dead letters."""
 
+import mimetypes
 from collections.abc import Callable
 from inspect import signature
 from typing import Annotated
@@ -111,11 +112,13 @@ def get_logs(
     responses={200: {"content": {"application/octet-stream": {}}}},
 )
 def get_file(client: CallersClient, run_id: str, file: str) -> FileResponse:
-    """A file that the run made or was given, by its `name` or its `sha256`."""
+    """A file that the run made or was given, by its `name` or its `sha256`. It takes `Range`."""
     name, path = client.get(run_id).details.file(file)
     # So that a browser saves it, and never runs it.
     sandbox = {"Content-Security-Policy": "default-src 'none'; sandbox"}
-    return FileResponse(path, 200, sandbox, "application/octet-stream", filename=own_name(name))
+    kind = mimetypes.guess_type(name)[0] or ""
+    kind = kind if kind.startswith(("audio/", "video/")) else "application/octet-stream"
+    return FileResponse(path, 200, sandbox, kind, filename=own_name(name))
 
 
 def _offer(decide: Callable[..., Run], takes: type[RouteBody]) -> None:

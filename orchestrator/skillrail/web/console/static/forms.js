@@ -37,6 +37,9 @@ function tell(form, { code, message, suggestion, fields = {} }) {
 
 // --- Sending
 
+/** A long form that has been changed, which the browser asks about before it leaves. */
+let unsaved = null;
+
 function bodyOf(form, isPreview) {
   const body = new FormData(form);
   for (const { name, value } of form.querySelectorAll("[type=datetime-local]")) {
@@ -74,6 +77,7 @@ async function send(event) {
   newestPlan += 1; // a late preview must not wipe out this answer
   const response = await post(form, button.getAttribute("formaction") ?? form.getAttribute("action"));
   button.ariaBusy = null;
+  if (response) unsaved = null;
   if (response?.redirected) return location.assign(response.url);
   if (response) for (const box of ticks()) box.checked = false;
   if (form.id === "selection") await refresh();
@@ -130,6 +134,7 @@ function countTicks() {
   if (count) count.value = ticks().filter((box) => box.checked && box.name).length;
 }
 
+window.addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 document.addEventListener("submit", send);
 document.addEventListener("refreshed", countTicks);
 document.addEventListener("click", ({ target }) => {
@@ -138,6 +143,7 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("input", ({ target }) => {
   if (target.closest("[data-plans]")) dropPlan();
+  unsaved ??= target.closest("[data-guard]");
   target.closest("[data-field]")?.querySelector(":scope > .error")?.remove();
   target.removeAttribute("aria-invalid");
 });

@@ -1,0 +1,105 @@
+"""The page on which minutes are reviewed and corrected, beside their transcript."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from skillrail.client import models
+from skillrail.client.details.run import HAS_CHANGED
+from skillrail.client.details.sent_form import FILL_IN, FormErrors
+from skillrail.sdk.errors import Refusal
+from skillrail.sdk.minutes.record import clock
+from skillrail.sdk.values import Json, digest
+from skillrail.web.auth import CallersClient
+from skillrail.web.console.render import page
+from skillrail.web.forms import Form, FormBody
+
+#: Each list, with the field that an item must have and the others that the page edits.
+LISTS = {
+    "topics": ("title", ["summary"]),
+    "decisions": ("text", ["topic"]),
+    "likely_decisions": ("text", []),
+    "action_items": ("task", ["owner", "deadline", "topic"]),
+}
+
+router = APIRouter(prefix="/console/runs/{run_id}/minutes")
+
+
+@router.get("")
+def review(request: Request, client: CallersClient, run_id: str) -> HTMLResponse:
+    minutes = client.minutes(run_id)
+    run = client.get(run_id).details
+    return page(request, "minutes.html", run=run, minutes=minutes, seal=_seal(minutes), clock=clock)
+
+
+@router.post("")
+def save(
+    client: CallersClient, run_id: str, form: FormBody, approve: bool = False
+) -> RedirectResponse:
+    client.admin.to_settle(run_id)
+    if _seal(minutes := client.minutes(run_id)) != form.text("seal"):
+        raise Refusal(
+            HAS_CHANGED, code="WRONG_STATE", suggestion="Reload the page, and look again."
+        )
+    changes, channels = _changes(minutes, form), form.text("post").split()
+    if approve:
+        client.approve(run_id, inputs=changes)
+        return RedirectResponse(f"/console/runs/{run_id}", 303)
+    made = client.correct(run_id, changes, post=channels) if changes or channels else None
+    shown = made.id if made and channels else f"{run_id}/minutes"
+    return RedirectResponse(f"/console/runs/{shown}", 303)
+
+
+def _seal(minutes: models.Minutes) -> str:
+    """The title is left out, since a default one comes only with the layout."""
+    fields: Json = dict(minutes)
+    return digest([fields[name] for name in ("run_id", "in_review", "speakers", "summary", *LISTS)])
+
+
+def _changes(minutes: models.Minutes, form: Form) -> Json:
+    """Only what differs, in the form that `correct` and `approve` both take."""
+    before: Json = dict(minutes)
+    errors: dict[str, str] = {}
+    after: Json = {name: _items(name, before[name], form, errors) for name in LISTS}
+    confirmed = [item for item in after["likely_decisions"] if item.pop("confirm", False)]
+    after["likely_decisions"] = [i for i in after["likely_decisions"] if i not in confirmed]
+    after["decisions"] += confirmed
+    for name in ("title", "summary"):
+        after[name] = _text(form, name, before[name]) or ("" if before[name] else None)
+    names = {old: _text(form, f"speaker.{n}", old) for n, old in enumerate(minutes["speakers"])}
+    errors |= {f"speaker.{n}": FILL_IN for n, new in enumerate(names.values()) if not new}
+    errors |= {"title": FILL_IN} if after["title"] == "" else {}
+    if errors:
+        raise FormErrors(errors)
+    changes = {
+        name: value for name, value in after.items() if (value or None) != (before[name] or None)
+    }
+    renamed = {old: new for old, new in names.items() if new != old}
+    return changes | ({"speaker_names": renamed} if renamed else {})
+
+
+def _items(name: str, before: list[Json], form: Form, errors: dict[str, str]) -> list[Json]:
+    """The form lists the keys of its rows. An old row's key is its place."""
+    (needed, others), old, items = LISTS[name], {str(n): i for n, i in enumerate(before)}, []
+    for key in map(str, form.getlist(name)):
+        row, item = f"{name}.{key}", dict(old.get(key, {}))
+        for field in (needed, *others):
+            if (text := _text(form, f"{row}.{field}", item.get(field))) != item.get(field):
+                is_place = field == "topic" and text and text.isdecimal()
+                item[field] = (
+                    int(text) if is_place else text or ("" if field == "summary" else None)
+                )
+                item |= {"deadline_text": None} if field == "deadline" else {}
+        if item.get(needed):
+            items.append(item | ({"confirm": True} if form.get(f"{row}.confirm") else {}))
+        elif key in old or item.get("owner") or item.get("deadline"):
+            errors[f"{row}.{needed}"] = FILL_IN
+    return items
+
+
+def _text(form: Form, name: str, was: Any) -> Any:
+    """What was left alone stays exactly as it was."""
+    text = form.text(name)
+    is_same = name not in form or text.split() == str("" if was is None else was).split()
+    return was if is_same else text.strip()
