@@ -6,12 +6,14 @@ import shutil
 import zipfile
 
 import pytest
+from fastapi.testclient import TestClient
 
 from skillrail import Refusal
 from skillrail.catalog import archive
 from skillrail.catalog.workflow.problems import BrokenSkill
 from skillrail.runs.versions.saving import Saver
 from skillrail.store.store import Store
+from skillrail.web.app import create_app
 from tests.cluster import until
 from tests.skill_folders import SkillFolders
 
@@ -190,3 +192,21 @@ def test_what_a_copy_holds(tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "MAX_FILES", 2)
     with pytest.raises(BrokenSkill, match="over 2 files"):
         archive.pack(skill)
+
+
+def test_withdrawing_over_http_takes_a_permission(cluster):
+    cluster.add_skill("a", "def run(): return {}")
+    tokens = {"ops": ["skills.withdraw"], "shop": []}
+    cluster.configure(
+        api_tokens={n: {"token": n * 12, "permissions": given} for n, given in tokens.items()}
+    )
+    with TestClient(create_app(cluster.client.settings, "127.0.0.1"), "http://127.0.0.1") as http:
+
+        def post(token, action):
+            headers = {"Authorization": f"Bearer {token * 12}"}
+            return http.post(f"/skills/a/versions/1.0.0/{action}", headers=headers)
+
+        assert post("shop", "withdraw").status_code == 403
+        assert post("ops", "withdraw").json()["by"] == "ops"
+        assert [one["withdrawn"] for one in cluster.client.versions()] == [True]
+        assert not post("ops", "restore").json()["withdrawn"]
