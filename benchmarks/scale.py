@@ -90,10 +90,10 @@ def costs(cluster: Cluster) -> dict[str, float]:
 
     def sweep() -> None:
         list(reconciler.expire_leases(store))
-        store.wake()
-        store.resend()
+        store.sweeps.wake()
+        store.sweeps.resend()
         reconciler.unblock_steps(store, lambda *_: True)
-        store.purge()
+        store.sweeps.purge()
         reconciler.delete_orphaned_files(store)
 
     def timed(call: Callable[[], object]) -> float:

@@ -322,7 +322,7 @@ class Model:
         if attempt := Attempt.abandoned(self.store, held.lease):
             was_running = attempt.step.state == "running"
             if how == "renewed":
-                self.store.renew([held.lease])
+                self.store.attempts.renew([held.lease])
             expired = attempt.fail(worker_lost("silence"), only_if_expired=True)
             assert not was_running or bool(expired) != (how == "renewed")
             if expired and how == "frozen" and not held.step.reconciling:
@@ -330,8 +330,8 @@ class Model:
                 self.frozen.add(held.process)
 
     def witness(self):
-        wanted = self.store.witness("host", {})
-        self.store.witness("host", {process: process in self.frozen for process in wanted})
+        wanted = self.store.sweeps.witness("host", {})
+        self.store.sweeps.witness("host", {process: process in self.frozen for process in wanted})
 
     def fire_a_timer(self):
         timers = [
@@ -342,7 +342,7 @@ class Model:
         if timer := self.take(timers):
             self.moves[-1] += f" {timer[1]}"
             self.redis.zadd(timer[0], {timer[1]: 1})
-            self.store.wake()
+            self.store.sweeps.wake()
 
     # What people do.
 

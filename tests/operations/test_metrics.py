@@ -91,7 +91,7 @@ def test_held_steps_show_and_series_do_not_grow_for_ever(cluster):
 
     store = cluster.client._backend.store
     for _ in range(2):
-        store.retire_series()
+        store.sweeps.retire_series()
     assert store.counters()
     store._call("retire_series", unused_ms=0)
     assert store.counters() == {} and store.load().queues == {}

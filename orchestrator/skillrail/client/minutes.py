@@ -136,7 +136,7 @@ def _keep_for_review(backend: Backend, version: _Version, minutes: Minutes) -> N
     was = version.minutes.model_dump(mode="json")
     changed = {name: value for name, value in fields.items() if value != was[name]}
     change = change_to(store, run, "correct", [step], step.id, changed)
-    store.approve(change, step.id, "", edits, None, [])
+    store.actions.approve(change, step.id, "", edits, None, [])
 
 
 def _key(first_run: str, number: int) -> str:

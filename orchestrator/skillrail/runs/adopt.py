@@ -14,7 +14,7 @@ def adopt(store: Store, run: RunRecord) -> RunRecord:
         return run
     elsewhere = places_of(run.project) - places_of(store.project)
     if not any(Path(place).exists() for place in elsewhere):
-        store.adopt(run.id)
+        store.actions.adopt(run.id)
         return store.run(run.id)
     if all(w.tag != tag_of(run.project) for w in store.workers(of_all_projects=True)):
         raise Refusal(

@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 from skillrail.catalog.workflow.contract import BUILT_IN, Contract, Node
 from skillrail.engine.failures import DeadLetter, Decision, Failure, Kind, decide
 from skillrail.engine.flow import undo_scope
+from skillrail.engine.ids import groups_around
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import PLANNING
 from skillrail.engine.transition import PLANNER, StepResult, StepTarget, Transition
@@ -24,6 +25,7 @@ from skillrail.sdk.lazy import lazy
 from skillrail.sdk.secrets import Redactor
 from skillrail.sdk.values import Json, digest
 from skillrail.store.counters import counts_for
+from skillrail.store.index import entry_for_title
 from skillrail.store.messages import Lease, Message, Report
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
@@ -62,7 +64,7 @@ class Attempt:
         `process` names the caller, for a skill that has a `reconcile`.
         """
         token = secrets.token_hex(8)
-        if not (run := store.claim(message, token, task, worker, process)):
+        if not (run := store.attempts.claim(message, token, task, worker, process, store.presence)):
             return None
         step = run.steps[message.step]
         lease = Lease(run.id, step.id, token, is_effect(step.idempotent, step.has_undo))
@@ -102,11 +104,13 @@ class Attempt:
     def commit(self, result: StepResult) -> bool:
         """False when the lease was lost to another attempt, whose result will stand."""
         report = self._report(result)
+        if "title" in result.output and not groups_around(self.step.id):
+            self.store.index.add(self.run.id, entry_for_title(self.redact(result.output["title"])))
 
         def write(run: RunRecord) -> bool | RunRecord:
             transition = run.transition_after(self.step, result.output)
             undo = self.run.undo_after(self.step, result.output)
-            return self.store.commit(self.lease, result, report, transition, undo)
+            return self.store.attempts.commit(self.lease, result, report, transition, undo)
 
         return self._until_fresh(write)
 
@@ -116,13 +120,15 @@ class Attempt:
 
         def write(run: RunRecord) -> bool | RunRecord:
             transition = Transition.to(run.position_in(id), run.steps[id].outputs_revision)
-            return self.store.open_item(self.lease, run.workflow_of(id), transition)
+            return self.store.attempts.open_item(self.lease, run.workflow_of(id), transition)
 
         self._until_fresh(write)
 
     def commit_plan(self, plan: Plan) -> None:
         report = self._report(StepResult({"skills": ", ".join(plan.skills)}))
-        self.store.commit(self.lease, None, report, Transition.begin(plan, self.run.outputs))
+        self.store.attempts.commit(
+            self.lease, None, report, Transition.begin(plan, self.run.outputs)
+        )
 
     def fail(self, failure: Failure, *, only_if_expired: bool = False) -> Json | None:
         """Does what the failure calls for. Returns the stored error, or None if it is too late."""
@@ -142,7 +148,7 @@ class Attempt:
             is_alone = not self._plan or (self._plan.is_chain and not step.parent)
             which = {} if is_alone else {"step": step.id}
             error["hints"] = {"resolve": which, "retry": {**which, "force": True}}
-        stands = self.store.fail(
+        stands = self.store.attempts.fail(
             self.lease,
             decision,
             error,
@@ -164,7 +170,9 @@ class Attempt:
         confirmed = None
         if wait.reason == "approval" and self.run.plan and not self.needs_approval:
             confirmed = self.run.plan.effects_digest  # another branch may be confirmed meanwhile
-        self.store.suspend(self.lease, wait, alert=self._should_alert(), unless_confirmed=confirmed)
+        self.store.attempts.suspend(
+            self.lease, wait, alert=self._should_alert(), unless_confirmed=confirmed
+        )
 
     @property
     def needs_approval(self) -> bool:
@@ -175,7 +183,7 @@ class Attempt:
 
     def fan_out(self, total: int) -> None:
         target = StepTarget.of(self.step.id, self.planned, has_undo=bool(self.node.undo))
-        self.store.fan_out(self.lease, target, total, self.node.max_parallel)
+        self.store.attempts.fan_out(self.lease, target, total, self.node.max_parallel)
 
     def _until_fresh(self, write: Callable[[RunRecord], bool | RunRecord]) -> bool:
         """Decides again if another step has committed meanwhile. The skill is not called again."""
@@ -222,7 +230,7 @@ class Attempt:
             except Unavailable as outage:
                 label = self.store.redact(f"Waiting for the file store. {outage.message}")
                 progress = {"done": 0, "total": None, "label": label}
-                if not self.store.note(self.lease, progress, None, fail_fast=False):
+                if not self.store.attempts.note(self.lease, progress, None, fail_fast=False):
                     raise
             time.sleep(STORAGE_PAUSE_SECONDS)
 

@@ -38,12 +38,12 @@ def resolve(store: Store, run: RunRecord, output: Json | None, step_id: str | No
         raise wrong_state(f"Step {step.id} has no effect to record.", "Retry the run.")
     if output is None:
         change = change_to(store, run, "resolve as not applied", [step], step.id, not_applied=True)
-        return store.resolve_as_not_applied(change, step.id)
+        return store.actions.resolve_as_not_applied(change, step.id)
     output = check_output(run.ready(step.id).contract, output)
     meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
     change = change_to(store, run, "resolve", [step], step.id)
     following, undo = run.transition_after(step, output), run.undo_after(step, output)
-    return store.resolve(change, step.id, output, meta, following, undo)
+    return store.actions.resolve(change, step.id, output, meta, following, undo)
 
 
 def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None:
@@ -60,7 +60,7 @@ def approve(store: Store, run: RunRecord, edits: Json, step: StepRecord) -> None
     change = change_to(store, run, "approve", [step, *others], step.id, edits)
     approved = digest(edited(shown, edits, ready.contract.input_schema))
     all_edits = run.edits_of(step) | edits
-    store.approve(change, step.id, approved, all_edits, confirmed, [s.id for s in others])
+    store.actions.approve(change, step.id, approved, all_edits, confirmed, [s.id for s in others])
 
 
 def pick_waiting(run: RunRecord, step_id: str | None) -> StepRecord:
@@ -215,4 +215,4 @@ def _end(store: Store, run: RunRecord, how: str, seen: list[StepRecord] | None, 
     }
     step = seen[0].id if seen and len(seen) == 1 else None
     change = change_to(store, run, how, seen, step, no_undo=not undo)
-    store.cancel(change, error, undo=undo)
+    store.actions.cancel(change, error, undo=undo)

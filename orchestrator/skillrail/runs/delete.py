@@ -13,7 +13,7 @@ def delete(store: Store, run: RunRecord) -> None:
     migrate(store)
     if run.state.has_ended:
         await_stop(store, run.id)  # a cancelled attempt could still save a file
-    if not store.delete(run.id, KEY_MEMORY_DAYS):
+    if not store.actions.delete(run.id, KEY_MEMORY_DAYS):
         raise wrong_state(
             f"Run {run.id} is {store.state(run.id)}, and only a run that has ended can be deleted.",
             "Cancel it first.",

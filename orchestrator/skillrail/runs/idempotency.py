@@ -20,7 +20,7 @@ def refresh_idempotency(attempt: Attempt, manifest: Manifest) -> None:
     idempotent = manifest.idempotency_under(config)
     if idempotent == step.idempotent:
         return
-    if not store.set_idempotency(attempt.lease, idempotent):
+    if not store.attempts.set_idempotency(attempt.lease, idempotent):
         raise lease_lost()
     step.idempotent = idempotent
     was_forced = step.needs_force and step.tries == 1

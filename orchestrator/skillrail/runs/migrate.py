@@ -11,7 +11,7 @@ from skillrail.store.store import Store
 def migrate(store: Store) -> None:
     """Any number of processes may do it at once, and each goes on where the last one stopped."""
     cursor = None
-    while batch := store.migrate(cursor):
+    while batch := store.sweeps.migrate(cursor):
         cursor, run_ids = batch
         for run in filter(None, map(store.find, run_ids)):
             if_readable(partial(_index, store, run))

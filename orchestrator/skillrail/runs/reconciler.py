@@ -1,6 +1,6 @@
 """Sweeps that mend what crashes leave behind. Every worker runs them, and none leads.
 
-Three more need no Python between their scripts: `Store.wake`, `Store.resend` and `Store.purge`.
+Three more need no Python between their scripts: `wake`, `resend` and `purge` of `Sweeps`.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from skillrail.store.store import Store
 
 def expire_leases(store: Store) -> Iterator[Attempt]:
     """Fails the attempts whose worker has stopped renewing, and yields them."""
-    for lease in store.expired():
+    for lease in store.sweeps.expired():
         attempt = Attempt.abandoned(store, lease)
         if attempt and attempt.fail(
             worker_lost("it stopped renewing its lease"), only_if_expired=True
@@ -22,12 +22,12 @@ def expire_leases(store: Store) -> Iterator[Attempt]:
 
 def unblock_steps(store: Store, can_take: Callable[[str, str, str], bool]) -> None:
     """`can_take` is asked of a queue, a skill and its version."""
-    if mine := [need for need in store.unblock() if can_take(*need.split(" ", 2))]:
-        store.unblock(mine)
+    if mine := [need for need in store.sweeps.unblock() if can_take(*need.split(" ", 2))]:
+        store.sweeps.unblock(mine)
 
 
 def delete_orphaned_files(store: Store) -> None:
     deleted: list[str] = []
-    while deleted := store.orphans(deleted):
+    while deleted := store.sweeps.orphans(deleted):
         for sha256 in deleted:
             store.payloads.files.delete(sha256)

@@ -19,7 +19,7 @@ def send_signal(store: Store, run: RunRecord, name: str, data: Any, key: str | N
     line = logs.written(logs.entry("signal", run.id, name=name), store.redact)
     listener = next((step.id for step in run.sleepers if step.signal_name == name), None)
     entry = history.written(store.actor, "signal", listener, name=name)
-    answer = store.signal(run.id, name, data, key and digest(name, key), line, entry)
+    answer = store.actions.signal(run.id, name, data, key and digest(name, key), line, entry)
     if answer == "ended":
         now = store.state(run.id) or "gone"
         why = (

@@ -16,7 +16,7 @@ from skillrail.sdk.errors import Unavailable
 from skillrail.sdk.secrets import Redactor, secrets_in
 from skillrail.sdk.values import Json, to_json
 from skillrail.settings import Settings
-from skillrail.store.store import LeaseLost
+from skillrail.store.attempts import LeaseLost
 from skillrail_worker.execution.parent_link import ParentLink
 from skillrail_worker.execution.step import Step
 from skillrail_worker.supervisor.logs import emit
@@ -50,7 +50,7 @@ class RedisJournal:
         return self._attempt.redact
 
     def cached(self, key: str) -> StepResult | None:
-        return self._store.cached(self._attempt.run.id, key)
+        return self._store.attempts.cached(self._attempt.run.id, key)
 
     def calling(self, step: Step, idempotency_key: str) -> AbstractContextManager[None]:
         self._key, self.deadline = idempotency_key, time.monotonic() + step.contract.timeout
@@ -99,13 +99,15 @@ class RedisJournal:
 
     def begin_checkpoint(self, name: str) -> str | None:
         with self.off_the_clock():
-            return self._store.checkpoint(self._attempt.lease, f"{self._key} {name}", begin=True)
+            return self._store.attempts.checkpoint(
+                self._attempt.lease, f"{self._key} {name}", begin=True
+            )
 
     def end_checkpoint(self, name: str, result: str | None) -> None:
         attempt, pack = self._attempt, self._store.payloads.pack
         with self.off_the_clock():
             packed = result and attempt.retry_storage(lambda: pack(attempt.run.id, result))
-            self._store.checkpoint(attempt.lease, f"{self._key} {name}", packed=packed)
+            self._store.attempts.checkpoint(attempt.lease, f"{self._key} {name}", packed=packed)
         attempt.step.checkpointed |= bool(packed)
 
     def rate_limit(self, key: str, limit: int, seconds: float) -> float:
@@ -122,7 +124,7 @@ class RedisJournal:
         if time.monotonic() < self._quiet_until:
             return
         try:
-            self._is_cancelled = not self._store.note(self._attempt.lease, progress, line)
+            self._is_cancelled = not self._store.attempts.note(self._attempt.lease, progress, line)
         except Unavailable:
             self._quiet_until = time.monotonic() + QUIET_SECONDS
 

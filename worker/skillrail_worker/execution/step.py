@@ -36,7 +36,7 @@ from skillrail.sdk.packages import missing_packages
 from skillrail.sdk.schemas import violation
 from skillrail.sdk.values import Json, digest
 from skillrail.settings import Settings
-from skillrail.store.store import LeaseLost
+from skillrail.store.attempts import LeaseLost
 from skillrail_worker.execution.outputs import check_fallback_output, checked_output
 from skillrail_worker.handlers.python import Handler, handler_for, reconcile_handler_for
 

@@ -66,7 +66,7 @@ class StepTask:
         is_built_in = message.version == BUILT_IN
         skill = None if is_built_in or message.step == PLANNING else self._find(message)
         if not is_built_in and self._leaves_to_others(message, skill):
-            self._store.block(message)
+            self._store.attempts.block(message)
             return f"blocked: this worker lacks {message.skill} {message.version}"
         process = self._parent.process if skill and can_reconcile(skill) else None
         attempt = Attempt.claim(self._store, message, task_id, self._worker, process)

@@ -89,7 +89,7 @@ class Watchdog:
         """Renews the leases, learns of cancels, and fails the attempts that `check` ended."""
         if attempts := list(self._held.values()):
             idle = [held.lease.token for held in attempts if held.has_no_subprocesses]
-            status = store.renew([held.lease for held in attempts], idle)
+            status = store.attempts.renew([held.lease for held in attempts], idle)
             for held in attempts:
                 if status[held.lease.token] == "lost":
                     held.why_stopped, held.stop_at = "LEASE_LOST: Another attempt took over.", 0
@@ -99,7 +99,7 @@ class Watchdog:
                     # Subprocesses cannot see `ctx.cancelled`, so they get no grace period.
                     if held.deadline is None or not held.tree.suspend_subprocesses():
                         held.has_no_subprocesses = True
-                        store.renew([held.lease], [held.lease.token])
+                        store.attempts.renew([held.lease], [held.lease.token])
         while self._to_fail:
             held, failure = self._to_fail[0]
             attempt = Attempt.abandoned(store, held.lease)

@@ -22,9 +22,9 @@ def name_of(tree: ProcessTree) -> str:
 
 
 def witness_lost_attempts(store: Store) -> None:
-    if wanted := store.witness(_host(), {}):
+    if wanted := store.sweeps.witness(_host(), {}):
         trees = {name: ProcessTree(*map(int, name.split()[1:])) for name in wanted}
-        store.witness(_host(), {name: bool(tree.members()) for name, tree in trees.items()})
+        store.sweeps.witness(_host(), {name: bool(tree.members()) for name, tree in trees.items()})
 
 
 @cache

@@ -139,15 +139,15 @@ class Worker:
             min(SWEEP_SECONDS, lease / 5),
             self._expire_leases,
             partial(witness_lost_attempts, store),
-            store.wake,
+            store.sweeps.wake,
         )
         every(SWEEP_SECONDS, self._let_held_steps_in)
-        every(SERIES_SECONDS, store.retire_series)
+        every(SERIES_SECONDS, store.sweeps.retire_series)
         every(
             PERIODIC_SECONDS / 2,
             self._heartbeat,
             lambda: self._pools.start_for(store.load()),
-            store.resend,
+            store.sweeps.resend,
         )
         every(  # apart, since they may wait for the file store
             PERIODIC_SECONDS / 2,
@@ -157,7 +157,7 @@ class Worker:
         every(
             PERIODIC_SECONDS,
             self._follow_catalog,
-            store.purge,
+            store.sweeps.purge,
             partial(reconciler.delete_orphaned_files, store),
         )
         every(MIGRATION_SECONDS, partial(migrate, store))

@@ -99,7 +99,7 @@ def retry(store: Store, run: RunRecord, request: RetryRequest) -> None:
         from_step=request.from_step,
         upgrade=bool(request.upgrade),
     )
-    store.retry(
+    store.actions.retry(
         change,
         run_request,
         rewind.resets,
