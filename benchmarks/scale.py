@@ -5,10 +5,12 @@ import itertools
 import time
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from itertools import islice
 from statistics import median
 
 import psutil
+from fastapi.testclient import TestClient
 
 from benchmarks.plain_celery import Peer
 from benchmarks.rig import NAPS, NOOPS, rig
@@ -23,10 +25,12 @@ from skillrail.runs.attempt import Attempt
 from skillrail.runs.submit import new_run_id
 from skillrail.store.index import RunQuery
 from skillrail.store.messages import Message
+from skillrail.web.app import create_app
 from tests.cluster import Cluster, Process
 
 CONCURRENCY = 2
 RUNS_PER_SLOT = 10
+PAGES = ["/", *(f"/console/{page}" for page in ("runs", "runs?search=ship", "dead-letters"))]
 ORDERS = itertools.count(500_000)
 
 
@@ -113,7 +117,14 @@ def costs(cluster: Cluster) -> dict[str, float]:
         "sweep": sweep,
         "submit": lambda: client.submit(skills=NOOPS, inputs={"n": 1}),
     }
-    return {name: median(timed(call) for _ in range(100)) for name, call in calls.items()}
+    found = {name: median(timed(call) for _ in range(100)) for name, call in calls.items()}
+    with TestClient(create_app(client.settings, "127.0.0.1"), "http://127.0.0.1") as browser:
+
+        def show(page: str) -> None:
+            browser.get(page).raise_for_status()
+
+        pages = {page: median(timed(partial(show, page)) for _ in range(15)) for page in PAGES}
+    return found | pages
 
 
 def by_runs() -> None:

@@ -135,7 +135,7 @@ def test_a_tickets_owner_is_corrected_at_approval(page, site, meeting, tracker):
     page.get_by_label("Owner").first.fill("Omar")
     submit_and_follow(page, page, "Approve")
     expect(page.locator("#result h2").first).to_have_text("Result")
-    expect(page.locator(".report")).to_contain_text("Omar")
+    expect(page.locator("#result")).to_contain_text("Omar")
     assert "Omar" in [request.ticket.get("assignee") for request in tracker.requests]
 
 
