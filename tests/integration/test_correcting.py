@@ -117,6 +117,16 @@ def test_corrections_of_finished_minutes_add_up_and_are_posted_only_if_asked(
     assert (speakers, len(posts())) == ({"Sal", "David"}, 2)
 
 
+def test_corrections_are_in_their_meetings_history_and_are_deleted_with_it(cluster):
+    client, run = cluster.client, start(cluster)
+    first = client.correct(run.id, {"title": "Launch"}).wait(PATIENCE_SECONDS)
+    second = client.correct(first.id, {"title": "Lunch"})
+    history = client.get(run.id).to_dict()["history"]
+    assert [entry["action"] for entry in history] == ["submit", "correct", "correct"]
+    client.delete(run.id)
+    assert not {first.id, second.id} & {one["id"] for one in client.runs()}
+
+
 def test_a_bad_correction_is_refused_and_changes_nothing(cluster):
     run = start(cluster, review=True)
     for bad in ({"drop": "A9"}, {"ownr": {}}, {"speaker_names": {"Bo": "Bob"}}, {}):

@@ -53,6 +53,33 @@ def test_a_deleted_run_leaves_only_a_bar_on_its_key(cluster, tmp_path):
     assert cluster.client.runs() == []
 
 
+def test_a_repeated_submit_leaves_no_copy_of_its_inputs(cluster, tmp_path):
+    cluster.add_skill("read", "def run(params): return {}")
+    cluster.start_worker()
+    (file := tmp_path / "a.txt").write_text("Ada")
+    client, files = cluster.client, stored_files(cluster)
+    for key, inputs in {"large": {"text": "Ada " * 10_000}, "file": {"file": file}}.items():
+        order = {"skills": ["read"], "inputs": inputs, "key": key}
+        client.submit(**order).wait(PATIENCE_SECONDS)
+        client.delete(client.submit(**order).id)
+        with pytest.raises(Refusal, match="deleted"):
+            client.submit(**order)
+        until(lambda: stored_files(cluster) == files)
+
+
+def test_a_runs_alerts_go_with_it_whether_or_not_they_were_sent(cluster):
+    cluster.configure(alerts_channel="ops", channels={"ops": {"url": "http://127.0.0.1/"}})
+    cluster.add_skill("send_chat_message", "def run(params): return {}")
+    cluster.add_skill("reviewed", main_workflow=[{"use": "send_chat_message", "approval": True}])
+    client = cluster.client
+    client.pause("send_chat_message")
+    cluster.start_worker()
+    run = client.submit(skills=["reviewed"])
+    until(lambda: len(client.runs()) == 2)
+    client.delete(client.reject(run.id).id)
+    assert client.runs() == [] and not cluster.redis.client.keys("*:run:*")
+
+
 def test_a_file_stays_while_another_run_holds_it(cluster, tmp_path):
     cluster.add_skill("read", "def run(params): return {'a': 1}", input_schema=FILE)
     (file := tmp_path / "a.txt").write_text("shared")

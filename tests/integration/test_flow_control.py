@@ -119,6 +119,23 @@ def test_items_keep_to_both_limits(work):
     assert all(later - first > 0.5 for first, later in zip(starts, starts[4:], strict=False))
 
 
+def test_a_wide_for_each_takes_turns_in_the_line_of_a_limit(work):
+    work.add("narrow", concurrency=1)
+    client = work.cluster.client
+    each = {"use": "narrow", "for_each": list(range(20)), "max_parallel": 20}
+    work.cluster.add_skill("many", main_workflow=[each | {"with": {"n": "item", "gate": "go"}}])
+    wide = work.submit("many")
+    until(lambda: client.admin.load()[0].held("concurrency", skill="narrow") == 19)
+    cancelled = work.submit("many")
+    until(lambda: client.admin.load()[0].held("concurrency", skill="narrow") == 39)
+    other = work.held("narrow", n="other")
+    client.cancel(cancelled.id)
+    work.open("go")
+    finish(wide, other)
+    assert work.starts() == ["item", "item", "other", *["item"] * 18]
+    assert not work.cluster.redis.client.keys("*concurrency narrow*")
+
+
 def test_a_cancelled_step_keeps_its_slot_until_it_has_stopped(work):
     work.add("stubborn", concurrency=1)
     first = work.submit("stubborn", n=0, gate="late")

@@ -109,3 +109,15 @@ def test_a_chat_gets_words_and_a_webhook_no_huge_body(site, hooks):
 def test_an_unknown_channel_is_refused(site):
     with pytest.raises(Refusal, match="Known: hook, plain, team"):
         site.client.submit(skills=["echo"], notify="nobody")
+
+
+def test_a_dead_letter_is_told_once_while_held_items_go_on(site, hooks):
+    code = "import os\ndef run(params):\n    params['n'] in (0, 5) and os._exit(1)\n    return {}"
+    site.add_skill("paced", code, rate_limit={"limit": 1, "per": 0.2})
+    each = {"use": "paced", "for_each": list(range(8)), "with": {"n": "$item"}}
+    site.add_skill("all_paced", main_workflow=[each])
+    run = site.client.submit(skills=["all_paced"], notify="hook")
+    until(lambda: [s["state"] for s in site.client.get(run.id).steps].count("succeeded") == 6)
+    until(lambda: len(site.client.dead_letters(run_id=run.id)) == 2)
+    until(lambda: hooks.about(run) and not site.client.admin.undelivered())
+    assert len(hooks.about(run)) == 2

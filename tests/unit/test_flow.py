@@ -174,3 +174,14 @@ def test_each_first_step_of_a_workflow_needs_its_approval():
     inner = Workflow(name="w", nodes=[step("w/a"), step("w/b", needs=[]), step("w/c")])
     nodes = [Node(id="w", workflow=inner, approval=True)]
     assert [ready.needs_approval for ready in at(nodes, {}, {"w/b": {}}).ready] == [True, False]
+
+
+def test_an_item_gets_its_whole_list_only_if_it_asks_or_its_run_was_stored_so():
+    each, inputs = {"for_each": "$input.rows", "bindings": {"row": "$item"}}, {"rows": [7], "n": 1}
+    assert at([step("s", takes("rows"), **each)], inputs).ready[0].params(0)["rows"] == [7]
+
+    plan = Plan(skills=[], root=Workflow(nodes=[step("s", **each)]), inputs=inputs)
+    assert advance(Plan.read(plan.written()), {}).ready[0].params(0) == {"row": 7, "n": 1}
+    old = Plan.read(f"{plan.written().splitlines()[0]}\n{plan.root.model_dump_json()}")
+    for stored in (old, Plan.read(old.written())):
+        assert advance(stored, {}).ready[0].params(0) == {"row": 7, **inputs}

@@ -58,6 +58,24 @@ def test_a_token_that_may_only_signal_learns_nothing_of_the_run(site):
     assert site.settled(run.id).to_dict()["history"][-1]["actor"] == "till"
 
 
+def test_a_signal_opens_no_file_of_anothers(site):
+    site.cluster.add_skill("filing", main_workflow=[{"wait_for": "filed"}])
+    upload = {"data": {"skills": "report"}, "files": {"file": b"Only Ana's"}}
+    file = submitted(site, "ana-key", **upload).to_dict()["inputs"]["file"]
+    for token, status in {"bo-key": 422, "ana-key": 200}.items():
+        run_id = site.ask("POST", "/runs", token, json={"skills": ["filing"]}).json()["id"]
+        sent = site.ask("POST", f"/runs/{run_id}/signals/filed", token, json={"file": file})
+        assert sent.status_code == status
+
+
+def test_tokens_share_no_cached_results(site):
+    code = "def run(params, ctx): return {'by': ctx.run_id}"
+    site.cluster.add_skill("remembered", code, idempotent=True, cache=3600)
+    tokens = ("ana-key", "bo-key", "ana-key")
+    ana, bo, again = (submitted(site, t, json={"skills": ["remembered"]}) for t in tokens)
+    assert (bo.output["by"], again.output["by"]) == (bo.id, ana.id)
+
+
 def test_a_bulk_action_must_say_which_runs(site):
     for request in ({}, {"json": {"search": ""}}, {"json": {"all": True}, "params": {"key": "k"}}):
         assert refusal(site.ask("POST", "/runs/delete", "ana-key", **request))[0] == 422

@@ -25,6 +25,7 @@ from skillrail.sdk.models import Progress
 from skillrail.sdk.schemas import properties
 from skillrail.sdk.values import Json, digest
 from skillrail.settings import canonical_name
+from skillrail.store.messages import Origin
 from skillrail.store.outbox import Event
 from skillrail.store.workers import Load, WorkerInfo
 
@@ -138,10 +139,9 @@ class Admin:
         own = None if key is None else Key(key, self._backend.caller, is_batched=True)
         return submission.submit(self._backend, key=own, **submitted)
 
-    def submit_alert(self, skill: str, inputs: Json, key: str) -> None:
-        submission.submit(
-            self._backend, None, [skill], inputs, Key(key), is_alert=True, actor="alert"
-        )
+    def submit_alert(self, skill: str, inputs: Json, key: str, about: str) -> None:
+        own = Key(key, origin=Origin(about))
+        submission.submit(self._backend, None, [skill], inputs, own, is_alert=True, actor="alert")
 
     def settle_event(
         self, event: Event, error: SkillrailError | None = None, again_in: float | None = None

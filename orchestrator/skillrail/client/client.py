@@ -322,9 +322,13 @@ class Client:
 
     def signal(self, run_id: str, name: str, data: Any = None, *, key: str | None = None) -> Run:
         """For the step that waits for `name`, now or later. A repeat under one key counts once."""
+        from skillrail.client.submission import store_inputs
+        from skillrail.engine.waits import check_signal
         from skillrail.runs.signals import send_signal
 
         run = self._backend.read(run_id, or_permission=f"signal.{name}")
+        check_signal(run.plan.root if run.plan else None, name, data)
+        store_inputs(self._backend, run_id, {"data": data})  # for the files that it refers to
         send_signal(self._backend.store, run, name, data, key)
         return Run(self._backend, run_id, self._backend.store.run(run_id))
 

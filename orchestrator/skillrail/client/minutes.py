@@ -16,6 +16,7 @@ from skillrail.client import models
 from skillrail.client.backend import Backend
 from skillrail.client.submission import submit
 from skillrail.engine.state import RunState, StepState
+from skillrail.runs import history
 from skillrail.runs.control import change_to, check_edits, wrong_state
 from skillrail.runs.submit import Key
 from skillrail.sdk.errors import Refusal
@@ -23,6 +24,7 @@ from skillrail.sdk.minutes.corrections import Corrections, corrected
 from skillrail.sdk.minutes.record import Minutes
 from skillrail.sdk.schemas import describe
 from skillrail.sdk.values import Json, digest
+from skillrail.store.messages import Origin
 from skillrail.store.records import RunRecord
 from skillrail.store.step_record import StepRecord
 
@@ -108,7 +110,8 @@ def correct(
     }
     given = {name: value for name, value in inputs.items() if value is not None}
     try:
-        key, labels = Key(_key(first, number)), version.run.run_request.labels
+        origin = Origin(first, run.owner, history.written(backend.store.actor, "correct"))
+        key, labels = Key(_key(first, number), origin=origin), version.run.run_request.labels
         return submit(backend, None, [CORRECT], given, key, labels=labels).id
     except Refusal as refusal:
         if refusal.code != "KEY_REUSED":

@@ -1,7 +1,7 @@
 """Where a run stands: a pure function of its plan and the outputs so far."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skillrail.catalog.workflow.contract import BUILT_IN, MAX_ITEMS, Contract, Node, Workflow
@@ -10,7 +10,7 @@ from skillrail.engine.plan import Plan
 from skillrail.engine.scope import Outputs, Scope, undeclared_inputs
 from skillrail.engine.walk import NoOutput, Path, Result, Walk
 from skillrail.sdk.errors import SkillError
-from skillrail.sdk.schemas import violation
+from skillrail.sdk.schemas import properties, violation
 from skillrail.sdk.values import MISSING, Json
 from skillrail.settings import Settings
 
@@ -28,6 +28,8 @@ class Ready:
     items: list[Any] | None = None
     #: The workflows that it lies in, outermost first.
     within: tuple[Workflow, ...] = ()
+    #: See `Plan`.
+    items_get_their_list: bool = False
 
     @property
     def needs_approval(self) -> bool:
@@ -49,7 +51,16 @@ class Ready:
         return self.config(skill, settings).keys() - settings.for_skill(skill).config.keys()
 
     def params(self, item: int | None = None) -> Json:
-        return self.scope.input_for(self.node.bindings, self.contract.input_schema, self.item(item))
+        """An item's skill gets the whole list only if it asks: each would pay for a copy of it."""
+        node, schema = self.node, self.contract.input_schema
+        params = self.scope.input_for(node.bindings, schema, self.item(item))
+        if self.items is None or node.each or self.items_get_their_list:
+            return params
+        schemas = [skill.input_schema for skill in self.contract.callables()]
+        asked = set(node.bindings).union(
+            *([*properties(s), *s.get("required", [])] for s in schemas)
+        )
+        return {k: value for k, value in params.items() if value is not self.items or k in asked}
 
     def item(self, index: int | None) -> Any:
         """What `$item` stands for. A list that was rewritten at approval may be longer."""
@@ -81,7 +92,7 @@ class Position:
 
 
 def advance(plan: Plan, outputs: Outputs) -> Position:
-    walk = _Advance(outputs, undeclared_inputs(plan.root, plan.inputs))
+    walk = _Advance(outputs, undeclared_inputs(plan.root, plan.inputs), plan.items_get_their_list)
     return walk.position(plan.inputs, (plan.root,))
 
 
@@ -89,7 +100,8 @@ def advance_item(ready: Ready, index: int, params: Json, outputs: Outputs) -> Po
     """Where one item of a `for_each` step stands in its workflow, which it began with `params`."""
     assert ready.node.each
     workflow = ready.node.each.prefixed(f"{ready.node.id}[{index}]/")
-    return _Advance(outputs, ready.scope.undeclared).position(params, (*ready.within, workflow))
+    walk = _Advance(outputs, ready.scope.undeclared, ready.items_get_their_list)
+    return walk.position(params, (*ready.within, workflow))
 
 
 def undo_scope(within: Sequence[Workflow]) -> str | None:
@@ -99,8 +111,9 @@ def undo_scope(within: Sequence[Workflow]) -> str | None:
 
 
 class _Advance(Walk):
-    def __init__(self, outputs: Outputs, undeclared: Set[str]) -> None:
+    def __init__(self, outputs: Outputs, undeclared: Set[str], items_get_their_list: bool) -> None:
         super().__init__(outputs, undeclared)
+        self._items_get_their_list = items_get_their_list
         self._ready: list[Ready] = []
         self._skipped: list[str] = []
         self._errors: list[tuple[SkillError, str | None]] = []
@@ -132,7 +145,9 @@ class _Advance(Walk):
             return self._fail(error, path)
         if node.id in self.outputs:
             return NoOutput.SKIPPED
-        self._ready.append(ready)
+        self._ready.append(
+            replace(ready, items_get_their_list=True) if self._items_get_their_list else ready
+        )
         return NoOutput.UNFINISHED
 
     def output_of(self, scope: Scope, path: Path) -> Result:

@@ -75,6 +75,8 @@ class Plan(BaseModel):
     unused: list[str] = []
     #: No effect starts before it.
     send_at: SendTime | None = None
+    #: As before format 3. It stays so for those runs, since idempotency keys follow from inputs.
+    items_get_their_list: bool = False
 
     def upcoming(self, outputs: Outputs | None = None) -> list[Upcoming]:
         """The steps that may yet run, given these outputs."""
@@ -118,7 +120,8 @@ class Plan(BaseModel):
     @classmethod
     def read(cls, written: str) -> "Plan":
         own, root = written.split("\n")
-        return cls(root=_read_root(root), **json.loads(own))
+        fields = {"items_get_their_list": _is_plain(root), **json.loads(own)}
+        return cls(root=_read_root(root), **fields)
 
     def rollout_at(self, step_id: str) -> dict[str, str] | None:
         """The rollout, if any, that put this step's skill or workflow in the plan."""
@@ -173,9 +176,13 @@ def _deflated(root: str) -> str:
 @lru_cache(maxsize=64)
 def _read_root(written: str) -> Workflow:
     try:
-        is_plain = written.startswith("{")  # before format 3
         return Workflow.model_validate_json(
-            written if is_plain else zlib.decompress(b64decode(written))
+            written if _is_plain(written) else zlib.decompress(b64decode(written))
         )
     except zlib.error as error:
         raise ValueError(error) from error
+
+
+def _is_plain(root: str) -> bool:
+    """As it was written before format 3."""
+    return root.startswith("{")

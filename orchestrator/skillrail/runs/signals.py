@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skillrail.engine.waits import MAX_SIGNALS_PER_RUN, check_signal
+from skillrail.engine.waits import MAX_SIGNALS_PER_RUN
 from skillrail.runs import history, logs
 from skillrail.runs.control import wrong_state
 from skillrail.sdk.errors import Refusal
@@ -12,8 +12,7 @@ from skillrail.store.store import Store
 
 
 def send_signal(store: Store, run: RunRecord, name: str, data: Any, key: str | None) -> bool:
-    """False for a repeat under the same name and key, which changes nothing."""
-    check_signal(run.plan.root if run.plan else None, name, data)
+    """For data that has passed `check_signal`. False for a repeat, which changes nothing."""
     if key == "":
         raise Refusal("The key is empty.", suggestion="Give a key, or leave it out.")
     line = logs.written(logs.entry("signal", run.id, name=name), store.redact)

@@ -10,7 +10,7 @@ from skillrail.sdk.errors import Refusal, Unavailable
 from skillrail.sdk.files import is_file
 from skillrail.sdk.values import digest, to_json
 from skillrail.settings import canonical_name
-from skillrail.store.messages import StoredKey
+from skillrail.store.messages import Origin, StoredKey
 from skillrail.store.store import Store
 
 #: How long a key outlives its run: a deleted run's, and a batch's from its last submission.
@@ -30,6 +30,7 @@ class Key:
     caller: str | None = None
     #: It stands for one file of a batch, and is remembered after its run is purged.
     is_batched: bool = False
+    origin: Origin | None = None
 
 
 def submit(
@@ -97,6 +98,7 @@ def _stored(key: Key, run_request: RunRequest) -> StoredKey:
         callers=None if key.caller is None else digest(key.text, key.caller),
         fingerprint=_fingerprint(run_request),
         remember_ms=KEY_MEMORY_DAYS * 86_400_000 if key.is_batched else None,
+        origin=key.origin,
     )
 
 

@@ -25,12 +25,12 @@ def wait_for_rest(
 
     while True:
         try:
-            if (run := store.run(run_id)).state.is_at_rest:  # spares a subscription
+            if run := store.run_at_rest(run_id):  # spares a subscription
                 return run
             with store.connection.listening(run_id) as await_message:
-                state = store.state(run_id)  # it may have come to rest before the subscription
-                is_told = not state or state.is_at_rest
-                is_told = is_told or bool(await_message(min(RECHECK_SECONDS, time_left())))
+                if run := store.run_at_rest(run_id):  # it came to rest before the subscription
+                    return run
+                is_told = await_message(min(RECHECK_SECONDS, time_left()))
             if not is_told:
                 revive()
         except Unavailable:

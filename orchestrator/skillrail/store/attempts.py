@@ -120,8 +120,8 @@ class Attempts:
     def suspend(
         self, lease: Lease, wait: Wait, *, alert: bool, unless_confirmed: str | None = None
     ) -> None:
-        args = {"reason": wait.reason, "signal": wait.signal, "applied": wait.may_have_applied}
-        args |= due(wait.wake_after)
+        args: Json = {"reason": wait.reason, "signal": wait.signal, **due(wait.wake_after)}
+        args["applied"] = wait.may_have_applied
         self._call("suspend", lease=lease, alert=alert, unless_confirmed=unless_confirmed, **args)
 
     def open_item(

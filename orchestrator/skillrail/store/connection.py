@@ -261,9 +261,8 @@ def broker_prefix(prefix: str) -> str:
 @cache
 def _assemble(script: str) -> tuple[str, str]:
     """The script, after the libraries that its `-- uses:` line names; and the SHA-1 of it all."""
-    source = "\n".join(
-        dict.fromkeys(part for name in (*_PRELUDE, script) for part in _sources(name))
-    )
+    names = (*_PRELUDE, script) if script.startswith("read/") else (*_PRELUDE, "lib/clock", script)
+    source = "\n".join(dict.fromkeys(part for name in names for part in _sources(name)))
     return source, hashlib.sha1(source.encode()).hexdigest()
 
 

@@ -77,6 +77,17 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The run that an alert or a correction is made from, and is deleted with."""
+
+    run: str
+    #: Whose the new run is.
+    owner: str | None = None
+    #: An entry for the origin's history.
+    history: str | None = None
+
+
+@dataclass(frozen=True)
 class StoredKey:
     """A submission's idempotency key, as digests: alone, and together with its caller."""
 
@@ -86,6 +97,7 @@ class StoredKey:
     fingerprint: str
     #: How long to remember the key after its run is purged.
     remember_ms: int | None
+    origin: Origin | None
 
 
 @dataclass(frozen=True)

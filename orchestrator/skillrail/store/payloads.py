@@ -33,6 +33,10 @@ def if_readable(read: Callable[[], T]) -> T | None:
         return None
 
 
+def is_stored(packed: str) -> bool:
+    return packed.startswith(_STORED)
+
+
 class Payloads:
     def __init__(self, files: FileStore, hold: Callable[[str, str], None]) -> None:
         """`hold` is `Store.hold_file`."""
@@ -49,7 +53,7 @@ class Payloads:
         return None if value is None else self.pack(run_id, to_json(value))
 
     def text(self, packed: str) -> str:
-        return self._read(packed[1:]) if packed.startswith(_STORED) else packed
+        return self._read(packed[1:]) if is_stored(packed) else packed
 
     def unpack(self, packed: str) -> Any:
         with parsing("A stored value of the run"):

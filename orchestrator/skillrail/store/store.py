@@ -32,7 +32,7 @@ from skillrail.store.packing import (
     packed_request,
     packed_transition,
 )
-from skillrail.store.payloads import Payloads, if_readable
+from skillrail.store.payloads import Payloads, if_readable, is_stored
 from skillrail.store.records import RunRecord
 from skillrail.store.sweeps import Sweeps
 from skillrail.store.versions import Versions
@@ -75,10 +75,14 @@ class Store:
         args["index"] = entry_for(request, key.shared if key else None)
         args["fields"] = {
             "priority": None if request.priority == "normal" else request.priority,
-            "owner": self.owner,
+            "owner": key.origin.owner if key and key.origin else self.owner,
             "notify": " ".join(request.notify) or None,
         }
-        return self._call("submit", run=run_id, key=key, **args) or None
+        answer: str | None = self._call("submit", run=run_id, key=key, **args) or None
+        has_files = is_stored(packed) or (first and is_stored(first.get("plan") or ""))
+        if has_files and answer != run_id:
+            self.release_files(run_id)
+        return answer
 
     # While a skill runs.
 
@@ -147,6 +151,17 @@ class Store:
         if stored := run_id.isalnum() and self._call("read/run", run=run_id):
             return RunRecord(stored, self.payloads)
         raise no_such_run(run_id)
+
+    def run_at_rest(self, run_id: str) -> RunRecord | None:
+        """None while it is under way, and then its steps are not read."""
+        at_rest = {state: True for state in RunState if state.is_at_rest}
+        if not (stored := self._call("read/run", run=run_id, states=at_rest)):
+            raise no_such_run(run_id)
+        return None if stored is True else RunRecord(stored, self.payloads)
+
+    def derived_from(self, run_id: str) -> list[RunRecord]:
+        """Its alerts and corrections."""
+        return list(filter(None, map(self.find, self._call("read/derived", run=run_id))))
 
     def find(self, run_id: str) -> RunRecord | None:
         """None for a run that is gone or too damaged to read, which must not break a list."""

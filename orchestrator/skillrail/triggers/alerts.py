@@ -33,7 +33,7 @@ def send_alerts(client: Client) -> None:
         inputs = {"channel": channel, "text": _in_words(alert)}
         key = f"alert {alert.run} {alert.step} {alert.revision}"
         try:
-            client.admin.submit_alert(ALERT_SKILL, inputs, key)
+            client.admin.submit_alert(ALERT_SKILL, inputs, key, alert.run)
         except Refusal as refusal:
             if refusal.code not in ("KEY_REUSED", "ALREADY_SUBMITTED"):  # by another worker
                 raise

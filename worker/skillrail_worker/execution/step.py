@@ -60,6 +60,8 @@ class Step:
     #: How often the step was deliberately run again after it had finished.
     generation: int = 0
     is_fallback: bool = False
+    #: Runs share cached results only with those of the same token.
+    owner: str | None = None
 
 
 class StepJournal(Journal, Protocol):
@@ -243,4 +245,4 @@ def _traceback() -> str:
 def _cache_key(step: Step, skill: Skill, config: Json) -> str:
     params = by_content(step.params, "name")  # a skill may read a type or a date from the name
     written = json.dumps(config, sort_keys=True, default=str)
-    return digest(step.contract.name, skill.revision, params, written)
+    return digest(step.contract.name, skill.revision, params, written, step.owner)

@@ -157,6 +157,7 @@ class StepTask:
             attempt=record.attempts,
             generation=record.generation,
             is_fallback=record.fallback_for is not None,
+            owner=run.owner,
         )
         call = reconcile if record.reconciling else execute
         try:

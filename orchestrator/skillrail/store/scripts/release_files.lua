@@ -1,5 +1,5 @@
 -- uses: index
 -- Lets go of the files that were stored for a run that was then not made. In: run.
 
-if redis.call('EXISTS', key.run(args.run)) == 0 then unlink(args.run, false) end
+if redis.call('EXISTS', key.run(args.run)) == 0 then unlink(args.run, true) end
 return answer(true)

@@ -13,7 +13,7 @@ if (tonumber(redis.call('HGET', mailbox, 'count')) or 0) >= args.limit then retu
 raise_format()
 redis.call('HINCRBY', mailbox, 'count', 1)
 redis.call('HSET', mailbox, 'key ' .. args.key, args.id)
-redis.call('RPUSH', key.history(run), args.history)
+add_to_history(run, args.history)
 report(run, args)
 
 local listeners = key.listeners(run, args.name)

@@ -49,5 +49,10 @@ if submit_key then
   set_run_field(run, 'owns_key', 1)
   set_run_field(run, 'fingerprint', given.fingerprint)
 end
+local origin = given.origin
+if origin and run_state(origin.run) then
+  redis.call('SADD', key.links(origin.run), 'run ' .. run)
+  if origin.history then add_to_history(origin.run, origin.history) end
+end
 apply_transition(run, nil, args.transition)
 return answer(run)

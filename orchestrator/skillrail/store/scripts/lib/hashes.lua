@@ -75,7 +75,7 @@ end
 -- A script that needs one of these will soon need the others.
 local HEAD = {
   'state', 'revision', 'ending', 'priority', 'messages', 'project', 'created', 'skills', 'owner', 'notify',
-  'versions',
+  'versions', 'told',
 }
 
 local function run_field(run, field) return get_field(key.run(run), field, HEAD) end

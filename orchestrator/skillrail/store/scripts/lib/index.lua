@@ -45,6 +45,8 @@ local function unlink(run, at_once)
     elseif kind == 'event' then
       local channel, event = string.match(name, '^(%S+) (.*)$')
       redis.call('ZREM', key.outbox(channel), event)
+    elseif kind == 'alert' then
+      redis.call('ZREM', key.alerts_of(run), name)
     elseif kind == 'file' then
       local was_held = redis.call('SREM', key.holders(name), run) == 1
       if at_once and was_held and redis.call('EXISTS', key.holders(name)) == 0 then

@@ -1,5 +1,5 @@
--- Every key. Each script starts with this file, hashes.lua and projects.lua.
--- ARGV is the key prefix, the newest format
+-- Every key. Each script starts with this file, hashes.lua and projects.lua; one that writes, with
+-- clock.lua too. ARGV is the key prefix, the newest format
 -- that the caller knows, the script's arguments as JSON, and the caller's project. The answer is JSON.
 --
 -- Payloads (plans, outputs, errors, log lines) are strings here and are never decoded:
@@ -71,7 +71,7 @@ function key.log(id) return key.run(id) .. ':log' end
 function key.history(id) return key.run(id) .. ':history' end
 -- string: its request, title and file names, as they are searched
 function key.text(id) return key.run(id) .. ':text' end
--- set: "KIND NAME" for each tag, word, file, cached result and event that goes with the run
+-- set: "KIND NAME" for each tag, word, file, cached result, event, alert and other run that goes with the run
 function key.links(id) return key.run(id) .. ':links' end
 -- channel: told when the run ends or needs a person
 function key.rested(id) return prefix .. 'rested:' .. id end
@@ -102,6 +102,8 @@ function key.limit(name) return prefix .. 'limit:' .. name end
 function key.slots(name) return key.limit(name) .. ':slots' end
 -- zset: ref of each step of one priority that waits for a slot, by since when
 function key.line(name, priority) return key.limit(name) .. ':line:' .. (priority or 'normal') end
+-- zset: the same for a run's items and their steps, of which only one is in the line
+function key.held_items(id, name) return key.run(id) .. ':held:' .. name end
 -- zset: the same for all the lines of a "REASON SKILL"
 function key.held(hold) return prefix .. 'held:' .. hold end
 -- zset: ref of each step that waits for a worker with its skill, by when it was blocked
@@ -134,9 +136,6 @@ local function raise_format()
   if stored_format ~= FORMAT then redis.call('SET', key.format, FORMAT) end
   stored_format = FORMAT
 end
-
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 local function hash(name)
   local flat, fields = redis.call('HGETALL', name), {}

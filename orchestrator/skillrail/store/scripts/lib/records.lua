@@ -6,6 +6,12 @@ local function priority_of(run)
   return (priority == 'high' or priority == 'low') and priority or nil
 end
 
+-- A run that needs a person comes to rest again after each held or sleeping step that goes on
+-- meanwhile. Its channels are told again only after this.
+local function has_news(run)
+  if run_field(run, 'told') then set_run_field(run, 'told', nil) end
+end
+
 local STOPPED = {failed = true, dead_lettered = true}
 
 -- Stands in for a record that cannot be read. Nobody knows what that step did.

@@ -1,4 +1,4 @@
--- uses: index
+-- uses: index records
 -- A run's state, its log, and the check before a person's change.
 
 local ENDED = {succeeded = true, failed = true, cancelled = true}
@@ -14,6 +14,8 @@ end
 
 -- For each channel in the spaced list. See store/outbox.py.
 local function queue_events(run, state, channels)
+  if RESTING[state] and run_field(run, 'told') == state then return end
+  set_run_field(run, 'told', state)
   local event = string.format('%s %d %s %.0f', run, count_up(run, 'events'), state, now)
   for channel in string.gmatch(channels, '%S+') do
     local outbox = channel .. tag_of(owner_of(run))
@@ -57,7 +59,8 @@ end
 -- Adds to the alert outbox that a step needs a person.
 local function queue_alert(run, step)
   local alert = {run = run, step = step.id, revision = step.revision, reason = step.reason}
-  redis.call('ZADD', key.alerts .. tag_of(owner_of(run)), now, cjson.encode(alert))
+  redis.call('ZADD', key.alerts_of(run), now, cjson.encode(alert))
+  redis.call('SADD', key.links(run), 'alert ' .. cjson.encode(alert))
 end
 
 -- A skill may make its codes up, and each is a series in Prometheus.
@@ -76,6 +79,11 @@ local function report(run, attempt)
   end
 end
 
+local function add_to_history(run, entry)
+  set_run_field(run, 'has_history', 1)
+  redis.call('RPUSH', key.history(run), entry)
+end
+
 -- A person's change applies only if the run is still as they saw it. Returns nil to go ahead,
 -- or else the script's answer: "done" for a replay, or "changed".
 local function check_revision(change, is_outdated)
@@ -87,7 +95,8 @@ local function check_revision(change, is_outdated)
   end
   raise_format()
   set_run_field(run, 'change:' .. change.id, now)
-  redis.call('RPUSH', key.history(run), change.history)
+  add_to_history(run, change.history)
+  has_news(run)
   add_to_index(run, change.index)
   report(run, change)
 end

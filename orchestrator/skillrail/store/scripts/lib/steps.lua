@@ -88,6 +88,7 @@ local function dead_letter(run, step, reason)
   step.state, step.reason, step.reconciling = 'dead_lettered', reason, nil
   step.token = reason == 'outcome_unknown' and step.lost_token or nil
   redis.call('ZADD', key.dead, now, ref_of(run, step))
+  has_news(run)
   save(run, step)
 end
 

@@ -11,6 +11,7 @@ local function dead_letter_damaged(run, step)
   )
   save(run, step)
   redis.call('ZADD', key.dead, now, ref_of(run, step))
+  has_news(run)
   set_state(run, 'dead_lettered', step.error)
 end
 

@@ -26,6 +26,7 @@ local function suspend(run, step, reason, due, signal)
   local ref = ref_of(run, step)
   step.state, step.waits_for, step.due_at = STATE_WHILE[reason] or 'sleeping', reason, due
   if due and due <= now and reason ~= 'approval' then return wake(run, step) end
+  if step.state == 'waiting' then has_news(run) end
   if step.line then
     join_line(run, step)
   elseif step.state == 'retrying' then

@@ -1,4 +1,4 @@
--- uses: steps
+-- uses: clock steps
 -- In: of_all_projects, for the counts.
 -- Out: how much there is to do: each queue's depth and oldest wait, and other counts.
 

@@ -1,4 +1,4 @@
--- uses: steps
+-- uses: records
 -- In: tasks {Celery task: ref}. Out: for each, the step's state if that task is its latest attempt.
 
 local states = {}

@@ -1,3 +1,4 @@
+-- uses: clock
 -- Out: each live worker's `WorkerInfo`.
 
 local workers = redis.call('ZRANGEBYSCORE', key.alive, now, '+inf')
