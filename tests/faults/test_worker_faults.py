@@ -138,3 +138,31 @@ def test_a_killed_workers_repeatable_steps_do_not_wait_for_the_lease(trio, clust
     doomed.kill()
     until(lambda: trio.arrivals("before") == {"safe": 2, "keyed": 2, "unsafe": 1})
     assert trio.runs()["unsafe"].state == "running"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="it needs Linux")
+def test_a_worker_starved_of_cpu_loses_no_step(trio, cluster, receiver):
+    cluster.configure(lease_seconds=15)
+    trio.define("""
+import time
+
+def run(params, ctx):
+    gate("before", ctx)
+    end = time.monotonic() + 20
+    while time.monotonic() < end:
+        pass
+    effect(ctx)
+    return {"by": ctx.attempt}
+""")
+    starved = cluster.start_worker("-c3")
+    children = trio.submit_and_hold("before")
+    cluster.start_worker("-c1")
+    # Its parent, which renews the leases, gets what three spinning steps leave of one core.
+    threads = [thread.id for thread in psutil.Process(starved.pid).threads()]
+    for id in [*threads, *children]:
+        os.sched_setaffinity(id, [min(os.sched_getaffinity(0))])
+    for id in threads:
+        os.setpriority(os.PRIO_PROCESS, id, 10)
+    receiver.open_gates()
+    trio.assert_unharmed()

@@ -236,6 +236,7 @@ def test_neither_a_backlog_nor_a_wide_for_each_holds_up_other_runs(alone):
     starts = alone.starts()
     assert starts[:7] == ["item", *["urgent"] * 3, "item", "item", "other"]
     assert starts.index("low") <= 11
+    assert "more items: 50 succeeded" in alone.cluster.cli("status", runs[0].id).stdout
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ View = Mapping[str, Any]
 
 MAX_BRIEF_CHARS = 300
 MAX_LISTED_UNDOS = MAX_LISTED_ACTS = 20
+#: In each state.
+MAX_LISTED_ITEMS = 50
 #: Of an output or an input. The minutes of a long meeting fit.
 MAX_SHOWN_CHARS = 30_000
 
@@ -32,8 +35,12 @@ def show_run(run: View) -> None:
     if run["send_at"] and not run["confirmation"]:
         say(f"{send_time(**run['send_at'])}\n")
     if run["steps"]:
-        rows = [(s["id"], s["state"], s["attempts"] or "", remark(s)) for s in run["steps"]]
+        steps, left_out = _some_of(run["steps"])
+        rows = [(s["id"], s["state"], s["attempts"] or "", remark(s)) for s in steps]
         print_table(("STEP", "STATE", "ATTEMPTS", ""), rows)
+        if left_out:
+            counts = ", ".join(f"{count:,} {state}" for state, count in left_out.items())
+            say(f"… and more items: {counts}. All of them: skillrail status {run['id']} --json")
         say()
     if acts := [entry for entry in run["history"] if entry["action"] != "submit"]:
         say("\n".join([*map(_what_was_done, acts[-MAX_LISTED_ACTS:]), ""]))
@@ -42,6 +49,17 @@ def show_run(run: View) -> None:
             say(_cut(result_in_words(run["output"]), run["id"]))
     else:
         say(what_next(run))
+
+
+def _some_of(steps: list[View]) -> tuple[list[View], Counter[str]]:
+    """Of items and their steps, only the first in each state; and how many that leaves out."""
+    shown, seen = [], Counter[str]()
+    for step in steps:
+        is_in_item = "[" in step["id"]
+        seen[step["state"]] += is_in_item
+        if not is_in_item or seen[step["state"]] <= MAX_LISTED_ITEMS:
+            shown.append(step)
+    return shown, seen - Counter(dict.fromkeys(seen, MAX_LISTED_ITEMS))
 
 
 def state_of(run: View) -> str:
