@@ -7,11 +7,13 @@ import pytest
 import yaml
 
 from skillrail import Refusal
+from skillrail.client.crash_test import read_replies
 from skillrail.settings import BUNDLED
 from skillrail.testing import Sandbox, assert_crash_safe
+from tests.skill_folders import SkillFolders
 
 HEAD = """
-import datetime, subprocess, sys, urllib.request, uuid
+import datetime, platform, subprocess, sys, urllib.request, uuid
 from skillrail import SkillError, SkillrailError, Snooze, TransientError
 URL = "https://shop.example/orders"
 AT_IMPORT = uuid.uuid4().hex
@@ -37,6 +39,14 @@ CASES = {
         "post(json=ctx.checkpoint('now', lambda: str(datetime.datetime.now())))\n"
         "post(json=None, files={'a': b'b'})",
         None,
+    ),
+    "a set in the body": ("keyed", "post(json=list(set('abcdefghijklmnop')))", "body_changed"),
+    "a header for tracing": ("keyed", "post(headers={'X-Request-Id': AT_IMPORT})", None),
+    "a look at the machine": (True, "ctx.http.get(URL, params={'os': platform.platform()})", None),
+    "a nested reply": (
+        True,
+        "for one in ctx.http.get(URL).json()['data']['orders']: post(json=one['cents'] + 1)",
+        "repeated",
     ),
     "not applied after any error": (False, RETHROW, "false_not_applied"),
     "not applied after a success": (
@@ -77,6 +87,28 @@ def test_a_reconcile_that_never_looks_is_caught(tmp_path):
         assert_crash_safe(skill(tmp_path, False, "post()", blind))
 
 
+def test_a_workflow_is_tested_past_its_waits_and_back_through_its_undo_steps(tmp_path):
+    folders = SkillFolders(tmp_path)
+    for name in ("book", "unbook", "rare"):
+        code = "def run(params, ctx): ctx.http.post('https://shop.example/a')"
+        folders.add(name, code, idempotent=name == "unbook" or "keyed")
+    steps = [
+        {"wait_for": "go"},
+        {"use": "book", "undo": "unbook", "approval": True},
+        {"use": "rare", "when": "$input.is_rare"},
+    ]
+    report = Sandbox(folders.add("trip", main_workflow=steps)).crash_test({"is_rare": False})
+    found = [(finding["kind"], finding["skill"]) for finding in report["findings"]]
+    assert found == [("repeated", "unbook"), ("not_judged", "rare")]
+
+
+def test_replies_in_json_are_read_as_json(tmp_path):
+    (file := tmp_path / "replies.json").write_text('{\n\t"*": {"json": [1e3, "\\ud83d\\ude00"]}}')
+    assert read_replies(file)["*"].body == [1000, "😀"]
+    with pytest.raises(Refusal, match="only one of"):
+        read_replies({"*": {"json": {}, "text": "a"}})
+
+
 WAYS = [
     "urllib.request.urlopen(URL)",
     "subprocess.run(['curl', URL])",
@@ -100,7 +132,8 @@ def test_the_command_takes_replies_and_shows_no_secret(cluster):
     )
     (replies := cluster.folder / "replies.yaml").write_text("GET */orders: {json: {todo: [x]}}")
 
-    assert cluster.cli_json("skills", "crash-test", "tested")["safe"]
+    report = cluster.cli_json("skills", "crash-test", "tested")
+    assert report["safe"] and "sent none" in report["findings"][0]["message"]
     report = cluster.cli_json("skills", "crash-test", "tested", "--replies", replies, exit_code=1)
     assert faults(report) == {"repeated"} and "s3cr3t" not in json.dumps(report)
     replies.write_text("GET */orders: {jsn: 1}")

@@ -1,12 +1,13 @@
 """`skillrail skills crash-test`: plans here, and tests in a process of the worker package."""
 
+import json
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from skillrail.catalog.process import Died, TimedOut, run_command
 from skillrail.engine.plan import Plan
@@ -28,13 +29,19 @@ class Reply(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     text: str | None = None
     file: Path | None = None
 
+    @model_validator(mode="after")
+    def _has_one_body(self) -> Self:
+        if sum(part is not None for part in (self.body, self.text, self.file)) > 1:
+            raise ValueError("give only one of json, text and file")
+        return self
+
 
 def read_replies(replies: Mapping[str, Any] | Path | None) -> dict[str, Reply]:
     """From a mapping, or a YAML or JSON file of one. A `file` is found beside that file."""
     folder = replies.parent if isinstance(replies, Path) else Path()
     try:
         if isinstance(replies, Path):
-            replies = yaml.safe_load(read_text(replies, replies.name, None, lambda *_, **__: None))
+            replies = _parsed(read_text(replies, replies.name, None, lambda *_, **__: None))
         read = TypeAdapter(dict[str, Reply]).validate_python(replies or {})
     except (OSError, yaml.YAMLError, ValidationError) as error:
         cause = describe(error) if isinstance(error, ValidationError) else error
@@ -44,6 +51,14 @@ def read_replies(replies: Mapping[str, Any] | Path | None) -> dict[str, Reply]:
         if reply.file and not reply.file.is_file():
             raise Refusal(f"There is no file {reply.file}.", suggestion="Correct that reply.")
     return read
+
+
+def _parsed(text: str) -> Any:
+    """YAML would misread JSON's tabs, its 1e3 and its escaped emoji."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return yaml.safe_load(text)
 
 
 def crash_test(

@@ -9,9 +9,10 @@ from skillrail.engine.failures import Failure
 from skillrail.engine.plan import Plan
 from skillrail.sdk.files import files_in
 from skillrail.settings import Settings
+from skillrail.store.versions import versions_in
 from skillrail_worker.commands.protocol import Emit, serve
 from skillrail_worker.crash_test.tester import CrashTester
-from skillrail_worker.execution.inline_once import Attempts
+from skillrail_worker.crash_test.walk import walk
 from skillrail_worker.execution.journal import MemoryJournal
 
 
@@ -29,7 +30,8 @@ def crash_test(settings: Settings, job: tuple[Plan, dict[str, Reply]], emit: Emi
             on_attempt=lambda seconds: emit(time_limit=seconds),
         )
         try:
-            Attempts(tester, lambda *_: None, "Test each of its skills alone.").run(plan)
+            walk(tester, plan)
+            tester.note_unreached(version.partition(" ")[0] for version in versions_in(plan))
         except Failure as failure:
             if not (tester.requests or tester.findings):
                 emit(error=failure.error.as_dict())

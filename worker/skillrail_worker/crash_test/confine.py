@@ -20,6 +20,8 @@ _NETWORK = {
     "socket.gethostbyname": 0,
 }
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn")
+#: The standard library runs these to learn about the machine.
+_HARMLESS = {"uname", "file", "ldconfig"}
 _REPORT, _CLOCK = "SKILLRAIL_CRASH_TEST_REPORT", "SKILLRAIL_CRASH_TEST_CLOCK"
 _STARTUP = str(Path(__file__).with_name("startup"))
 
@@ -74,7 +76,7 @@ def stop_calls() -> None:
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NETWORK and (address := arguments[_NETWORK[event]]):
             what = f"a connection to {address[0] if isinstance(address, tuple) else address!s}"
-        elif event in _PROGRAMS and not _will_be_confined(*arguments):
+        elif event in _PROGRAMS and not (_is_harmless(*arguments) or _will_be_confined(*arguments)):
             what = f"the program {os.fsdecode(arguments[0]).split()[0]}"
         else:
             return
@@ -83,6 +85,11 @@ def stop_calls() -> None:
         raise PermissionError(f"The crash test stopped {what}.")
 
     sys.addaudithook(audit)
+
+
+def _is_harmless(program: Any, *rest: Any) -> bool:
+    """`os.system` has no further argument, and its program is a line for a shell."""
+    return bool(rest) and Path(os.fsdecode(program)).name in _HARMLESS
 
 
 def _will_be_confined(program: object, argv: Any = (), *rest: Any) -> bool:

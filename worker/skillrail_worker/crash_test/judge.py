@@ -23,7 +23,8 @@ FAULTS: dict[Kind, tuple[str, str]] = {
     ),
     "body_changed": (
         "is sent again under its key with another body or address",
-        "Make times and random values in a `ctx.checkpoint` of their own, so that they stay.",
+        "Make times and random values in a `ctx.checkpoint` of their own, so that they stay. "
+        "Sort what comes from a set.",
     ),
     "false_not_applied": (
         "is sent again, since the skill said that nothing had taken effect",

@@ -17,15 +17,14 @@ from skillrail.sdk.checkpoints import current_checkpoint
 from skillrail.sdk.http.client import IS_WRITE
 from skillrail.sdk.values import Json, to_json
 
-#: Success, as most services and each of the chats spell it.
-DEFAULT_REPLY: Json = {"id": "1", "ok": True, "code": 0, "errcode": 0}
-
 Trouble = Literal["crash", "no reply", "500", "no connection", "429", "400"]
 #: The receiver may have acted on a request that met one of these.
 _AFTER_DELIVERY = ("no reply", "500")
 _MAY_BE_A_TOKEN = re.compile(r"/(?=[^/]*[\dA-Z])[^/]{10,}")
+#: A bare X-Request-Id is for tracing, and is meant to differ.
 _NAMES_A_KEY = re.compile(
-    "idempot|dedup|repeatab|(request|message|operation|transaction)-?(id|key)"
+    "^(?!(x-)?request-id$).*"
+    "(idempot|dedup|repeatab|(request|message|operation|transaction)-?(id|key))"
 )
 
 

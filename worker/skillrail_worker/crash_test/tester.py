@@ -1,7 +1,8 @@
 """Runs a step undisturbed, then breaks it in each way and resumes it as the engine would."""
 
+import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from skillrail.client.crash_test import Reply
 from skillrail.engine.failures import DeadLetter, Kind, decide, rejected
 from skillrail.engine.transition import StepResult
 from skillrail.sdk.files import KEPT
+from skillrail_worker.crash_test.guesses import Guesses
 from skillrail_worker.crash_test.judge import FAULTS, Finding, unprotected
-from skillrail_worker.crash_test.recorder import DEFAULT_REPLY, Fault, Replies, Trouble
+from skillrail_worker.crash_test.recorder import Fault, Replies, Trouble
 from skillrail_worker.crash_test.trial import Bench, Trial, Work
 from skillrail_worker.execution.inline import InlineRunner
 from skillrail_worker.execution.step import Step, execute, reconcile
@@ -20,8 +22,10 @@ from skillrail_worker.execution.step import Step, execute, reconcile
 MAX_ATTEMPTS = 4
 #: Of one step. A longer one is broken at its start and at its end.
 MAX_MOMENTS, MAX_CALLS = 80, 20
-#: How many fields that a skill misses are added to the default reply.
-MAX_MADE_UP_FIELDS = 8
+#: How many default replies are tried on a skill that cannot read them.
+MAX_GUESSES = 20
+
+_POSTS = re.compile(r"\bhttp\.(post|patch)\(")
 
 _TROUBLES: dict[Trouble, str] = {
     "no reply": "no reply to",
@@ -43,6 +47,8 @@ class CrashTester(InlineRunner):
     is_safe: bool = True
     requests: dict[str, None] = field(default_factory=dict)
     scenarios: int = 0
+    #: By skill that had its turn, the methods of its requests.
+    methods: dict[str, set[str]] = field(default_factory=dict)
     used_patterns: set[str | None] = field(default_factory=set)
 
     def execute(self, step: Step) -> StepResult:
@@ -50,6 +56,8 @@ class CrashTester(InlineRunner):
         bench, clean = self._undisturbed(step)
         first, last = clean[0], clean[-1]
         self.requests |= dict.fromkeys(call.label for trial in clean for call in trial.calls)
+        methods = self.methods.setdefault(step.contract.name, set())
+        methods |= {call.method for trial in clean for call in trial.calls}
         self._judge(step, "its own error or snooze", clean, len(first.writes) or None)
         usual = sum(len(trial.writes) for trial in clean) if last.result else None
         for fault, when in self._faults(step, first):
@@ -67,18 +75,35 @@ class CrashTester(InlineRunner):
             )
         raise rejected(last.failure.error)
 
+    def note_unreached(self, skills: Iterable[str]) -> None:
+        """Of a plan that went to its end: `safe` must not seem to cover what never ran."""
+        for name in skills:
+            if name not in self.methods:
+                message = f"The skill {name} was not reached."
+                self.not_judged(name, message, "Test it alone.", is_harmless=True)
+            if any(finding.skill == name for finding in self.findings.values()):
+                continue
+            code = self.catalog.get(name).files.get("main.py", "")
+            if _POSTS.search(code) and self.methods[name].isdisjoint({"POST", "PATCH"}):
+                message = f"{name} has a POST or PATCH in its code, and sent none."
+                advice = "Give it an input and replies that lead there."
+                self.not_judged(name, message, advice, is_harmless=True)
+
     def not_judged(self, skill: str, message: str, suggestion: str, *, is_harmless: bool) -> None:
         self.findings[message] = Finding("not_judged", skill, None, message, suggestion)
         self.is_safe &= is_harmless
 
     def _undisturbed(self, step: Step) -> tuple[Bench, list[Trial]]:
-        skill, default = self.catalog.get(step.contract.name), dict(DEFAULT_REPLY)
-        for _ in range(MAX_MADE_UP_FIELDS):
-            bench = Bench(skill, self.journal.settings, Replies(self.replies, dict(default)))
+        skill, guesses = self.catalog.get(step.contract.name), Guesses()
+        for _ in range(MAX_GUESSES):
+            bench = Bench(skill, self.journal.settings, Replies(self.replies, guesses.reply()))
             last = (trials := self._scenario(bench, step, None))[-1]
-            if not (last.calls and last.missed) or last.missed in default:
+            if not any(None in trial.patterns for trial in trials):  # it met no default reply
                 break
-            default[last.missed] = "1"
+            if not (
+                guesses.add(last.missed) if last.missed else last.is_mistyped and guesses.reshape()
+            ):
+                break
         return bench, trials
 
     def _faults(self, step: Step, clean: Trial) -> Iterator[tuple[Fault, str]]:

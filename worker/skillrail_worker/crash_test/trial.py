@@ -5,9 +5,11 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from multiprocessing import Pipe
+from functools import cache
+from multiprocessing import Pipe, get_context
 from pathlib import Path
 
 import time_machine  # noqa: F401  (once, and not in each attempt)
@@ -42,6 +44,8 @@ class Trial:
     stopped: list[str] = field(default_factory=list)
     #: The field that it missed in a reply.
     missed: str | None = None
+    #: It failed as code does on a value of another type than it expects.
+    is_mistyped: bool = False
     result: StepResult | None = None
     has_snoozed: bool = False
     #: It was a call of `reconcile`.
@@ -91,6 +95,21 @@ class Bench:
         self, work: Work, step: Step, checkpoints: dict[str, str], fault: Fault | None = None
     ) -> Trial:
         self._stops.write_text("")
+        job = work, step, checkpoints, fault
+        # Only under a key does it matter that another worker takes a set in another order.
+        if step.attempt > 1 and step.contract.idempotent == "keyed":
+            events = _another_python().submit(self._events, *job).result()
+        else:
+            events = self._events(*job)
+        trial = Trial(dict(checkpoints))
+        for event in events:
+            _enter(trial, *event)
+        trial.stopped = self._stops.read_text(encoding="utf-8").splitlines()
+        return trial
+
+    def _events(
+        self, work: Work, step: Step, checkpoints: dict[str, str], fault: Fault | None
+    ) -> list[tuple[str, object]]:
         inbox, outbox = Pipe(duplex=False)
         if not (child := os.fork()):
             lock = threading.Lock()
@@ -105,15 +124,14 @@ class Bench:
             finally:
                 os._exit(0)
         outbox.close()
-        trial, deadline = Trial(dict(checkpoints)), time.monotonic() + step.contract.timeout
+        events, deadline = [], time.monotonic() + step.contract.timeout
         with inbox, suppress(EOFError):
             while inbox.poll(max(0, deadline - time.monotonic())):
-                _enter(trial, *inbox.recv())
-            trial.failure = timed_out(step.contract.timeout)
+                events.append(inbox.recv())
+            events.append(("timed out", float(step.contract.timeout)))
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
-        trial.stopped = self._stops.read_text(encoding="utf-8").splitlines()
-        return trial
+        return events
 
     def _run(
         self, work: Work, step: Step, journal: _Journal, tell: Callable[[str, object], None]
@@ -129,10 +147,20 @@ class Bench:
         except Snooze:
             tell("snoozed", None)
         except Failure as failure:
-            if isinstance(cause := failure.__cause__, KeyError) and cause.args:
-                tell("missed", str(cause.args[0]))
+            match failure.__cause__:
+                case KeyError(args=(str(name),)):
+                    tell("missed", name)
+                case LookupError() | TypeError() | AttributeError():
+                    tell("mistyped", None)
             error = journal.redact(failure.error.as_dict())
             tell("failure", (failure.kind.value, error, failure.may_have_applied))
+
+
+@cache
+def _another_python() -> Executor:
+    """A fork keeps its parent's hash seed, and this has its own."""
+    os.environ["PYTHONHASHSEED"] = "random"
+    return ProcessPoolExecutor(1, get_context("spawn"))
 
 
 def _enter(trial: Trial, kind: str, value: object) -> None:
@@ -143,14 +171,18 @@ def _enter(trial: Trial, kind: str, value: object) -> None:
             trial.calls.append(call)
         case "delivered", Call(is_write=True) as call:
             trial.writes.append(call)
-        case "pattern", str(pattern):
+        case "pattern", str() | None as pattern:
             trial.patterns.add(pattern)
         case "checkpoint", (str(name), str(result)):
             trial.checkpoints[name] = result
         case "missed", str(name):
             trial.missed = name
+        case "mistyped", _:
+            trial.is_mistyped = True
         case "result", StepResult() as result:
             trial.result = result
+        case "timed out", float(seconds):
+            trial.failure = timed_out(seconds)
         case "snoozed", _:
             trial.has_snoozed = True
         case "failure", (str(how), dict(error), bool(may_have_applied)):
