@@ -28,6 +28,15 @@ def pin(skill: Path, **versions: str) -> None:
     (skill / "requirements.txt").write_text(OFFLINE + pins)
 
 
+def pin_installed(skill: Path, *names: str) -> None:
+    """Real packages of pure Python, copied from the tests' own environment."""
+    for name in names:
+        site = Path(str(metadata.distribution(name).locate_file("")))
+        files = {str(f.relative_to(site)): f.read_text() for f in (site / name).rglob("*.py")}
+        make_wheel(skill / "wheels", name, "1", files)
+    (skill / "requirements.txt").write_text(OFFLINE + "\n".join(names))
+
+
 def pin_pydantic_1(skill: Path) -> None:
     """The real one, which pydantic 2 carries inside it."""
     site = Path(str(metadata.distribution("pydantic").locate_file("")))

@@ -8,14 +8,14 @@ import pytest
 from uv import find_uv_bin
 
 from skillrail import SkillrailError, Snooze
-from skillrail.catalog.install import install
+from skillrail.catalog.install import install, prune
 from skillrail.testing import Sandbox
 from tests.chat_server import ChatServer
 from tests.cluster import PATIENCE_SECONDS, until
 from tests.integration.test_agent_skills import calls, results, script
 from tests.scripted_llm import ScriptedLlm
 from tests.skill_folders import SkillFolders
-from tests.wheels import OFFLINE, make_wheel, pin, pin_pydantic_1
+from tests.wheels import OFFLINE, make_wheel, pin, pin_installed, pin_pydantic_1
 
 VERSIONS = """
 import importlib.util, httpx, pydantic
@@ -151,7 +151,60 @@ def test_clashing_packages_in_one_chain_and_across_a_deploy(cluster, tmp_path):
     fresh["SKILLRAIL_STORAGE_URL"] = str(cluster.folder / "home/files")
     built = cluster.cli_json("skills", "install", "one", **fresh)
     assert [one["version"] for one in built] == ["2", "1.0.0"]
+    cluster.cli_json("skills", "install", "one")
+    assert cluster.cli_json("skills", "prune") == {"deleted": []}
     assert cluster.client.signal(sleeping.id, "go").wait(PATIENCE_SECONDS).output["seen"] == [old]
+
+    cluster.client.delete(run.id), cluster.client.delete(sleeping.id)
+    assert len(cluster.cli_json("skills", "prune")["deleted"]) == 1
+    assert seen("one", "two")[0] == [["0.3", "0.3", False], two]
+
+
+def test_an_environment_stays_while_another_project_has_it(folders):
+    folders.add("a", "def run(): pass", environment="isolated")
+    skill = folders.catalog().get("a")
+    for project in "xy":
+        install(skill, skill.environment, project)
+    assert not list(prune(skill.environment.place, "x", used=[]))
+    assert list(prune(skill.environment.place, "y", used=[])) == [skill.environment.folder]
+
+
+def test_packages_come_from_where_pip_is_set_to_look(folders, tmp_path, monkeypatch):
+    make_wheel(tmp_path / "in-house", "lib", "1.5")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "in-house"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    folders.add("a", "import lib\ndef run(): return {'v': lib.VERSION}", environment="isolated")
+    folders.write("a/requirements.txt", "lib==1.5")
+    assert Sandbox(build(folders, "a")).run() == {"v": "1.5"}
+
+
+def test_ctx_http_takes_and_raises_the_objects_of_the_skills_own_httpx(folders):
+    code = """
+    import httpx, json
+
+    class Signed(httpx.Auth):
+        def auth_flow(self, request):
+            request.headers["Signature"] = "me"
+            yield request
+
+    def run(params, ctx):
+        http, url = ctx.http.with_options(expect=range(600)), ctx.config["url"]
+        reply = http.get(url, params=httpx.QueryParams("a=1&a=2"), auth=Signed())
+        seen = [reply.request.url.query.decode(), reply.request.headers["Signature"]]
+        reply = http.send(httpx.Request("GET", url), auth=httpx.BasicAuth("a", "b"))
+        try:
+            reply.raise_for_status()
+        except httpx.HTTPStatusError as error:
+            seen += [error.response.status_code, error.request.headers["Authorization"]]
+        try:
+            reply.json()
+        except json.JSONDecodeError as error:
+            return {"seen": [*seen, error.pos]}
+    """
+    pin_installed(folders.add("a", code, environment="isolated"), "httpx", "idna")
+    with ScriptedLlm() as server:  # which knows no GET
+        output = Sandbox(build(folders, "a"), config={"url": server.url}).run()
+    assert output["seen"] == ["a=1&a=2", "me", 501, "Basic YTpi", 0]
 
 
 def test_the_promise_holds(cluster, receiver):

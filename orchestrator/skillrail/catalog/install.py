@@ -1,28 +1,33 @@
-"""Builds an isolated skill's environment with uv."""
+"""Builds an isolated skill's environment with uv, and deletes those that are no longer used."""
 
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from filelock import FileLock
 from uv import find_uv_bin
 
 from skillrail.catalog.environments import READY, Environment, key_of, source_in
+from skillrail.catalog.package_index import as_pip_would
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.errors import SkillError
 from skillrail.sdk.private import private_file, private_folder, replacing
+from skillrail.sdk.values import digest
 
 MAX_CAUSE_CHARS = 2000
 #: A skill gets the worker's own Skillrail, whatever it lists.
 _OVERRIDES = "skillrail; sys_platform == 'never'\n"
+#: In an environment, a folder with a file for each project that installed it.
+_PROJECTS = "projects"
 
 
-def install(skill: Skill, environment: Environment) -> bool:
+def install(skill: Skill, environment: Environment, project: str = "") -> bool:
     """False if it was there already. Raises BUILD_FAILED, and then has changed no environment."""
     private_folder(environment.place.resolve())
-    with FileLock(private_file(environment.place / f"{environment.key}.lock")):
+    with _lock_on(environment.folder):
         if is_due := not environment.is_built:
             try:
                 _build(skill.folder, environment)
@@ -32,9 +37,26 @@ def install(skill: Skill, environment: Environment) -> bool:
             finally:
                 if not environment.is_built:
                     shutil.rmtree(environment.folder, ignore_errors=True)
+        private_file(environment.folder / _PROJECTS / digest(project))
     with replacing(environment.last_good_note) as partial:
         private_file(partial).write_text(environment.key)
     return is_due
+
+
+def prune(place: Path, project: str, used: Collection[Path]) -> Iterator[Path]:
+    """Deletes the environments that the project does not use, and no other has installed."""
+    for folder in sorted({ready.parent for ready in place.glob(f"*/{READY}")}.difference(used)):
+        with _lock_on(folder):
+            (folder / _PROJECTS / digest(project)).unlink(missing_ok=True)
+            if any(folder.glob(f"{_PROJECTS}/*")):
+                continue
+            (folder / READY).unlink(missing_ok=True)  # first, so that no step starts in half of it
+            shutil.rmtree(folder, ignore_errors=True)
+        yield folder
+
+
+def _lock_on(folder: Path) -> FileLock:
+    return FileLock(private_file(folder.with_suffix(".lock")))
 
 
 def _build(folder: Path, environment: Environment) -> None:
@@ -63,7 +85,9 @@ def _build(folder: Path, environment: Environment) -> None:
         uv("sync", *python, "--frozen", "--no-editable", *left_out)
     elif source:
         (overrides := target / "overrides.txt").write_text(_OVERRIDES)
-        uv("pip", "install", *python, "--overrides", overrides, "-r", source)
+        of_pip, arguments = as_pip_would(folder / source)
+        variables |= of_pip
+        uv("pip", "install", *python, *arguments, "--overrides", overrides, "-r", source)
     if key_of(folder) != environment.key:
         raise OSError("Its pins or wheels changed during the build.")
     (target / READY).touch()

@@ -62,6 +62,12 @@ class Admin:
 
         return install_skills(self._backend, names, note)
 
+    def prune_environments(self) -> list[str]:
+        from skillrail.client.install import prune_environments
+
+        self.stack.ensure(with_worker=False)
+        return prune_environments(self._backend)
+
     def counters(self) -> dict[str, int]:
         self.stack.ensure(with_worker=False)
         return self._store.counters()

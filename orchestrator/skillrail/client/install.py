@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from skillrail.catalog.checks.health import with_steps
-from skillrail.catalog.install import install
+from skillrail.catalog.install import install, prune
 from skillrail.catalog.skill import Skill
 from skillrail.client.backend import Backend
 from skillrail.client.hints import shown
@@ -26,7 +26,8 @@ def install_skills(
         if not environment.is_built:
             note(f"Building the environment of {environment.user}")
         try:
-            state = "built" if install(skill, environment) else "up to date"
+            is_new = install(skill, environment, backend.settings.project)
+            state = "built" if is_new else "up to date"
             result |= {"state": state, "path": str(environment.folder), "error": None}
         except SkillError as error:
             told = backend.store.redact(shown(error, backend.surface))
@@ -35,9 +36,25 @@ def install_skills(
     return results
 
 
+def prune_environments(backend: Backend) -> list[str]:
+    """The folders that it deleted. Needs Redis, to know which old versions runs hold."""
+    catalog, settings = backend.catalog, backend.settings
+    if error := next(iter(catalog.broken.values()), None):
+        raise Refusal(
+            f"Nothing was deleted, since a skill does not load: {error.message}",
+            suggestion="Mend or remove it, so that its environment is known.",
+        )
+    skills = [*catalog.skills.values(), *_old_versions(backend)]
+    pythons = (skill.environment.python for skill in skills if skill.environment)
+    used = {python.parents[1] for python in pythons if python}
+    return [str(one) for one in prune(settings.home / "environments", settings.project, used)]
+
+
 def _chosen(backend: Backend, names: list[str], note: Callable[[str], None]) -> list[Skill]:
     catalog = backend.catalog
-    skills = [*catalog.skills.values(), *_old_versions(backend)]
+    skills = list(catalog.skills.values())
+    with suppress(Unavailable):  # Redis is away when an image is built
+        skills += _old_versions(backend)
     isolated = [skill for skill in skills if skill.environment]
     wanted: set[str] = set()
     for name in names:
@@ -56,11 +73,9 @@ def _chosen(backend: Backend, names: list[str], note: Callable[[str], None]) -> 
 
 
 def _old_versions(backend: Backend) -> Iterator[Skill]:
-    """None while Redis is away, as it is when an image is built."""
     old = OldVersions(backend.store, backend.catalog)
-    with suppress(Unavailable):
-        for version in backend.store.versions.with_runs(fail_fast=True)[0].copies:
-            name, _, number = version.partition(" ")
-            own = backend.catalog.skills.get(name)
-            if not (own and own.manifest.version == number) and (skill := old.find(name, number)):
-                yield skill
+    for version in backend.store.versions.with_runs(fail_fast=True)[0].copies:
+        name, _, number = version.partition(" ")
+        own = backend.catalog.skills.get(name)
+        if not (own and own.manifest.version == number) and (skill := old.find(name, number)):
+            yield skill

@@ -1,4 +1,4 @@
-"""`skillrail skills install`, `versions`, `withdraw` and `restore`."""
+"""`skillrail skills install`, `prune`, `versions`, `withdraw` and `restore`."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -34,6 +34,13 @@ def install(
         note(describe_error(error))
     if errors:
         raise typer.Exit(EXIT_FAILED)
+
+
+def prune(as_json: AsJson = False) -> None:
+    """Delete this machine's environments that no skill uses and no run holds."""
+    with connected(as_json) as client:
+        deleted = client.admin.prune_environments()
+    print_json({"deleted": deleted}) if as_json else say(f"Environments deleted: {len(deleted)}.")
 
 
 def versions(as_json: AsJson = False) -> None:

@@ -68,6 +68,7 @@ def call(
 app.command()(authoring.new)
 app.command("crash-test")(authoring.crash_test)
 app.command()(deploying.install)
+app.command()(deploying.prune)
 app.command()(deploying.versions)
 app.command()(deploying.withdraw)
 app.command()(deploying.restore)

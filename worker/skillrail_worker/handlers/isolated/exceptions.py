@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from collections.abc import Collection
 from typing import Any
 
 from skillrail.sdk import errors
@@ -24,7 +25,8 @@ def described(error: BaseException) -> tuple[Any, ...]:
         fields = {name: getattr(error, name) for name in _FIELDS if hasattr(error, name)}
         fields["is_from_sdk"] = errors.is_from_sdk(error)
         return None, classes, args, fields
-    return error, classes, args, {}, str(error), "".join(traceback.format_exception(error))
+    trace = "".join(traceback.format_exception(error))
+    return error, classes, args, {}, str(error), trace, list(vars(error))
 
 
 def rebuilt(
@@ -34,14 +36,23 @@ def rebuilt(
     fields: dict[str, Any] | None = None,
     text: str = "",
     trace: str = "",
+    attributes: Collection[str] = (),
 ) -> BaseException:
+    """`attributes`, such as an HTTP error's `response`, are fetched from `original` when used."""
+
+    def fetch(_: object, wanted: str) -> Any:
+        if wanted not in attributes:
+            raise AttributeError(wanted)
+        return getattr(original, wanted)
+
     if not classes:
         assert isinstance(original, BaseException)
         return original
     kind = next(filter(None, (_known(*name) for name in classes)))
     if original is not None:
         module, name = classes[0]
-        kind = type(name, (kind,), {"__module__": module, "__str__": lambda _: text})
+        members = {"__module__": module, "__str__": lambda _: text, "__getattr__": fetch}
+        kind = type(name, (kind,), members)
         fields = {"_original": original, "__notes__": [f"In the other process:\n{trace}"]}
     error = kind.__new__(kind)
     error.args = tuple(args)

@@ -152,6 +152,7 @@ class Remote:
 
     __getattr__, __setattr__ = _forwarded(getattr), _forwarded(setattr)
     __getitem__, __setitem__ = _forwarded(operator.getitem), _forwarded(operator.setitem)
+    __delitem__ = _forwarded(operator.delitem)
     __contains__, __len__ = _forwarded(operator.contains), _forwarded(len)
     __str__, __repr__, __format__ = _forwarded(str), _forwarded(repr), _forwarded(format)
     __bool__, __int__, __float__ = _forwarded(bool), _forwarded(int), _forwarded(float)
