@@ -11,6 +11,7 @@ from skillrail.testing import Sandbox
 from tests.cluster import PATIENCE_SECONDS, until
 from tests.integration.test_docs import BLOCK, text_of
 from tests.scripted_llm import SILENCE, ScriptedLlm, completion, refusal
+from tests.skill_folders import SkillFolders
 
 ALLOWED = {"release_notes": {"allow_scripts": True, "config": {"script_timeout": 3}}}
 
@@ -90,6 +91,28 @@ def test_a_skill_whose_scripts_are_off_says_so(folder):
         assert "skills.release_notes.allow_scripts" in raised.value.suggestion
         (sandbox := Sandbox(folder, llm=model.settings())).run()
         assert sandbox.degraded
+
+
+def test_a_readme_and_files_named_like_one_can_be_read(folder):
+    paths = "README.md", "readme-template.md", "licenses/mit.txt"
+    for path in paths:
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(path)
+    with ScriptedLlm(calls(*(("read_file", {"path": path}) for path in paths)), "Done.") as model:
+        Sandbox(folder, llm=model.settings()).run()
+    assert results(model) == list(paths)
+    assert "licenses/mit.txt" in model.requests[0]["messages"][0]["content"]
+
+
+def test_an_answer_with_a_file_that_was_never_saved_is_not_replayed(tmp_path):
+    schema = {"properties": {"notes": {"type": "object", "format": "file"}}}
+    folder = SkillFolders(tmp_path).add("a", body="Take notes.", output_schema=schema)
+    answer, save = {"notes": "a.md"}, calls(("save_file", {"name": "a.md", "content": "Hi"}))
+    with ScriptedLlm(answer, save, answer) as model:
+        sandbox = Sandbox(folder, llm=model.settings())
+        with pytest.raises(SkillrailError, match="never saved"):
+            sandbox.run()
+        assert sandbox.run()["notes"]["size"] == 2
 
 
 def test_turns_are_bounded(folder):

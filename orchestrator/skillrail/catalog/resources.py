@@ -1,19 +1,15 @@
 """The files that come with a prompt skill, such as its references, assets and scripts."""
 
 import os
+import re
 from pathlib import Path, PurePosixPath
 
 INTERPRETERS = {".py": "python", ".sh": "bash", ".js": "node", ".mjs": "node"}
 
 _NOT_SEARCHED = {"__pycache__", "node_modules", "venv"}
 #: At the top of a skill's folder, these are for Skillrail or for people.
-_NOT_FOR_A_MODEL = (
-    "skill.md",
-    "license",
-    "readme",
-    "health_check.py",
-    "tests/",
-    "requirements.txt",
+_NOT_FOR_A_MODEL = re.compile(
+    r"skill\.md|(licen[cs]e|readme)(\.\w+)?|health_check\.py|tests/.*|requirements\.txt", re.I
 )
 
 
@@ -25,7 +21,7 @@ def resources_in(folder: Path, *, of_a_skill: bool = True) -> list[str]:
         for file in (Path(parent, name) for name in names if name[0] != "."):
             real, path = Path(os.path.realpath(file)), file.relative_to(root).as_posix()
             is_inside = real.is_relative_to(root) and "/." not in f"/{real.relative_to(root)}"
-            is_wanted = not (of_a_skill and path.lower().startswith(_NOT_FOR_A_MODEL))
+            is_wanted = not (of_a_skill and _NOT_FOR_A_MODEL.fullmatch(path))
             if is_inside and is_wanted and real.is_file():
                 found.append(path)
     return sorted(found)

@@ -38,10 +38,9 @@ def run_prompt(skill: Skill, params: Json, ctx: Context) -> Json:
     instruction = skill.body or manifest.description
     message = to_json(_with_files(params, tools, llm, ctx)) if params else manifest.description
     schema = manifest.output_schema and {"type": "object"} | manifest.output_schema
-    shape = _each_file_field(schema, schema, lambda _: _FILE_BY_NAME) if schema else None
-    if tools.resources or not schema or shape != schema:
+    if tools.resources or not schema or _shape_of(schema) != schema:
         try:
-            answer = _converse(llm, instruction, message, shape, tools, config.max_turns, ctx)
+            answer = _converse(llm, instruction, message, schema, tools, config.max_turns, ctx)
             return _output(answer, schema, tools)
         except SkillError as error:
             if error.code != "LLM_NO_TOOLS" or tools.resources or schema:
@@ -55,11 +54,12 @@ def _converse(
     llm: Llm,
     instruction: str,
     message: str,
-    shape: Json | None,
+    schema: Json,
     tools: Tools,
     max_turns: int,
     ctx: Context,
 ) -> Json:
+    shape = _shape_of(schema)
     ending = f"End with JSON only, fitting this json schema:\n{to_json(shape)}" if shape else ""
     system = "\n\n".join(filter(None, [instruction, tools.guide(), ending]))
     messages: list[Json] = [
@@ -71,7 +71,9 @@ def _converse(
         """An unusable answer raises here, so that a retry does not replay it."""
         said = llm.turn(messages, tools.definitions())
         if not said.get("tool_calls"):
-            return {"answer": _shaped(llm, said["content"], shape)}
+            answer = _shaped(llm, said["content"], shape)
+            _each_file_field(answer, schema, partial(_refuse_unsaved, tools))
+            return {"answer": answer}
         if len(said["tool_calls"]) > MAX_CALLS_PER_TURN:
             raise DataError(
                 f"The language model asked for over {MAX_CALLS_PER_TURN} tools at once.",
@@ -98,6 +100,20 @@ def _converse(
         code="TOO_MANY_TURNS",
         suggestion="Raise `max_turns` in the skill's config and retry: it goes on from there.",
     )
+
+
+def _shape_of(schema: Json) -> Json | None:
+    """What the model answers with: it gives a file by its name."""
+    return _each_file_field(schema, schema, lambda _: _FILE_BY_NAME) if schema else None
+
+
+def _refuse_unsaved(tools: Tools, name: object) -> None:
+    if name not in tools.saved:
+        raise DataError(
+            f"The language model answered with a file that it never saved: {name!r:.200}.",
+            code="LLM_BAD_REPLY",
+            suggestion="Retry the run, or use a more capable model.",
+        )
 
 
 def _shaped(llm: Llm, answer: str, shape: Json | None) -> Any:

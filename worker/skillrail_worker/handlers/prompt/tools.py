@@ -171,7 +171,7 @@ class Tools:
         return name
 
     def _read(self, path: str, offset: int, room: int) -> str:
-        if path in (*self.resources, "SKILL.md"):
+        if path in resources_in(self._skill.folder, of_a_skill=False) or path == "SKILL.md":
             return self._page(self._skill.folder / path, path, offset, room)
         if inside := [one for one in self.resources if path == "." or one.startswith(f"{path}/")]:
             return _cut("\n".join(inside), offset, room)
@@ -191,6 +191,8 @@ class Tools:
         if not self.may_run_scripts:
             raise self.scripts_are_off()
         for argument in asked.arguments:
+            if "\0" in argument:
+                raise Mistake("An argument cannot hold a NUL.")
             _inside(argument.rpartition("=")[2] or ".")
         ctx, number = self._ctx, self._scripts_run + 1
         self._scripts_run = number
