@@ -182,10 +182,12 @@ def test_what_a_copy_holds(tmp_path, monkeypatch):
     (tmp_path / "secret").write_text("text")
     (folder / "link").symlink_to(tmp_path / "secret")
     (folder / "linked").symlink_to(tmp_path)
+    (folder / "to_hidden").symlink_to(".env")
+    (folder / "to_own").symlink_to(kept[0])
     skill = folders.catalog().get("a")
     packed = archive.pack(skill)
     names = zipfile.ZipFile(io.BytesIO(packed)).namelist()
-    assert names == [f"skill/{name}" for name in ("SKILL.md", *kept)]
+    assert names == [f"skill/{name}" for name in ("SKILL.md", *kept, "to_own")]
     archive.unpack(packed, tmp_path / "out")
     assert archive.pack(copy := archive.read_unpacked(tmp_path / "out")) == packed
     assert copy.revision == skill.revision and os.access(copy.folder / kept[1], os.X_OK)

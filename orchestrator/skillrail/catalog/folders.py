@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -43,18 +44,28 @@ def stamp_of(folder: Path) -> Stamp:
     return _stamp(_entries(str(folder)), "", 0)
 
 
-def own_files(folder: Path, prefix: str = "") -> dict[str, os.stat_result]:
-    """All that a skill may need when it runs. Never a hidden file, a link or the settings."""
-    found: dict[str, os.stat_result] = {}
+def own_files(folder: Path) -> dict[str, os.stat_result]:
+    """All that a skill may need when it runs. Never a hidden file or the settings.
+
+    A link counts only if it leads to another of these files.
+    """
+    found = dict(_listed(folder))
+    for name in [name for name, status in found.items() if stat.S_ISLNK(status.st_mode)]:
+        target = os.path.relpath(os.path.realpath(folder / name), folder.resolve())
+        if target in found and stat.S_ISREG(found[target].st_mode):
+            found[name] = found[target]
+    return {name: status for name, status in found.items() if stat.S_ISREG(status.st_mode)}
+
+
+def _listed(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
     for entry in _entries(str(folder)):
         with suppress(FileNotFoundError):
-            if entry.name[0] == "." or entry.is_symlink() or prefix + entry.name in _NOT_OWN:
+            if entry.name[0] == "." or prefix + entry.name in _NOT_OWN:
                 continue
-            if _is_searched(entry):
-                found |= own_files(Path(entry.path), f"{prefix}{entry.name}/")
-            elif entry.is_file():
-                found[prefix + entry.name] = entry.stat()
-    return found
+            if not entry.is_symlink() and _is_searched(entry):
+                yield from _listed(Path(entry.path), f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry.stat(follow_symlinks=False)
 
 
 def is_settled(stamp: Stamp) -> bool:
