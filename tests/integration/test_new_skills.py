@@ -7,8 +7,14 @@ import sys
 import pytest
 import yaml
 
+from skillrail.engine.plan import Candidate
+from skillrail.planning.draft import Declined
+from skillrail.planning.retrieval.clauses import Clause
+from skillrail.planning.retrieval.select import Scored, choose
+from skillrail.planning.text.excerpt import Excerpt
 from tests.cluster import PATIENCE_SECONDS
 from tests.scripted_llm import ScriptedLlm
+from tests.skill_folders import SkillFolders
 
 FILE = {"type": "object", "format": "file"}
 
@@ -39,6 +45,30 @@ def test_a_runs_plan_becomes_a_workflow_with_none_of_its_data(shared_cluster, tm
     file.write_text("hi")
     again = client.submit(skills=["shout_file"], inputs={"file": file, "times": 3})
     assert again.wait(PATIENCE_SECONDS).output == {"loud": "HIHIHI"}
+
+
+def test_a_workflow_of_one_step_takes_its_inputs_and_no_secret_of_the_request(shared_cluster):
+    cluster, takes = shared_cluster, {"properties": {"month": {"type": "string"}}}
+    cluster.add_skill("fetch_it", "def run(): return {}", idempotent=True, input_schema=takes)
+    request = "Fetch it with password swordfish, key: abc, sk-4f9a8b7c6d, 密码是xyz9，快点"
+    run = cluster.client.submit(request, skills=["fetch_it"], confirmed=True)
+    manifest = yaml.safe_load(cluster.client.admin.workflow_from(run.id, "a").strip("-\n"))
+    assert manifest["examples"] == ["Fetch it with password … key: … …, 密码是…，快点"]
+    assert manifest["input_schema"]["properties"].keys() == {"month"}
+
+
+def test_a_workflow_of_one_step_does_not_make_its_skills_requests_ambiguous(tmp_path):
+    folders, request = SkillFolders(tmp_path), "Water the plants"
+    folders.add("water"), folders.add("feed"), folders.add("mine", main_workflow=[{"use": "water"}])
+
+    def chosen(*tied):
+        candidates = [Candidate(skill=name, score=0.9) for name in tied]
+        whole = Scored(Clause(Excerpt.whole(request)), candidates)
+        return [task.skill.name for task in choose(whole, [], folders.catalog().skills)]
+
+    assert chosen("mine", "water") == ["water"]
+    with pytest.raises(Declined, match="equally"):
+        chosen("mine", "feed")
 
 
 @pytest.fixture

@@ -20,6 +20,13 @@ from skillrail.store.records import RunRecord
 MAX_EXAMPLE_CHARS = 300
 #: A value of the request that is this long, or holds a number, is data and not wording.
 _IS_DATA = re.compile(r".{16}|\d|[\u3400-\u9fff]{6}", re.DOTALL)
+#: What may be a secret though no input names it: by the words before it, or by its look.
+_MAY_BE_SECRET = re.compile(
+    r"((?:pass(?:word|code|phrase)|token|secret|key|pin|密码|口令|密钥|令牌)(?: is | ?[:=：是为] ?)"
+    r"|\b(?:with|using) (?:the )?(?:password|token|secret|api.key|pin) |bearer |密码 ?)[!-~]+"
+    r"|(?<![a-z\d_-])(?=[a-z_-]*\d)[a-z\d_-]{9,}",
+    re.IGNORECASE,
+)
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array"}
 
 
@@ -65,7 +72,10 @@ def _step(node: Node, loose: list[str]) -> Json:
 
 
 def _input_schema(plan: Plan, steps: list[Json]) -> Json:
-    """Each input as the first step that takes it describes it."""
+    """Each input as the first step that takes it describes it.
+
+    The first step's other inputs are there too, since requests that it used to take now come here.
+    """
     fields: Json = {}
     required: dict[str, None] = {}
     definitions: Json = {}
@@ -77,6 +87,11 @@ def _input_schema(plan: Plan, steps: list[Json]) -> Json:
                 definitions |= schema.get("$defs", {})
             if own in schema.get("required", []) and name in plan.inputs:
                 required[name] = None
+    first = _used(plan.root.nodes[0]).input_schema
+    fields = {
+        n: f for n, f in properties(first).items() if n not in steps[0].get("with", {})
+    } | fields
+    definitions |= first.get("$defs", {})
     for name, value in plan.inputs.items():
         fields.setdefault(name, FILE_SCHEMA if is_file(value) else _type_of(value))
     parts = {"properties": fields, "required": list(required), "$defs": definitions}
@@ -106,4 +121,5 @@ def _example(run: RunRecord, plan: Plan, redact: Redactor) -> str:
         if value != run.run_request.request:  # which a prompt takes whole
             text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", "…", text)
     text = QUOTED.sub('"…"', URL.sub("https://example.com", text))
-    return " ".join(EMAIL.sub("someone@example.com", text).split())[:MAX_EXAMPLE_CHARS]
+    text = " ".join(EMAIL.sub("someone@example.com", text).split())
+    return _MAY_BE_SECRET.sub(r"\1…", text)[:MAX_EXAMPLE_CHARS]

@@ -55,6 +55,7 @@ class Task:
 
 def choose(whole: Scored, clauses: Sequence[Scored], skills: Mapping[str, Skill]) -> list[Task]:
     """Raises Declined when the request, or a step that it plainly asks for, has no clear skill."""
+    whole, *clauses = (_without_false_tie(scored, skills) for scored in (whole, *clauses))
     tasks: list[Task] = []
     preamble = Excerpt()
     for place, scored in enumerate(clauses):
@@ -86,6 +87,22 @@ def choose(whole: Scored, clauses: Sequence[Scored], skills: Mapping[str, Skill]
         why = f"Several skills fit “{said}” equally." if is_tie else f"No skill fits “{said}”."
         raise Declined(why, whole.candidates)
     return [Task(skills[whole.winner].manifest, whole.clause.words)]
+
+
+def _without_false_tie(scored: Scored, skills: Mapping[str, Skill]) -> Scored:
+    """A workflow of one step is no rival of that step, nor of another such workflow."""
+
+    def job_of(name: str) -> str:
+        steps = skills[name].manifest.main_workflow
+        is_plain = len(steps) == 1 and steps[0].model_fields_set == {"use"}
+        return " or ".join(steps[0].use) if is_plain else name
+
+    tied = [c for c in scored.candidates if scored.candidates[0].score - c.score < LEAD]
+    if len(tied) < 2 or len({job_of(c.skill) for c in tied}) > 1:
+        return scored
+    kept = next((c for c in tied if job_of(c.skill) == c.skill), tied[0])
+    best = Candidate(skill=kept.skill, score=tied[0].score)
+    return Scored(scored.clause, [best, *scored.candidates[len(tied) :]])
 
 
 def _backed(scored: Scored, whole: Scored, *, is_first: bool) -> str | None:
