@@ -409,7 +409,7 @@ class Model:
             "dead": lambda step: step.state == "dead_lettered",
             f"run:{RUN}:window:default": lambda step: step.state == "queued" and "[" in step.id,
             "held:concurrency all": lambda step: step.held_by,
-            "limit:concurrency all -:line:normal": lambda step: step.held_by,
+            f"run:{RUN}:held:concurrency all -": lambda step: step.held_by and "[" in step.id,
             "limit:concurrency all -:slots": lambda step: step.slots,
             "sleepers": lambda step: step.state in ("sleeping", "waiting") and step.due_at,
             f"run:{RUN}:listeners:go": lambda step: step.signal_name,
@@ -421,6 +421,13 @@ class Model:
         for (name, belongs), refs in zip(expected.items(), indexes, strict=True):
             listed = {ref.decode().split()[-1] for ref in refs}
             assert listed == {step.id for step in leaves if belongs(step)}, name
+        line = self.redis.zrange(self.key("limit:concurrency all -:line:normal"), 0, -1)
+        in_line, held = (
+            {ref.decode().split()[-1] for ref in line},
+            {s.id for s in leaves if s.held_by},
+        )
+        items = {id for id in held if "[" in id}
+        assert in_line - items == held - items and len(in_line & items) == bool(items)
         sent = {
             ref.decode().split()[-1] for ref in self.redis.zrange(self.key("queued:default"), 0, -1)
         }

@@ -183,6 +183,6 @@ def test_a_pause_shows_in_the_api_and_the_console(site, http):
     assert [one["held"] for one in http.get("/skills/paused").json()] == [1]
     assert "is held while double is paused" in http.get(f"/console/runs/{run.id}").text
     workers = http.get("/console/workers").text
-    assert "skillrail resume double" in workers and "a pause" in workers
+    assert "/console/skills/double/resume" in workers and "a pause" in workers
     assert not http.post("/skills/double/resume").json()["paused"]
     assert run.wait(60).output == {"n": 4}
