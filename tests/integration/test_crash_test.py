@@ -13,7 +13,7 @@ from skillrail.testing import Sandbox, assert_crash_safe
 from tests.skill_folders import SkillFolders
 
 HEAD = """
-import datetime, platform, subprocess, sys, urllib.request, uuid
+import datetime, platform, subprocess, sys, time, urllib.request, uuid
 from skillrail import SkillError, SkillrailError, Snooze, TransientError
 URL = "https://shop.example/orders"
 AT_IMPORT = uuid.uuid4().hex
@@ -48,6 +48,7 @@ CASES = {
         "for one in ctx.http.get(URL).json()['data']['orders']: post(json=one['cents'] + 1)",
         "repeated",
     ),
+    "pages": (True, "while ctx.http.get(URL).json()['next']: time.sleep(60)", None),
     "not applied after any error": (False, RETHROW, "false_not_applied"),
     "not applied after a success": (
         False,
@@ -100,6 +101,12 @@ def test_a_workflow_is_tested_past_its_waits_and_back_through_its_undo_steps(tmp
     report = Sandbox(folders.add("trip", main_workflow=steps)).crash_test({"is_rare": False})
     found = [(finding["kind"], finding["skill"]) for finding in report["findings"]]
     assert found == [("repeated", "unbook"), ("not_judged", "rare")]
+
+
+def test_a_skill_that_polls_for_ever_is_stopped(tmp_path):
+    body = "while ctx.http.get(URL).json()['state'] != 'done': time.sleep(60)"
+    report = Sandbox(skill(tmp_path, True, body)).crash_test()
+    assert not report["safe"] and "not ended after 500" in report["findings"][0]["message"]
 
 
 def test_replies_in_json_are_read_as_json(tmp_path):

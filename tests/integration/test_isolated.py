@@ -134,7 +134,7 @@ def test_clashing_packages_in_one_chain_and_across_a_deploy(cluster, tmp_path):
     run = cluster.client.submit(skills=["one", "two"])
     reason = "Run `skillrail skills install one`"
     until(lambda: reason in str(cluster.client.get(run.id).to_dict()["blocked_reason"]))
-    assert not (cluster.folder / "home/environments").exists()
+    assert not (cluster.folder / "home/environments").exists() and not run.to_dict()["warnings"]
     assert [one["state"] for one in cluster.cli_json("skills", "install")] == ["built"] * 2
     old, two = ["0.1", "0.1", False], ["0.2", "0.2", False]
     assert run.wait(PATIENCE_SECONDS).output["seen"] == [old, two]

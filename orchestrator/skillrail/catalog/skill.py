@@ -82,7 +82,7 @@ class Skill:
     @property
     def last_good_notice(self) -> str | None:
         if not (edit := self.bad_edit):
-            if self.environment and not self.environment.is_built:
+            if self.environment and not self.environment.is_built and self.environment.python:
                 return f"{self.manifest.name} runs in its last good environment: a build failed."
             return None
         return f"{self.manifest.name} runs as its last good version: {edit.path}: {edit.message}"

@@ -11,6 +11,9 @@ from typing import Any
 
 _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
 
+#: A skill's pauses between tries would otherwise be sat through in every scenario.
+LONGEST_SLEEP = 0.001
+
 #: Each audit event, and which of its arguments says where it leads.
 _NETWORK = {
     "socket.connect": 1,
@@ -85,6 +88,8 @@ def stop_calls() -> None:
         raise PermissionError(f"The crash test stopped {what}.")
 
     sys.addaudithook(audit)
+    sleep = time.sleep
+    time.sleep = lambda seconds: sleep(min(seconds, LONGEST_SLEEP))  # type: ignore[type-var]
 
 
 def _is_harmless(program: Any, *rest: Any) -> bool:

@@ -17,6 +17,9 @@ from skillrail.sdk.checkpoints import current_checkpoint
 from skillrail.sdk.http.client import IS_WRITE
 from skillrail.sdk.values import Json, to_json
 
+#: Of one attempt. Replies never change, so a skill that polls or turns pages may never end.
+ENDLESS_CALLS = 500
+
 Trouble = Literal["crash", "no reply", "500", "no connection", "429", "400"]
 #: The receiver may have acted on a request that met one of these.
 _AFTER_DELIVERY = ("no reply", "500")
@@ -105,6 +108,8 @@ class Recorder(httpx.BaseTransport):
         with self._lock:
             call, number, fault = self._describe(request), self._calls, self._fault
             self._calls += 1
+            if self._calls > ENDLESS_CALLS:
+                os._exit(1)
             self._tell("call", call)
             self.reach(f"before {call.label}")
             # The service stays broken, so a skill's own second try gets nowhere.

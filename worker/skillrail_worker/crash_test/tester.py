@@ -66,7 +66,8 @@ class CrashTester(InlineRunner):
         if last.result:
             return last.result
         if not last.stopped and (last.calls or last.has_snoozed):
-            how = "kept snoozing" if last.has_snoozed else f"failed: {last.failure.error.message}"
+            how = "kept snoozing." if last.has_snoozed else f"failed: {last.failure.error.message}"
+            how = f"had not ended after {len(last.calls)} requests." if last.is_endless else how
             self.not_judged(
                 step.contract.name,
                 f"With no crash, {step.contract.name} {how} What follows that was not reached.",
@@ -98,16 +99,13 @@ class CrashTester(InlineRunner):
         for _ in range(MAX_GUESSES):
             bench = Bench(skill, self.journal.settings, Replies(self.replies, guesses.reply()))
             last = (trials := self._scenario(bench, step, None))[-1]
-            if not any(None in trial.patterns for trial in trials):  # it met no default reply
-                break
-            if not (
-                guesses.add(last.missed) if last.missed else last.is_mistyped and guesses.reshape()
-            ):
+            met_the_default = any(None in trial.patterns for trial in trials)
+            if not (met_the_default and guesses.learn_from(last)):
                 break
         return bench, trials
 
     def _faults(self, step: Step, clean: Trial) -> Iterator[tuple[Fault, str]]:
-        if not clean.calls:
+        if not clean.calls or clean.is_endless:
             return
         if len(clean.moments) > MAX_MOMENTS or len(clean.calls) > MAX_CALLS:
             self.not_judged(
@@ -127,7 +125,7 @@ class CrashTester(InlineRunner):
         shutil.rmtree(Path(self.journal.files.url, KEPT), ignore_errors=True)
         trials = [trial := self._attempt(bench, execute, step, {}, fault)]
         while not trial.result and len(trials) < MAX_ATTEMPTS:
-            if not fault and trial.stopped:
+            if trial.is_endless or (not fault and trial.stopped):
                 break
             step = replace(step, attempt=step.attempt + 1)
             decision = decide(step.contract, trial.failure, len(trials), applied_earlier=False)

@@ -20,7 +20,7 @@ from skillrail.engine.transition import StepResult
 from skillrail.sdk.errors import SkillError, Snooze
 from skillrail.settings import Settings
 from skillrail_worker.crash_test.confine import confine, move_clock
-from skillrail_worker.crash_test.recorder import Call, Fault, Recorder, Replies
+from skillrail_worker.crash_test.recorder import ENDLESS_CALLS, Call, Fault, Recorder, Replies
 from skillrail_worker.execution.journal import MemoryJournal
 from skillrail_worker.execution.step import Step, StepJournal
 
@@ -51,6 +51,10 @@ class Trial:
     #: It was a call of `reconcile`.
     asks_only: bool = False
     failure: Failure = field(default_factory=lambda: worker_lost("its process died"))
+
+    @property
+    def is_endless(self) -> bool:
+        return len(self.calls) == ENDLESS_CALLS and not self.result
 
 
 class _Journal(MemoryJournal):
