@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+from datetime import date
 
 import pytest
 import yaml
 
-from skillrail.engine.plan import Candidate
+from skillrail.engine.plan import Candidate, RunRequest
 from skillrail.planning.draft import Declined
+from skillrail.planning.planner import Planner
 from skillrail.planning.retrieval.clauses import Clause
 from skillrail.planning.retrieval.select import Scored, choose
 from skillrail.planning.text.excerpt import Excerpt
@@ -69,6 +71,17 @@ def test_a_workflow_of_one_step_does_not_make_its_skills_requests_ambiguous(tmp_
     assert chosen("mine", "water") == ["water"]
     with pytest.raises(Declined, match="equally"):
         chosen("mine", "feed")
+
+
+def test_a_request_says_as_much_to_such_a_workflow_as_to_its_step(tmp_path):
+    folders = SkillFolders(tmp_path)
+    schema = folders.catalog(builtin_skills=True).get("table_report").manifest.input_schema
+    folders.add("mine", main_workflow=[{"use": "table_report"}], input_schema=schema)
+    planner = Planner(folders.catalog(builtin_skills=True))
+    file = {"name": "a.csv", "size": 1, "sha256": "0" * 64, "uri": "file:///a"}
+    asked = {"request": "Total the sales of East", "inputs": {"file": file}, "today": date.today()}
+    plan = planner.plan(RunRequest(skills=["mine"], **asked))
+    assert (plan.inputs["sum"], plan.inputs["only"]) == ("sales", "East")
 
 
 @pytest.fixture

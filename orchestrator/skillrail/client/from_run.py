@@ -36,7 +36,12 @@ def workflow_from(run: RunRecord, name: str, redact: Redactor) -> str:
         raise Refusal(
             f"Run {run.id} has no plan to copy.", suggestion="Use a run that got past planning."
         )
-    loose = undeclared_inputs(plan.root, plan.inputs)
+    bound = [(own, value) for node in plan.root.nodes for own, value in node.bindings.items()]
+    loose = [
+        name
+        for name in undeclared_inputs(plan.root, plan.inputs)
+        if not any(own != name and value == f"$input.{name}" for own, value in bound)
+    ]
     steps = [_step(node, sorted(loose)) for node in plan.root.nodes]
     used = [step["use"].replace("_", " ") for step in steps]
     example = _example(run, plan, redact)

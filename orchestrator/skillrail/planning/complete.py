@@ -12,7 +12,7 @@ from skillrail.planning.coverage.timing import read_send_time
 from skillrail.planning.coverage.verdict import judge
 from skillrail.planning.draft import Call, Draft, IncompletePlan, Value, file_name_of
 from skillrail.planning.producers import sole_producer
-from skillrail.planning.retrieval.select import is_harmless
+from skillrail.planning.retrieval.select import is_harmless, job_of
 from skillrail.planning.routes import RouteFiles
 from skillrail.planning.rules import trimmed
 from skillrail.planning.slots.fill import Reading
@@ -75,7 +75,8 @@ class Completer:
         account = accountant.account
         is_first, by_model = call is draft.calls[0], draft.layer == "llm"
         words = trimmed(call.words or Excerpt.whole(account.text[:MAX_CHARS]))
-        hints = self._routes.read().hints_for(call.skill.name)
+        routes, name = self._routes.read(), call.skill.name
+        hints = routes.hints_for(name) or routes.hints_for(job_of(name, self._skills))
         reading = Reading(
             words.text, call.skill, hints, run_request, self._channels, is_first=is_first
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from skillrail.catalog.manifest import Manifest
+from skillrail.catalog.manifest import Manifest, WorkflowStep
 from skillrail.catalog.skill import Skill
 from skillrail.engine.plan import Candidate
 from skillrail.planning.draft import Declined
@@ -90,17 +90,11 @@ def choose(whole: Scored, clauses: Sequence[Scored], skills: Mapping[str, Skill]
 
 
 def _without_false_tie(scored: Scored, skills: Mapping[str, Skill]) -> Scored:
-    """A workflow of one step is no rival of that step, nor of another such workflow."""
-
-    def job_of(name: str) -> str:
-        steps = skills[name].manifest.main_workflow
-        is_plain = len(steps) == 1 and steps[0].model_fields_set == {"use"}
-        return " or ".join(steps[0].use) if is_plain else name
-
+    """Two names for one job are no rivals."""
     tied = [c for c in scored.candidates if scored.candidates[0].score - c.score < LEAD]
-    if len(tied) < 2 or len({job_of(c.skill) for c in tied}) > 1:
+    if len(tied) < 2 or len({job_of(c.skill, skills) for c in tied}) > 1:
         return scored
-    kept = next((c for c in tied if job_of(c.skill) == c.skill), tied[0])
+    kept = next((c for c in tied if job_of(c.skill, skills) == c.skill), tied[0])
     best = Candidate(skill=kept.skill, score=tied[0].score)
     return Scored(scored.clause, [best, *scored.candidates[len(tied) :]])
 
@@ -137,6 +131,17 @@ def _add(tasks: list[Task], task: Task, skills: Mapping[str, Skill], later: str)
             break  # its own result is to be posted, which the workflow cannot do
         task.words = tasks.pop().words.joined(task.words)
     tasks.append(task)
+
+
+def job_of(name: str, skills: Mapping[str, Skill]) -> str:
+    """A workflow of one plain step, with all of that step's inputs, is another name for it."""
+    match (workflow := skills[name].manifest).main_workflow:
+        case [WorkflowStep(use=[used]) as step] if (
+            step.model_fields_set == {"use"} and used in skills
+        ):
+            theirs = properties(skills[used].manifest.input_schema)
+            return used if theirs.keys() <= properties(workflow.input_schema).keys() else name
+    return name
 
 
 def is_harmless(skill: Manifest, skills: Mapping[str, Skill]) -> bool:
