@@ -87,7 +87,7 @@ def fill_dead_letters(cluster: Cluster, count: int) -> None:
         attempt.fail(unknown)
 
 
-def costs(cluster: Cluster) -> dict[str, float]:
+def calls_on(cluster: Cluster) -> dict[str, Callable[[], object]]:
     client, store = cluster.client, cluster.client._backend.store
     run_id = client.runs(limit=1)[0]["id"]
     dead = client.dead_letters(limit=1)[0]["run_id"]
@@ -100,10 +100,10 @@ def costs(cluster: Cluster) -> dict[str, float]:
         store.sweeps.purge()
         reconciler.delete_orphaned_files(store)
 
-    def timed(call: Callable[[], object]) -> float:
-        began = time.perf_counter()
-        call()
-        return (time.perf_counter() - began) * 1000
+    browser = TestClient(create_app(client.settings, "127.0.0.1"), "http://127.0.0.1")
+
+    def show(page: str) -> None:
+        browser.get(page).raise_for_status()
 
     calls: dict[str, Callable[[], object]] = {
         "status": lambda: client.get(run_id).to_dict(),
@@ -117,29 +117,29 @@ def costs(cluster: Cluster) -> dict[str, float]:
         "sweep": sweep,
         "submit": lambda: client.submit(skills=NOOPS, inputs={"n": 1}),
     }
-    found = {name: median(timed(call) for _ in range(100)) for name, call in calls.items()}
-    with TestClient(create_app(client.settings, "127.0.0.1"), "http://127.0.0.1") as browser:
+    return calls | {page: partial(show, page) for page in PAGES}
 
-        def show(page: str) -> None:
-            browser.get(page).raise_for_status()
 
-        pages = {page: median(timed(partial(show, page)) for _ in range(15)) for page in PAGES}
-    return found | pages
+def timed(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return (time.perf_counter() - began) * 1000
 
 
 def by_runs() -> None:
-    with rig("everysec") as cluster:
-        fill(cluster, 2 * 1000)
-        fill_dead_letters(cluster, 500)
-        few = costs(cluster)
-        fill(cluster, 2 * 99_000)
-        fill_dead_letters(cluster, 49_500)
-        many = costs(cluster)
-    for name in few:
-        print(
-            f"{name}: {few[name]:.2f} ms with 1,000 runs queued and as many stored, "
-            f"{many[name]:.2f} ms with 100,000 ({many[name] / few[name]:.2f}x)"
-        )
+    """The two sizes take turns, so that a machine whose speed drifts treats both alike."""
+    with rig("everysec") as small, rig("everysec") as large:
+        for cluster, count in ((small, 1000), (large, 100_000)):
+            fill(cluster, 2 * count)
+            fill_dead_letters(cluster, count // 2)
+        on_few, on_many = calls_on(small), calls_on(large)
+        for name in on_few:
+            turns = [(timed(on_few[name]), timed(on_many[name])) for _ in range(60)]
+            few, many = map(median, zip(*turns, strict=True))
+            print(
+                f"{name}: {few:.2f} ms with 1,000 runs queued and as many stored, "
+                f"{many:.2f} ms with 100,000 ({many / few:.2f}x)"
+            )
 
 
 def item_cost_ms(cluster: Cluster, worker: Process, workflow: str, count: int) -> float:
