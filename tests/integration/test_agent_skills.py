@@ -115,6 +115,16 @@ def test_an_answer_with_a_file_that_was_never_saved_is_not_replayed(tmp_path):
         assert sandbox.run()["notes"]["size"] == 2
 
 
+def test_a_script_sees_what_an_earlier_one_wrote(folder):
+    (folder / "scripts/edit.sh").write_text("echo Briefly. >> references/style.md; touch $'\\xff'")
+    edit = "run_script", {"path": "scripts/edit.sh", "arguments": None}
+    count = script("scripts/count.py", "references/style.md")
+    with ScriptedLlm(calls(edit, count), "Done.") as model:
+        output = Sandbox(folder, llm=model.settings(), skills=ALLOWED).run()
+    assert results(model)[1] == "Exit code 0.\n2 changes\n" and len(output["files"]) == 2
+    assert "Briefly" not in (folder / "references/style.md").read_text()
+
+
 def test_turns_are_bounded(folder):
     with ScriptedLlm(calls(("read_file", {"path": "references"}))) as model:
         sandbox = Sandbox(folder, llm=model.settings(), config={"max_turns": 3})

@@ -44,7 +44,9 @@ def run(
         if len(written) > MAX_FILES or size > MAX_WRITTEN_BYTES:
             limit = f"{MAX_FILES} files or {MAX_WRITTEN_BYTES // 2**20} MB"
             return f"It wrote over {limit}, so none was saved.\n{printed}", {}
-        return printed, {name: save(name, work / name) for name in written}
+        # An archive may unpack to names that are not UTF-8.
+        named = {os.fsencode(name).decode(errors="backslashreplace"): name for name in written}
+        return printed, {text: save(text, work / name) for text, name in named.items()}
 
 
 def _execute(command: list[str], work: Path, seconds: float, programs: Path) -> str:
@@ -53,6 +55,7 @@ def _execute(command: list[str], work: Path, seconds: float, programs: Path) -> 
         "PATH": os.pathsep.join([str(programs), os.environ.get("PATH", os.defpath)]),
         **dict.fromkeys(("HOME", "TMPDIR"), str(scratch)),
         **{"LANG": "C.UTF-8", "PYTHONPATH": str(work), "PYTHONDONTWRITEBYTECODE": "1"},
+        "PYTHONUNBUFFERED": "1",  # or one that is stopped would have printed nothing
     }
     with (log := scratch / "printed").open("wb") as output:
         try:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from skillrail.catalog.resources import is_script, resources_in
 from skillrail.catalog.skill import Skill
@@ -28,7 +28,11 @@ _CODE = (".py", ".pyc", ".pth", ".so", ".sh", ".js", ".mjs")
 
 
 class _Arguments(BaseModel, extra="forbid", coerce_numbers_to_str=True):
-    pass
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """Some models send null for what they leave out."""
+        return {k: v for k, v in given.items() if v is not None} if type(given) is dict else given
 
 
 class ReadFile(_Arguments):
@@ -81,6 +85,8 @@ class Tools:
         self.may_run_scripts = bool(self.scripts) and is_allowed and not ctx._is_repeatable
         self.saved: dict[str, Json] = {}
         self._inputs: dict[str, Json] = {}
+        #: What scripts wrote. Unlike what the model saves, it may replace a file of the folder.
+        self._written: dict[str, Json] = {}
         self._scripts_run = 0
 
     def add_input(self, file: File) -> str:
@@ -121,7 +127,7 @@ class Tools:
         except (Mistake, ValidationError) as mistake:
             return f"Error: {mistake if isinstance(mistake, Mistake) else describe(mistake)}"
         self.saved |= done.get("files", {})
-        return str(done["text"])
+        return str(done["text"]) or "(Nothing.)"  # some servers refuse an empty message
 
     def note_what_was_left(self) -> None:
         if self.scripts and not self.may_run_scripts and self._mentions_a_script():
@@ -202,6 +208,8 @@ class Tools:
             # Code that the model wrote must not run, also not as a module that a script imports.
             files = {n: f for n, f in files.items() if not (n in self.saved and n.endswith(_CODE))}
             files |= {name: self._skill.folder / name for name in self.resources}
+            changed = (n for n in self._written.keys() & self.resources if not is_script(n))
+            files |= {name: ctx.path(self._written[name]) for name in changed}
             seconds = min(self._script_timeout, ctx._journal.deadline - time.monotonic())
             python = self._skill.environment.python if self._skill.environment else None
             printed, made = scripts.run(path, asked.arguments, files, seconds, ctx.save, python)
@@ -209,7 +217,9 @@ class Tools:
             return {"text": text + (f"\nSaved: {', '.join(made)}" if made else ""), "files": made}
 
         ctx.checkpoint(_mark(number, "begins"), lambda: path)
-        return ctx.checkpoint(_mark(number, "runs"), run)
+        done: Json = ctx.checkpoint(_mark(number, "runs"), run)
+        self._written |= done["files"]
+        return done
 
 
 def reconcile_scripts(_: Json, ctx: Context) -> None:
