@@ -1,5 +1,6 @@
 """Minutes with no language model: small trained models mark sentences, and code follows them."""
 
+import re
 from collections.abc import Mapping
 
 from skillrail.sdk.minutes.record import ActionItem, Decision
@@ -8,6 +9,7 @@ from ..content import Content
 from .decisions import find_decisions, is_brisk, wording_of
 from .likely import likely_decisions
 from .links import Thread
+from .loose_tasks import is_worth_listing
 from .model import load_model
 from .overview import overview
 from .phrasing import in_third_person, task_of
@@ -22,7 +24,9 @@ def draft_minutes(talk: Talk, scorers: Scorers | None = None) -> Content:
     readings = load_model().read(sentences)
     acts, decided = [reading.act for reading in readings], find_decisions(sentences, readings)
     likely = list(decided.doubtful)
+    threads = follow(sentences, readings, talk.voices)
     if not is_brisk(sentences, acts):
+        threads = [thread for thread in threads if is_worth_listing(thread, sentences)]
         likely += likely_decisions(
             sentences, scorers, {*decided.plain, *decided.withdrawn, *likely}
         )
@@ -30,7 +34,6 @@ def draft_minutes(talk: Talk, scorers: Scorers | None = None) -> Content:
     points = [summariser.points(part) for part in parts]
     summary = overview(talk, points)
     summaries = map(paragraph, points) if parts[1:] else [summary]
-    threads = follow(sentences, readings, talk.voices)
     return Content(
         summary=summary,
         topics=[part.topic(each) for part, each in zip(parts, summaries, strict=True)],
@@ -59,9 +62,12 @@ def _action_item(thread: Thread, talk: Talk) -> ActionItem:
     first = thread.clauses[0]
     source = next(owned, first).sentence.source
     task, asker = task_of(thread.clauses, talk.sentences), talk.voices.speaker(first.at)
+    owner = thread.owner
+    if owner and re.search(rf"^\w+ (?:with|to) {re.escape(owner)}\b", task):  # "Meet with Ana"
+        owner = asker
     return ActionItem(
-        owner=thread.owner,
-        task=in_third_person(task, asker) if asker and asker != thread.owner else task,
+        owner=owner,
+        task=in_third_person(task, asker) if asker and asker != owner else task,
         deadline=thread.deadline.day if thread.deadline else None,
         deadline_text=thread.deadline.text if thread.deadline else None,
         quote=source.text,

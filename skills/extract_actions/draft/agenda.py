@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import dropwhile, groupby, takewhile
 
 from skillrail import DataError
 
@@ -31,6 +31,17 @@ _HEADING = re.compile(
     r"|(?:会议)?议题)\**\s*(?:[:：]|$)"
     r"|^\W*(?:date|time|place|location|attendees|present|chair|时间|日期|地点|参会人员?"
     r"|主持人)\s*[:：|].*",
+    re.IGNORECASE,
+)
+#: What an agenda has around it when it is pasted from a message.
+_GREETING = re.compile(
+    r"\s*(?:(?:hi|hello|hey|dear)\b[^:]{0,30}|(?:for )?(?:today|tomorrow)\s*:"
+    r"|(?:大家|各位\w{0,4})好?\W*)\s*",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(
+    r"\s*(?:(?:many )?thanks|thank you|cheers|best|(?:best |kind )?regards"
+    r"|谢谢(?:大家)?)[,，!！]\s*",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"[(（\[【]([^()（）\[\]【】]*)[)）\]】]")
@@ -91,6 +102,8 @@ def read_agenda(agenda: str | Sequence[str] | None, names: Names) -> list[Item]:
 def _lines(text: str) -> list[str]:
     lines = [_HEADING.sub("", line) for line in text.replace("\ufeff", "").splitlines()]
     lines = [line for line in lines if line.strip()]
+    lines = list(takewhile(lambda line: not _SIGN_OFF.fullmatch(line), lines))
+    lines = list(dropwhile(_GREETING.fullmatch, lines)) if lines[1:] else lines
     if len(lines) != 1:
         return lines
     for separator in (rf"(?<![^\s;；,，。])(?={_NUMBER})", "[;；]", r"[,，、](?![^(（]*[)）])"):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from _shared.spoken_language import is_chinese
 
 from . import settling
+from .boundaries import ANNOUNCES
 from .remarks import is_ceremony, tidied
 from .sentences import Act, Reading, Sentence
 from .tagging import content_stems
@@ -56,6 +57,8 @@ def find_decisions(sentences: Sequence[Sentence], readings: Sequence[Reading]) -
         if not subject_of(sentence):
             if settled := _closed(at, sentences, acts):
                 _add(found, settled.pop(), sentences)
+        elif _is_objected_to(at, sentences, settling.REFUSES):
+            continue
         elif _declares(sentence, brisk) or _is_agreed_to(at, sentences, acts, brisk):
             _add(found, at, sentences)
         elif (acts[at] is Act.DECISION or replaces) and _may_decide(at, sentences):
@@ -71,6 +74,10 @@ def find_decisions(sentences: Sequence[Sentence], readings: Sequence[Reading]) -
 
 
 def leaves_open(text: str) -> bool:
+    return _is_not_meant(text) or bool(settling.STILL_OPEN.search(text))
+
+
+def _is_not_meant(text: str) -> bool:
     """Whether the words only ask, muse or report. A tag is no question: "The van, agreed?"."""
     asks = re.search(r"[?？]|吗\W*$", text) and not re.search(r"[,，][^,，]{1,14}[?？]$", text)
     muses = re.search(
@@ -80,7 +87,7 @@ def leaves_open(text: str) -> bool:
         text,
         re.IGNORECASE,
     )
-    return bool(asks or muses or settling.STILL_OPEN.search(text) or _is_from_elsewhere(text))
+    return bool(asks or muses or _is_from_elsewhere(text))
 
 
 def subject_of(sentence: Sentence) -> set[str]:
@@ -159,11 +166,13 @@ def _may_decide(at: int, sentences: Sequence[Sentence]) -> bool:
     return not (is_aside or leaves_open(text) or _is_objected_to(at, sentences))
 
 
-def _is_objected_to(at: int, sentences: Sequence[Sentence]) -> bool:
+def _is_objected_to(
+    at: int, sentences: Sequence[Sentence], objects: re.Pattern[str] = settling.OBJECTS
+) -> bool:
     """Whether it is a proposal that the next speaker turns down."""
     answers = [s for s in sentences[at + 1 : at + _REACH] if s.turn == sentences[at].turn + 1]
     is_proposal = settling.PROPOSES.search(sentences[at].text)
-    return bool(is_proposal) and any(settling.OBJECTS.search(s.text) for s in answers[:2])
+    return bool(is_proposal) and any(objects.search(s.text) for s in answers[:2])
 
 
 def _closed(at: int, sentences: Sequence[Sentence], acts: Sequence[Act]) -> list[int]:
@@ -175,7 +184,18 @@ def _closed(at: int, sentences: Sequence[Sentence], acts: Sequence[Act]) -> list
     likely = [
         n for n in near if acts[n] is Act.DECISION or settling.PROPOSES.search(sentences[n].text)
     ]
-    stated = [n for n in near[-1:] if acts[n] is Act.NOTHING and not leaves_open(sentences[n].text)]
+    following = [
+        n
+        for n, after in enumerate(sentences[at + 1 : at + 2], at + 1)
+        if settling.ANNOUNCES_THE_OUTCOME.search(text) and after.turn == sentences[at].turn
+        if subject_of(after) and not (ANNOUNCES.search(after.text) or is_ceremony(after))
+    ]
+    stated = [
+        n
+        for n in near[-1:] + following
+        if acts[n] is Act.NOTHING or n > at
+        if not leaves_open(sentences[n].text)
+    ]
     return likely or stated
 
 
@@ -185,7 +205,9 @@ def _overturned(
     sentence = sentences[at]
     takes_back = settling.TAKES_BACK.search(sentence.text)
     overturns = takes_back or settling.OVERTURNS.search(sentence.text)
-    if not standing or not overturns or leaves_open(sentence.text):
+    # "Scratch that, nothing is decided" leaves the matter open by taking it back.
+    is_idle = _is_not_meant if takes_back else leaves_open
+    if not standing or not overturns or is_idle(sentence.text):
         return []
     subject = subject_of(sentence)
     if same := [n for n in standing if _same_subject(subject, subject_of(sentences[n]))]:

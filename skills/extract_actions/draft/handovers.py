@@ -49,7 +49,8 @@ def handover(
         people = {word.text.replace(" ", "_"): word.text for word in clause}
         if match and (owner := people.get(match.groupdict().get("name", ""), speaker)):
             thread = _meant(at, topic_words(clause), sentence, threads)
-            return (thread, owner) if thread and thread.owner != owner else None
+            if thread and thread.owner != owner:
+                return thread, owner
     return None
 
 

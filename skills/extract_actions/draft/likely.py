@@ -1,5 +1,6 @@
 """Decisions that are only likely: in loose talk, a plan is seldom put in so many words."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
@@ -9,7 +10,6 @@ import numpy as np
 from .features import Matrix
 from .prose import plain_words
 from .remarks import is_ceremony
-from .remarks_english import is_whole, tidied
 from .scorers import Scorers
 from .sentences import Sentence
 
@@ -34,13 +34,12 @@ _CUES = {
         r"\?": -0.3,
     }.items()
 }
+_CONCLUDES = re.compile(r"(?:(?:OK|okay|alright|well|uh|um)\W+)*so\b", re.IGNORECASE)
 #: Cues are also counted within so many sentences, since plans come in runs.
 _REACHES = (3, 15, 60)
 _FEWEST_WORDS = 5
 #: The score that a likely decision needs. There is no quota: a meeting may have none.
-_BAR = 1.35
-#: How much more it needs if it broke off, and so is hard for a reviewer to read.
-_IF_BROKEN = 0.4
+_BAR = 1.7
 #: Of sentences this close, only the best is listed.
 _APART = 3
 
@@ -56,9 +55,8 @@ def likely_decisions(
     for at in map(int, np.argsort(-scores)[: (scores >= _BAR).sum()]):
         if at in near or not is_candidate(sentences[at]) or is_ceremony(sentences[at]):
             continue
-        if scores[at] >= _BAR + _IF_BROKEN or is_whole(tidied(sentences[at].text)):
-            found.append(at)
-            near.update(range(at - _APART, at + _APART + 1))
+        found.append(at)
+        near.update(range(at - _APART, at + _APART + 1))
     return found
 
 
@@ -74,7 +72,7 @@ def plan_words(sentences: Sequence[Sentence]) -> Iterator[set[str]]:
 
 
 def plan_cues(sentences: Sequence[Sentence]) -> Matrix:
-    """The cues in each sentence and around it, and how much it names. The last column is 1."""
+    """The cues in each sentence and around it, and its form. The last column is 1."""
     own = np.array([[bool(cue.search(s.text)) for cue in _CUES] for s in sentences], dtype=float)
     at, totals = np.arange(len(own)), np.vstack([np.zeros(len(_CUES)), own.cumsum(axis=0)])
     around = [
@@ -82,4 +80,8 @@ def plan_cues(sentences: Sequence[Sentence]) -> Matrix:
         for reach in _REACHES
     ]
     cues = np.stack([own, *np.log1p(around) / 2], axis=1) @ list(_CUES.values())
-    return np.column_stack([cues, np.log1p([len(s.topics) for s in sentences]), np.ones(len(own))])
+    form = [
+        (math.log1p(len(s.topics)), math.log1p(len(s.words)) - 2.5, bool(_CONCLUDES.match(s.text)))
+        for s in sentences
+    ]
+    return np.column_stack([cues, form, np.ones(len(own))])

@@ -27,9 +27,10 @@ _FAMILIAR = re.compile(rf"[小老][{SURNAMES}]|阿[{HAN}]|[{SURNAMES}](?:{TITLES
 _NO_NAMES = ("小康", "小米", "小麦", "小车", "小包", "小项", "老路", "阿里", "施工", "包工", "车队")
 # A full name is told from other words only where it stands as someone who is to act.
 _FULL = re.compile(
-    rf"(?:(?<![{HAN}])|(?<=[让由请给的找是叫归换那兄姐理师事]))[{SURNAMES}][{HAN}]{{1,2}}?"
+    rf"(?:(?<![{HAN}])|(?<=[让由请给的找是叫归换成那兄姐理师事]))[{SURNAMES}][{HAN}]{{1,2}}?"
     r"(?=[，, ]|$|你|您|负责|来|去|会|牵头|那边|跟进|把|[今明后]天|[这本下]?周|月底|吧|。)"
 )
+_GIVES = ("让", "由", "交给", "改成", "换成")
 
 
 class Names:
@@ -85,9 +86,10 @@ def _chinese(text: str) -> Iterator[tuple[int, int]]:
     for match in _FULL.finditer(text):
         start, end = match.span()
         inside = [tag for (left, right), tag in tags.items() if start <= left and right <= end]
-        if not {start, end} <= edges or inside[-1][0] in "cdmpruy":
+        if not {start, end} <= edges or inside[-1][0] in "cdpruy":
             continue
         # The dictionary lacks most names, and has 张 only as a measure word.
-        is_spelt_out = len(inside) == end - start and text.startswith(("负责", "牵头"), end)
-        if inside[0].startswith("nr") or is_spelt_out:
+        is_given_work = text.startswith(("负责", "牵头"), end) or text.endswith(_GIVES, 0, start)
+        is_spelt_out = len(inside) == end - start and is_given_work
+        if is_spelt_out or (inside[0].startswith("nr") and inside[-1][0] != "m"):
             yield start, end

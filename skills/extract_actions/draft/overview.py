@@ -6,19 +6,19 @@ from .remarks import tidied
 from .summary import Point, joined, paragraph
 from .talk import Talk
 
-#: In bytes: about 140 words of English, or 290 characters of Chinese.
-_LENGTH = {False: 820, True: 870}
+#: In bytes: about 135 words of English, or 320 characters of Chinese.
+_LENGTH = {False: 800, True: 1000}
 #: The longest topics are told of, and the next few only named.
 _MOST_TOLD, _MOST_NAMED = 5, 6
 #: Lead-ins for each topic that is told of, then for the last one, then for those only named.
 _LEADS = {
     False: (
         "The meeting began with a discussion of {}.",
-        "The group then discussed {}.",
-        "The next topic was {}.",
-        "They also talked about {}.",
-        "Finally, the group discussed {}.",
-        "Other topics were {}.",
+        "The group also discussed {}.",
+        "They went on to {}.",
+        "There was also talk of {}.",
+        "Their last topic was {}.",
+        "Other issues included {}.",
     ),
     True: (
         "会议首先讨论了{}。",

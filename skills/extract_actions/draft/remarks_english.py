@@ -56,7 +56,7 @@ _DANGLES = ("ART", "IN", "PREP", "TO", "CC", "PRP$", "MD", "SUBJ", "WDT", "WRB",
 _NO_SUBJECT_YET = re.compile(
     r"(?:it|that|this|these|those|they|he|she|you|which|who|what|where|when|how|why|here|one|both"
     r"|some|all|each|than|as|to|not|just|like|whether|his|her|their|your|its|let|another|other"
-    r"|same)\b"
+    r"|same|except|the (?:other|one|last|second|same|rest|two))\b"
     r"(?! (?:of (?:the|our) |(?:[\w-]+ )?(?:week|month|year|quarter)\b))",
     re.IGNORECASE,
 )

@@ -24,6 +24,9 @@ DECLARES = _either(
     rf"| to disagree)",
     rf"\b{_WE}{_ADVERBS} agrees? (?:to|on)\b"
     rf"|\bI(?:'ve| have){_ADVERBS} (?:decided|made up my mind)",
+    r"\b(?:everyone|everybody|we all) agrees? (?:that )?(?=we (?:should|will)|we'll)"
+    r"|\b(?:I|we)(?:'m|'re| am| are|'ve| have) sign(?:ing|ed) off on\b"
+    r"|\b(?:the|our) conclusion is (?:that we(?:'ll| will)|to)\b",
     rf"\b(?:it|that)(?:'s| is| was| has)(?: been)?{_ADVERBS} {_SETTLED}(?=[,.:;!]| that| to| then"
     rf"|$)",
     r"\b(?:(?:the|our|my|final) (?:decision|verdict|consensus)|(?:my|final) call)(?: \w+){0,4} is\b"
@@ -64,12 +67,23 @@ AGREES = _either(
     rf"|觉得(?:行|可以)[。，]|{_SO_BE_IT}|定了|就这样吧?[。！])",
 )
 #: Closes the matter, whether or not it was put as a proposal.
-CLOSES = _either(rf"\b(?:that's|it's|that is|motion) {_SETTLED}|settles it|^decided", _SO_BE_IT)
+CLOSES = _either(
+    rf"\b(?:that's|it's|that is|motion(?: is)?) {_SETTLED}|settles it|^decided",
+    r"\bmotion (?:carries|passes|passed)",
+    _SO_BE_IT,
+)
+#: Closes it, and the next sentence may say how.
+ANNOUNCES_THE_OUTCOME = _either(rf"\bit's {_SETTLED}(?:,? then)?\W*$")
 #: Agrees, or only shows that the speaker is listening.
 NODS = _either(
     r"^(?:yes|yeah|yep|ok|okay|sure|fine|good|great|perfect|alright|all right|absolutely)"
     r"(?:\W+(?:please|then|sure|fine|good|let's))?[.!]*$",
     r"^(?:(?:好[的啊吧]?|行[啊吧]?|可以|没问题)[，。！]?)+$",
+)
+#: Turns a proposal down, where an objection may only add to it.
+REFUSES = _either(
+    r"^(?:no|nope)\b(?! objection| problem| worries)|disagree|don't agree|\bagainst (?:that|it)\b",
+    r"不行|不同意|不赞成|我反对",
 )
 OBJECTS = _either(
     r"^(?:\w+, )?(?:no\b(?! objection| problem)|nope|but|wait|hold on|hang on)|disagree|, but\b",
@@ -82,7 +96,8 @@ PROPOSES = _either(
     r"|I move(?= that| to| we)"
     r"|my (?:proposal|suggestion) is)(?: that)?(?: we(?: should)?| to)? ",
     r"\b(?:let's|shall we|should we|why don't we|why not|(?:how|what) about(?: we)?|what if we"
-    r"|we should(?! have)|we ought to|can we agree(?: to| on| that)?)(?: just| all)? ",
+    r"|all (?:those )?in favou?r of|we should(?! have)|we ought to"
+    r"|can we agree(?: to| on| that)?)(?: just| all)? ",
     r"我?(?:建议|提议)(?![是的])(?:我们|咱们)?|要不然?(?![要是])(?:我们|咱们)?|不如|干脆"
     r"|我觉得(?:我们|咱们)?(?:应该|可以)",
     r"(?:我们|咱们)(?:就|还是)?(?=.*(?:吧|怎么样|好不好|如何)\W*$)",
@@ -91,8 +106,8 @@ PROPOSES = _either(
 PROCEDURE = _either(
     r"(?:move on|(?:get )?start(?:ed)?(?: with|\W*$)|begin|kick off|see\b|say\b|talk|discuss"
     r"|look at"
-    r"|(?:have|take) a (?:\w+ )?(?:look|break)|go (?:over|through|round|around|back|on|to)|wrap"
-    r"|hear"
+    r"|(?:have|take) a (?:[\w-]+ ){0,2}(?:look|break)"
+    r"|go (?:over|through|round|around|back|on|to)|wrap|hear"
     r"|(?:turn|move|come back|get back) to|think|assume|suppose|finish\W*$|call it a day|recap"
     r"|decide"
     r"|(?:leave|stop) (?:it |t?here)|stop\W*$|hope|be (?:clear|honest)|not (?:decide|get)|revisit)",
@@ -110,6 +125,7 @@ ELSEWHERE = _either(
     r"\b(?:last (?:week|month|year|time|meeting|quarter|spring|summer|autumn|fall|winter)|yesterday"
     r"|ago|previous(?:ly)?|originally|back (?:then|in)|at (?:the|that) time|remember|apparently)\b",
     r"\b(?:said|says|told|heard|according to)\b|\bin (?:19|20[01])\d\d",
+    r"\bmy (?:wife|husband|partner|family) and I\b",
     r"上[次周回]|上个月|去年|前年|昨天|当时|当初|当年|那时|后来|曾经|原[来本先]|本来|的时候|听说"
     r"|据说|[他她]们?说",
 )
@@ -121,7 +137,8 @@ OTHERS_DECIDE = _either(
 STILL_OPEN = _either(
     r"\b(?:(?:\w+n't|not|never|nothing)(?: \w+){0,3} (?:decided?|agreed?|settled?|final|approved)"
     r"|no decision|undecided|(?:need|have|has|yet|got) to (?:be )?(?:decide|agree)"
-    r"|decide (?:later|on|next)"
+    r"|decide (?:later|on|next)|decision is (?:still )?(?:pending|open|up to)"
+    r"|leave (?:it|that) open|up in the air"
     r"|(?:decided|agreed) (?:on )?nothing)",
     r"[没未不]有?(?:最终|做|能)?(?:决定|定|确定|敲定|达成|通过)|再(?:决定|定|议)|待定|定不了"
     r"|决定不了",
@@ -131,8 +148,9 @@ TAKES_BACK = _either(
     r"\b(?:(?:scrap|scratch|forget|strike|cancel|undo|reverse) (?:that|it"
     r"|this)(?: decision)?\b(?! \w)"
     r"|actually,? no\b|no,? wait|wait,? no|on second thoughts?|take (?:that|it) back"
-    r"|changed? (?:my|our) minds?|change of plan|let's not\W*$)",
-    r"^(?:\w{1,3}，)?(?:还是)?(?:不对|算了|等等，不)|改主意|当我没说|收回"
+    r"|changed? (?:my|our) minds?|change of plan|let's not\W*$|leave (?:it|that) open"
+    r"|put (?:that|it) on hold)",
+    r"^(?:\w{1,3}，)?(?:还是)?(?:不对|算了|等等，不|那?(?:改|更正)一下，)|改主意|当我没说|收回"
     r"|刚才.{0,8}(?:不算|作废|取消)",
 )
 #: Overturns an earlier decision on the same subject.

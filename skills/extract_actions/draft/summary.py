@@ -25,8 +25,8 @@ _MOST_POINTS_ALONE = 5
 _FLOOR = 0.3
 #: How much the likeness to written prose counts, against what a sentence is about.
 _PROSE = 0.3
-#: What each word of the topic's title adds to a sentence's score.
-_ON_THE_TITLE = 0.35
+#: What each word of the topic's title adds to a sentence's score. Such a one needs less context.
+_ON_THE_TITLE = 0.8
 _CHATTER = ("HERE", "RECAP", "THANKS", "ASK", "PLEASE", "LET_ME", "AWAY")
 _FINDING = re.compile(
     r"\b(?:problem|issue|result|idea|goal|plan|propos|conclu|found|shows?|improv|better|worse|need"
@@ -35,7 +35,8 @@ _FINDING = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_MEETING = re.compile(
-    r"\b(?:talk about|(?:this|a short) meeting|an update|items?|has some)\b|要讨论|本次|这本书"
+    r"\b(?:talk about|wanted to discuss|(?:this|a short) meeting|an update|items?|has some)\b"
+    r"|要讨论|本次|这本书"
 )
 
 

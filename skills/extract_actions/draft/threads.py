@@ -1,6 +1,6 @@
 """Follows each task through the meeting: who takes it, for when, and whether it stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..deadlines import Kind
 from .clauses import Clause, assignments
@@ -38,7 +38,7 @@ def follow(
     """The tasks that stand when the meeting ends."""
     links = Links(sentences)
     threads: list[Thread] = []
-    for at, reading in enumerate(readings):
+    for at, reading in enumerate(_with_hindsight(sentences, readings)):
         if handed := handover(at, sentences, voices.speaker(at), threads[-_OPEN_THREADS:]):
             _hand_over(*handed, Clause(sentences[at], at, sentences[at].words))
             continue
@@ -59,6 +59,17 @@ def follow(
                 thread.confirmed = _stands_alone(clause, reading, sure)
                 threads.append(thread)
     return [thread for thread in threads if thread.confirmed and not thread.cancelled]
+
+
+def _with_hindsight(
+    sentences: Sequence[Sentence], readings: Sequence[Reading]
+) -> Iterator[Reading]:
+    """ "Bo will book the room" was a task, if the next sentence gives it to someone else."""
+    following = [*(reading.act for reading in readings[1:]), Act.NOTHING]
+    for sentence, reading, then in zip(sentences, readings, following, strict=True):
+        says_who = sentence.mentions and sentence.has("WILL") and not sentence.has("?", "NOT")
+        is_missed = says_who and reading.act is Act.NOTHING and then is Act.REASSIGN
+        yield Reading(Act.TASK, is_sure=False) if is_missed else reading
 
 
 def _hand_over(thread: Thread, owner: str, clause: Clause) -> None:

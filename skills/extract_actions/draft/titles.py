@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from ..people import TITLES, Mention
 from ..speech import HAN
@@ -36,6 +37,7 @@ _VAGUE = {
     )
 }
 _SIDES = "瓶颈|挑战|原因|作用|趋势|风险|前景|措施|机遇|现状|应用|影响|转型|改革|优势|价值|发展"
+_ENGLISH_SIDES = "status|results|experiments|options|costs?|progress|schedule"
 _CHINESE_NOUN = re.compile(r"n|n[stz]|vn|an|j|l|NN.*")
 _CHINESE_MODIFIER = re.compile(r"a|b|v|x|ng|nr\w*|s")
 _A_PERSON = re.compile(f".{{0,3}}(?:{TITLES})")
@@ -59,6 +61,8 @@ OPENING = 6
 _BY_LENGTH = (1.0, 2.6, 3.0, 2.6)
 #: A second phrase joins the title if it scores this share of the first.
 _SECOND = 0.5
+#: In long talk, a lone word needs more: beside a fuller phrase, it mostly reads as noise.
+_LONE_SECOND = 0.85
 #: A topic of fewer content words repeats too little to be named by counts alone.
 _BRIEF = 150
 
@@ -93,6 +97,8 @@ class Titles:
         chosen = _leading(scores)
         if chosen and chosen[0] in announced and is_brief:
             chosen = [key for key in chosen if key in announced]
+        if not is_brief and chosen[1:] and _adds_little(chosen[0], chosen[1], scores):
+            del chosen[1:]
         if self._given.issuperset(chosen):  # no two topics have one title
             chosen = (
                 _leading({key: scores[key] for key in scores if key not in self._given}) or chosen
@@ -103,6 +109,8 @@ class Titles:
         if re.search(f"[{HAN}]", "".join(texts)):
             title = self._chinese(texts, span)
             return title, title
+        if not is_brief and (fuller := _as_one_phrase(texts, said)):
+            texts = [fuller]
         title = " and ".join(texts)
         subject = " and ".join(_with_article(text, said) for text in texts)
         return title[:1].upper() + title[1:], subject
@@ -146,6 +154,29 @@ class Titles:
 
 def states_the_purpose(sentence: Sentence) -> bool:
     return bool(_STATES_THE_PURPOSE.search(sentence.text)) and not sentence.has("?", "DONE", "ASK")
+
+
+def _adds_little(first: Key, second: Key, scores: dict[Key, float]) -> bool:
+    is_lone = not second[1:] and (second[0].isascii() or len(second[0]) < 3)
+    return is_lone and bool(first[1:]) and scores[second] < _LONE_SECOND * scores[first]
+
+
+def _as_one_phrase(texts: Sequence[str], said: str) -> str | None:
+    """As speakers join the two, "noise in the car", or with the side taken up, "pilot results"."""
+    links: Counter[str] = Counter()
+    for first, second in pairwise(texts):  # the other way round, the lesser would lead
+        pattern = rf"\b{re.escape(first)}s? ((?:of|for|in|on|from)(?: the)?) {re.escape(second)}\b"
+        links.update(f"{first} {link} {second}" for link in re.findall(pattern, said, re.I))
+    if links:
+        return links.most_common(1)[0][0]
+    if not texts or " " in texts[0] or " " in texts[-1]:
+        return None
+    about = [one for one in re.split(r"[.?!]", said) if texts[0].lower() in one]
+    sides = Counter(side for one in about for side in re.findall(rf"\b({_ENGLISH_SIDES})\b", one))
+    for side, count in sides.most_common(1):
+        if count >= 2 and side[:5] not in texts[0].lower():
+            return f"{texts[0]} {side}"
+    return None
 
 
 def _with_article(phrase: str, said: str) -> str:

@@ -12,7 +12,7 @@ from .evidence import Evidence, Quote
 #: A quote with no more content words than this, such as "Agreed", leans on what came before.
 _LEANS = 3
 #: The share of a decision's words that must be said in or around its quote.
-_SAID = 0.4
+_SAID, _SAID_WITH_NO_CUE = 0.4, 0.8
 
 
 class Support(Enum):
@@ -41,7 +41,10 @@ def decision_support(claim: str, quote: Quote, evidence: Evidence, today: date) 
     if any(time.day and time.day not in days for time in find_times(claim, today)):
         return Support.WEAK
     keys = _keys(claim)
-    is_said = _is_translated(claim, said) or len(keys & _keys(around)) >= _SAID * len(keys)
+    # "The tests are slow" has most of the words of "Drop the slow tests", and decides nothing.
+    cues = (settling.DECLARES, settling.LAYS_DOWN, settling.PROPOSES, settling.AGREES)
+    share = _SAID if is_agreed or any(cue.search(said) for cue in cues) else _SAID_WITH_NO_CUE
+    is_said = _is_translated(claim, said) or len(keys & _keys(around)) >= share * len(keys)
     return Support.FIRM if is_said else Support.WEAK
 
 

@@ -167,3 +167,47 @@ def test_a_plan_in_loose_talk_is_only_likely():
 )
 def test_an_owner_who_is_replaced(lines, owner):
     assert who_and_when(*lines) == [(owner, "2026-03-13")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Ana: Let's go with Postgres.", "Bo: No, I disagree."),
+        ("Ana: We've decided to ship in May.", "Ana: Scratch that, nothing is decided."),
+        ("Ana: We've decided to ship in May.", "Bo: Legal is late.", "Ana: Let's leave it open."),
+        ("Ana: Let's take a five minute break.", "Bo: Agreed."),
+        ("Ana: The decision is still pending.",),
+        ("周敏: 我们决定四月上线。", "刘海: 法务还没批。", "周敏: 那刚才说的不算，下次再定。"),
+    ],
+)
+def test_what_is_refused_or_opened_again_is_no_decision(lines):
+    assert decided(*lines) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "quote"),
+    [
+        (("Bo: The tests ran.", "Ana: Then it's decided. The shop opens in May."), "The shop"),
+        (("Ana: All in favour of a new pump?", "Bo: Aye.", "Ana: The motion carries."), "All in"),
+        (("周敏: 我们决定四月上线。", "周敏: 那改一下，我们决定五月上线。"), "那改一下"),
+    ],
+)
+def test_the_sentence_that_says_what_was_decided_is_listed(lines, quote):
+    [found] = decided(*lines)
+    assert found.startswith(quote)
+
+
+@pytest.mark.parametrize(
+    ("lines", "owner"),
+    [
+        (("Ana: Bo, send the report.", "Ana: Bo is on holiday, so Cy will send it instead."), "Cy"),
+        (
+            ("Bo: Hi.", "Ana: Bo will book the room.", "Ana: On second thoughts, give it to Cy."),
+            "Cy",
+        ),
+        (("周敏: 刘海周五之前把报告发给客户。", "周敏: 不对，还是让王五来发吧。"), "王五"),
+        (("周敏: 刘海负责订会议室。", "周敏: 算了，改成陈雪。"), "陈雪"),
+    ],
+)
+def test_a_task_is_handed_to_someone_absent(lines, owner):
+    assert [who for who, _ in who_and_when(*lines)] == [owner]

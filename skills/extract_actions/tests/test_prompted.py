@@ -260,6 +260,7 @@ def test_the_models_title_stands_if_it_is_one(given, title):
         (["Shall we ship in May?", "Agreed."], "Ship in May", "Agreed.", "decisions"),
         (["我们决定五月发布。"], "Ship in May", "我们决定五月发布。", "decisions"),
         (["If we ship in May, sales rise."], "Ship in May", "we ship in May", "likely_decisions"),
+        (["The tests are slow."], "Drop the slow tests", "The tests are slow.", "likely_decisions"),
         (["We will ship it."], "Ship it by March 20", "We will ship it.", "likely_decisions"),
         (["We haven't decided to ship in May."], "Ship in May", "decided to ship in May", None),
         (["The coffee machine is broken."], "Ship in May", "The coffee machine is broken.", None),

@@ -181,3 +181,23 @@ def test_real_meetings_keep_their_scores(reference_data, name, step, worst_pk, r
     scores = score_minutes([(m, run_skill(SKILL, {"segments": m["utterances"]})) for m in meetings])
     assert scores["Pk"] <= worst_pk and scores["ROUGE-1"] >= rouge
     assert scores["decisions a meeting"] < 1
+
+
+def test_in_long_talk_a_title_is_one_phrase_where_the_speakers_give_one():
+    talk = [
+        f"Ana: The pressure of the boiler rose sharply when they tested it near {place}."
+        for place in ["Leeds", "York", "Hull", "Bath", "Ely", "Derby"] * 6
+    ]
+    assert draft(*talk)["topics"][0]["title"] == "Pressure of the boiler"
+
+
+@pytest.mark.parametrize(
+    "agenda",
+    [
+        "Hi all,\n\nHere is the agenda for tomorrow:\n\n* Budget\n* Hiring\n\nThanks,\nBo",
+        "Today:\n- Budget\n- Hiring",
+        "各位同事好：\n1、Budget\n2、Hiring\n谢谢！",
+    ],
+)
+def test_the_message_around_an_agenda_has_no_items(agenda):
+    assert draft("Ana: The van is late.", agenda=agenda)["not_discussed"] == ["Budget", "Hiring"]
