@@ -10,7 +10,7 @@ from skillrail.settings import BUNDLED
 from tests.chat_server import ChatServer
 from tests.cluster import PATIENCE_SECONDS, Cluster
 from tests.operations.test_mcp import converse
-from tests.ticket_server import TicketServer
+from tests.ticket_server import DROP_AFTER_CREATING, TicketServer
 from tests.web.site import Site
 
 MEETING = BUNDLED / "examples" / "meeting" / "meeting.txt"
@@ -23,7 +23,7 @@ def served(tmp_path_factory):
             "builtin_skills": True,
             "lease_seconds": 15,
             "channels": {"team": chat.channel},
-            "skills": {"create_ticket": {"config": {"url": tracker.url}}},
+            "skills": {"create_ticket": {"config": {"url": tracker.url}, "reconcile_after": 1}},
         }
         with Cluster(tmp_path_factory.mktemp("correcting"), **settings) as cluster:
             cluster.start_worker("-Q", "default")
@@ -92,6 +92,30 @@ def test_tickets_are_those_of_the_approved_minutes(cluster, assignees):
     assert "Buy tea (Cy)" in cluster.cli("correct", run.id, "--ticket", "A2").stdout
     assert assignees() == ["Ben", "Cy"]
 
+    cluster.client.correct(run.id, {"reword": {"A1": "Bake", "A2": "Brew"}}).wait(PATIENCE_SECONDS)
+    items = cluster.client.minutes(run.id)["action_items"]
+    assert items[0]["ticket"] == output["tickets"][0]["ticket_id"] != items[1]["ticket"]
+    for item in ("A1", "A2"):
+        with pytest.raises(Refusal, match="already sent"):
+            cluster.client.correct(run.id, tickets=item)
+    cluster.cli_json("correct", run.id, "--ticket", "A2", "--force")
+    assert assignees() == ["Ben", "Cy", "Cy"]
+
+
+def test_a_retry_loses_corrections_only_by_force_and_then_loses_all(cluster):
+    def heard(run):
+        minutes = cluster.client.minutes(run.wait(PATIENCE_SECONDS).id)
+        return {*minutes["speakers"], *(segment["speaker"] for segment in minutes["segments"])}
+
+    run = start(cluster, review=True)
+    assert "Dave" in heard(cluster.client.correct(run.id, {"speaker_names": {"David": "Dave"}}))
+    assert "Dave" in heard(cluster.client.retry(run.id, inputs={"template": "stand-up"}))
+    for how in ({"from_step": "read_transcript"}, {"inputs": {"date": "2026-03-16"}}):
+        with pytest.raises(Refusal, match="lose the corrections"):
+            cluster.client.retry(run.id, **how)
+    assert heard(cluster.client.retry(run.id, force=True, **how)) == {"Anna", "David", "Sarah"}
+    assert cluster.client.minutes(run.id)["date"] == "2026-03-16"
+
 
 def test_corrections_of_finished_minutes_add_up_and_are_posted_only_if_asked(
     cluster, posts, tmp_path
@@ -108,6 +132,11 @@ def test_corrections_of_finished_minutes_add_up_and_are_posted_only_if_asked(
         ("Sarah", "2026-03-18"),
     ]
     assert json.loads((tmp_path / "minutes.json").read_text())["markdown"] == last["markdown"]
+
+    newest = cluster.client.minutes(run.id)["run_id"]
+    [warning] = cluster.client.get(run.id).to_dict()["warnings"]
+    assert newest in warning
+    assert cluster.client.get(newest).to_dict()["warnings"] == []
 
     posted = cluster.client.correct(first["id"], post="team").wait(PATIENCE_SECONDS)
     assert posts()[1:] == [last["message"]]
@@ -168,3 +197,14 @@ def test_inputs_that_name_another_run_do_not_open_its_minutes(cluster):
     )
     with pytest.raises(Refusal, match="no minutes"):
         cluster.client.minutes(forged.wait(PATIENCE_SECONDS).id)
+
+
+def test_a_ticket_whose_answer_was_lost_counts_as_opened(served, cluster):
+    run = start(cluster)
+    served[2].cue(DROP_AFTER_CREATING)
+    lost = cluster.client.correct(run.id, tickets="A1").wait(PATIENCE_SECONDS)
+    with pytest.raises(Refusal, match="dead_lettered"):
+        cluster.client.correct(run.id, tickets="A1")
+    cluster.client.discard(lost.id).wait(PATIENCE_SECONDS)
+    with pytest.raises(Refusal, match="ticket unknown"):
+        cluster.client.correct(run.id, tickets="A1")

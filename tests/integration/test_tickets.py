@@ -61,6 +61,7 @@ def test_by_default_a_tracker_that_ignores_the_key_is_asked_once(cluster):
         cluster.cli_json("resolve", run.id, "--output", '{"ticket_id": "T-1"}')
         assert run.wait(PATIENCE_SECONDS).state == "succeeded"
         assert len(tracker.tickets) == 1
+        assert run.output["ticket"]["title"] == tracker.tickets[0]["title"]
 
 
 def test_by_default_a_lost_worker_leaves_a_dead_letter(cluster, tracker):

@@ -42,6 +42,8 @@ def _lines(minutes: View) -> Iterator[str]:
         for n, topic in enumerate(topics, 1):
             yield line(f"T{n}", topic["title"], topic)
             yield from (f"      {text}" for text in topic.get("summary", "").splitlines())
+    if missing := minutes.get("not_discussed"):
+        yield f"\nOn the agenda, but not found: {'; '.join(missing)}"
     yield "\nDecisions" + ("" if minutes["decisions"] else ": none")
     yield from (line(f"D{n}", d["text"], d) for n, d in enumerate(minutes["decisions"], 1))
     if likely := minutes.get("likely_decisions"):
@@ -50,4 +52,5 @@ def _lines(minutes: View) -> Iterator[str]:
     yield "\nAction items" + ("" if minutes["action_items"] else ": none")
     for n, item in enumerate(minutes["action_items"], 1):
         due = item.get("deadline") or item.get("deadline_text")
-        yield line(f"A{n}", item["task"], item, person(item.get("owner") or "nobody"), due)
+        ticket = item.get("ticket") and f"ticket {item['ticket']}"
+        yield line(f"A{n}", item["task"], item, person(item.get("owner") or "nobody"), due, ticket)

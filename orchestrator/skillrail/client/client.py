@@ -196,6 +196,7 @@ class Client:
         if_state: Collection[str] | None = None,
     ) -> Run:
         """Resumes a run. Repeating a non-idempotent step that may have applied needs `force`."""
+        from skillrail.client.minutes_retry import minding_corrections
         from skillrail.client.submission import store_inputs
         from skillrail.planning.slots.coerce import coerce_inputs
         from skillrail.runs.control import await_stop
@@ -216,7 +217,7 @@ class Client:
             force=force,
             upgrade=(lambda plan: upgraded(plan, backend.catalog, run_id)) if upgrade else None,
         )
-        retry(backend.store, run, request)
+        retry(backend.store, run, minding_corrections(run, request))
         return self.get(run_id)
 
     def resolve(
@@ -280,17 +281,20 @@ class Client:
         template: str | Path | None = None,
         post: str | Sequence[str] = (),
         tickets: str | Sequence[str] = (),
+        force: bool = False,
     ) -> Run:
         """Corrects a run's minutes, and returns the run that has them. Corrections add up.
 
         Minutes that wait for review go on waiting. Finished ones get a new run, which sends
         nothing but to the channels in `post`, and tickets for the action items in `tickets`.
+        A second ticket for one item needs `force`.
         """
         from skillrail.client.minutes import correct
 
         run = self._backend.read(run_id, to_resume=True)
         post, tickets = ([one] if isinstance(one, str) else one for one in (post, tickets))
-        return self.get(correct(self._backend, run, corrections or {}, template, post, tickets))
+        made = correct(self._backend, run, corrections or {}, template, post, tickets, force)
+        return self.get(made)
 
     def reject(self, run_id: str, *, undo: bool = True) -> Run:
         """Ends a run that waits for approval, as cancelled, after its undo steps."""

@@ -14,6 +14,8 @@ from pydantic import ValidationError
 
 from skillrail.client import models
 from skillrail.client.backend import Backend
+from skillrail.client.hints import advice
+from skillrail.client.minutes_tickets import mark_tickets, refuse_second_tickets
 from skillrail.client.submission import submit
 from skillrail.engine.state import RunState, StepState
 from skillrail.runs import history
@@ -32,6 +34,8 @@ REVIEW, RENDER, CORRECT = "review_minutes", "render_minutes", "correct_minutes"
 _ENDED = (RunState.SUCCEEDED, RunState.FAILED, RunState.CANCELLED)
 #: What a step sees of the meeting, beside its minutes.
 _SOURCES = ("segments", "template", "file", "is_recording", "recording")
+#: The inputs with which a correction has effects.
+_SENDS = {"channel", "to_open"}
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,18 @@ def read_minutes(backend: Backend, run: RunRecord) -> models.Minutes:
     return cast(models.Minutes, run.masked_output(view))
 
 
+def note_on_corrections(backend: Backend, run: RunRecord) -> str | None:
+    """For a run whose minutes no longer stand."""
+    first, own = _place_of(backend, run)
+    if not backend.store.run_under(digest(_key(first, own + 1))):
+        return None
+    newest = _newest(backend, run)[0].run
+    if _place_of(backend, newest)[1] <= own:  # the later ones failed, or were deleted
+        return None
+    note = f"These minutes were corrected later, in run {newest.id}."
+    return advice(note, {"minutes": {}}, backend.surface, run.id)
+
+
 def correct(
     backend: Backend,
     run: RunRecord,
@@ -78,6 +94,7 @@ def correct(
     template: object,
     post: Sequence[str],
     tickets: Sequence[str],
+    force: bool,
 ) -> str:
     """Returns the id of the run that holds the corrected minutes."""
     asked = _checked(corrections)
@@ -93,12 +110,15 @@ def correct(
             )
         _keep_for_review(backend, version, minutes)
         return run.id
-    if version.run.state not in _ENDED and CORRECT not in version.run.skills:
+    only_lays_out = CORRECT in version.run.skills and not _SENDS & version.run.inputs.keys()
+    if version.run.state not in _ENDED and not only_lays_out:
         raise wrong_state(
             f"Run {run.id} is {run.state}, and may yet send these minutes as they are.",
             "Let it end, or cancel it. Then correct them, and ask for them to be sent.",
             status={},
         )
+    if not force:
+        refuse_second_tickets(to_open)
     inputs = minutes.model_dump(mode="json") | {
         "corrects": first,
         "correction": number,
@@ -146,15 +166,21 @@ def _key(first_run: str, number: int) -> str:
     return f"correction {number} of {first_run}"
 
 
+def _place_of(backend: Backend, run: RunRecord) -> tuple[str, int]:
+    """The id of the meeting's first run, and which of its corrections this is: 0 for none."""
+    own = run.inputs if CORRECT in run.skills else {}
+    first, number = own.get("corrects", run.id), own.get("correction", 0)
+    # Anyone can submit such inputs.
+    is_true = number and backend.store.run_under(digest(_key(first, number))) == run.id
+    return (first, number) if is_true else (run.id, 0)
+
+
 def _newest(backend: Backend, run: RunRecord) -> tuple[_Version, str, int]:
     """The minutes that stand, the id of the meeting's first run, and its next correction's number.
 
     A correction that was deleted, or could not be laid out, is passed over.
     """
-    store, own = backend.store, run.inputs if CORRECT in run.skills else {}
-    first, last = own.get("corrects", run.id), own.get("correction", 0)
-    if store.run_under(digest(_key(first, last))) != run.id:  # anyone can submit such inputs
-        first, last = run.id, 0
+    store, (first, last) = backend.store, _place_of(backend, run)
     while store.run_under(digest(_key(first, last + 1))):
         last += 1
     ids = (store.run_under(digest(_key(first, number))) for number in range(last, 0, -1))
@@ -177,9 +203,9 @@ def _version_in(run: RunRecord) -> _Version | None:
     given = run.input_of(step, ready)
     seen = ready.scope.input_for({}, {"properties": {name: {} for name in _SOURCES}}) | given
     recording = seen.get("file") if seen.get("is_recording") else seen.get("recording")
-    return _Version(
-        run, step, Minutes(**given), seen.get("segments", []), seen.get("template"), recording
-    )
+    minutes = Minutes(**given)
+    mark_tickets(run, minutes.action_items)
+    return _Version(run, step, minutes, seen.get("segments", []), seen.get("template"), recording)
 
 
 def _holds_minutes(run: RunRecord, step: StepRecord) -> bool:

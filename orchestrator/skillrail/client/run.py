@@ -14,7 +14,7 @@ from skillrail.client.files import save_files
 from skillrail.client.hints import advising, shown
 from skillrail.client.views import run_view
 from skillrail.runs.wait import RECHECK_SECONDS, wait_for_rest
-from skillrail.sdk.errors import Unavailable
+from skillrail.sdk.errors import SkillrailError, Unavailable
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json
 from skillrail.store.records import RunRecord
@@ -72,7 +72,13 @@ class Run:
 
     def to_dict(self, *, with_results: bool = True) -> models.Run:
         """The object that `skillrail status --json` prints."""
-        return run_view(self._record, self._backend.viewer(), with_results=with_results)
+        view = run_view(self._record, self._backend.viewer(), with_results=with_results)
+        if self.is_at_rest and any(step["skill"] == "render_minutes" for step in view["steps"]):
+            from skillrail.client.minutes import note_on_corrections
+
+            with suppress(SkillrailError):
+                view["warnings"] += filter(None, [note_on_corrections(self._backend, self._record)])
+        return view
 
     def wait(self, timeout: float | None = None) -> "Run":
         """The run once it has ended or needs a person. Raises only `TimeoutError`."""

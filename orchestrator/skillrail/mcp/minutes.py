@@ -40,6 +40,9 @@ class MinutesTools:
         tickets: Annotated[
             list[str] | None, Field(description="Action items to open tickets for, likewise.")
         ] = None,
+        force: Annotated[
+            bool, Field(description="A second ticket for an item that has one, likewise.")
+        ] = False,
     ) -> Json:
         """Correct a run's minutes as the user says, and return the run that has them.
 
@@ -47,6 +50,11 @@ class MinutesTools:
         """
         asked = corrections.model_dump(exclude_unset=True) if corrections else {}
         run = self._client.correct(
-            run_id, asked, template=template or None, post=post or (), tickets=tickets or ()
+            run_id,
+            asked,
+            template=template or None,
+            post=post or (),
+            tickets=tickets or (),
+            force=force,
         )
         return brief_run(run.to_dict())

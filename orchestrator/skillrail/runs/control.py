@@ -10,7 +10,7 @@ from skillrail.engine.state import PLANNING, RunState, StepState
 from skillrail.runs import history, logs
 from skillrail.runs.undo import preview
 from skillrail.sdk.errors import Refusal
-from skillrail.sdk.schemas import edited, violation
+from skillrail.sdk.schemas import edited, properties, violation
 from skillrail.sdk.values import Json, digest
 from skillrail.store.index import entry_for_inputs
 from skillrail.store.messages import Change
@@ -39,7 +39,11 @@ def resolve(store: Store, run: RunRecord, output: Json | None, step_id: str | No
     if output is None:
         change = change_to(store, run, "resolve as not applied", [step], step.id, not_applied=True)
         return store.actions.resolve_as_not_applied(change, step.id)
-    output = check_output(run.ready(step.id).contract, output)
+    contract = run.ready(step.id).contract
+    for name, schema in properties(contract.output_schema).items():
+        if isinstance(schema, dict) and schema.get("format") == "input":
+            output = {name: run.input_of(step)} | output
+    output = check_output(contract, output)
     meta = {"version": step.version, "duration_ms": 0, "degraded": False, "resolved": True}
     change = change_to(store, run, "resolve", [step], step.id)
     following, undo = run.transition_after(step, output), run.undo_after(step, output)

@@ -85,13 +85,15 @@ def _item(item: Decision | ActionItem, names: dict[str, str], words: Wording) ->
 
 def _decision(decision: Decision, names: dict[str, str], words: Wording) -> Json:
     one = _item(decision, names, words)
-    signed = one["speaker"] and f"— {one['speaker']}"
-    said, time = signed if one["quote"] == one["text"] else one["said"], one["time"]
-    return one | {"source": words.aside.format(said, time) if said and time else said or time}
+    said, time = one["said"], one["time"]
+    source = words.aside.format(said, time) if said and time else said
+    signed = words.comma.join(filter(None, [one["speaker"], time]))
+    return one | {"source": source * (one["quote"] != one["text"]), "signed": signed}
 
 
 def _action(action: ActionItem, names: dict[str, str], words: Wording) -> Json:
     one = _item(action, names, words)
     # Vague words give no date, but still tell the reader something.
     vague = one["deadline_text"] and words.quoted.format(one["deadline_text"])
-    return one | {"due": one["deadline"] or vague or words.no_deadline}
+    due = one["deadline"] or vague or words.no_deadline
+    return one | {"due": due, "ticket": one.get("ticket", "")}

@@ -211,3 +211,10 @@ def test_the_sentence_that_says_what_was_decided_is_listed(lines, quote):
 )
 def test_a_task_is_handed_to_someone_absent(lines, owner):
     assert [who for who, _ in who_and_when(*lines)] == [owner]
+
+
+def test_in_loose_chinese_talk_only_work_that_is_handed_out_is_a_task():
+    talk = ["刘海: 储能行业的成本这些年下降得很快，电网的调度方式也发生了深刻的变化。"] * 100
+    asides = ["周敏: 请刘老师先和听众们打个招呼。", "刘海: 好的。"]
+    work = ["周敏: 陈雪负责整理会议材料。", "陈雪: 好的。"]
+    assert [who for who, _ in who_and_when(*asides, *talk, *work)] == ["陈雪"]

@@ -217,3 +217,14 @@ def test_the_webvtt_is_in_order_and_can_be_read_again(dropped):
     assert [s["text"] for s in again["segments"]] == [s["text"] for s in segments]
     starts = [s["start"] for s in again["segments"]]
     assert starts == sorted(starts) and all(s["end"] > s["start"] for s in again["segments"])
+
+
+def test_a_quote_that_only_repeats_its_decision_is_left_out():
+    decision = {"text": "We go.", "quote": "We go.", "speaker": "Ana", "start": 12}
+    assert "\n- We go. (Ana, 00:12)\n\n" in render(decisions=[decision])[0]["markdown"]
+
+
+def test_spaces_after_a_templates_tag_do_not_end_its_table(tmp_path):
+    rows = "{% for item in action_items %} \n| {{ item.task }} |\n{% endfor %} \n"
+    (file := tmp_path / "ours.j2").write_text(f"| Task |\n| --- |\n{rows}")
+    assert render(template=file)[0]["markdown"] == "| Task |\n| --- |\n| Book the van |\n"

@@ -51,6 +51,7 @@ def correct(
     template: Annotated[str | None, _option("NAME", "Another template; @PATH is a file.")] = None,
     post: Annotated[Many, _option("CHANNEL", "Post the corrected minutes.")] = None,
     ticket: Annotated[Many, _option("ITEM", "Open a ticket for an action item.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Even if it has a ticket.")] = False,
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -87,6 +88,7 @@ def correct(
             template=layout if isinstance(layout, Path) else template,
             post=post or (),
             tickets=ticket or (),
+            force=force,
         )
         run = follow(client, made)
         found = client.minutes(run.id)

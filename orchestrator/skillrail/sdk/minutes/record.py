@@ -4,7 +4,7 @@ import datetime
 import re
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
@@ -37,6 +37,8 @@ class ActionItem(BaseModel):
     start: float | None = None
     #: An index into the topics.
     topic: int | None = None
+    #: The id of the ticket that was opened for it.
+    ticket: str | None = Field(None, exclude_if=lambda ticket: ticket is None)
 
 
 class Minutes(BaseModel):

@@ -20,6 +20,7 @@ def reviewed(draft: Minutes, edited: Minutes) -> Minutes:
         item.topic = _topic_of(item, original, places, minutes.topics)
         if isinstance(item, ActionItem) and isinstance(original, ActionItem):
             _forget_old_deadline(item, original)
+            item.ticket = item.ticket or original.ticket
     decided = _Originals(draft.decisions)
     confirmed = _Originals([one for one in minutes.decisions if not decided.of(one)])
     minutes.likely_decisions = [one for one in minutes.likely_decisions if not confirmed.of(one)]

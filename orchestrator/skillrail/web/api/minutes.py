@@ -22,6 +22,7 @@ class Correction(RouteBody):
     template: str | None = Field(None, description="A built-in one's name; in a form, also a file.")
     post: list[str] | str = Field([], description="The channels to post the new minutes to.")
     tickets: list[str] | str = Field([], description="The action items to open a ticket for.")
+    force: bool = Field(False, description="Open one even for an item that has a ticket.")
 
     @classmethod
     def _from_form(cls, form: Form) -> Json:
@@ -55,6 +56,11 @@ def correct(request: Request, client: CallersClient, run_id: str, body: Body) ->
     template = upload if isinstance(upload, Path) else asked.template
     return accepted(
         client.correct(
-            run_id, asked.corrections, template=template, post=asked.post, tickets=asked.tickets
+            run_id,
+            asked.corrections,
+            template=template,
+            post=asked.post,
+            tickets=asked.tickets,
+            force=asked.force,
         )
     )
