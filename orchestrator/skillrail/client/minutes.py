@@ -113,9 +113,10 @@ def correct(
     only_lays_out = CORRECT in version.run.skills and not _SENDS & version.run.inputs.keys()
     if version.run.state not in _ENDED and not only_lays_out:
         raise wrong_state(
-            f"Run {run.id} is {run.state}, and may yet send these minutes as they are.",
+            f"Run {version.run.id} is {version.run.state}, and may yet send these minutes as "
+            "they are.",
             "Let it end, or cancel it. Then correct them, and ask for them to be sent.",
-            status={},
+            status={"run": version.run.id},
         )
     if not force:
         refuse_second_tickets(to_open)
