@@ -21,6 +21,19 @@ ORDER = schema(
     lines={"type": "array", "items": LINE},
     api_token="string",
 )
+FILE = {"type": "object", "format": "file"}
+NODE = schema(["name"], name="string", **{side: {"$ref": "#/$defs/node"} for side in "abcd"})
+PETS = [
+    schema(["kind", "lives"], kind={"const": "cat"}, lives="integer"),
+    schema(["kind", "bark"], kind={"const": "dog"}, bark="string"),
+]
+COMPOSED = schema(
+    to={"type": ["string", "array"], "items": {"type": "string"}},
+    papers={"anyOf": [FILE, {"type": "array", "items": FILE}]},
+    pet={"oneOf": PETS},
+    place={"allOf": [schema(city="string"), schema(floor="integer")]},
+    tree={"$ref": "#/$defs/node"},
+) | {"$defs": {"node": NODE}}
 SET_UP = """
 from pydantic import BaseModel
 class Config(BaseModel):
@@ -32,6 +45,7 @@ def run(params, ctx): return {"host": ctx.config_as(Config).host}
 @pytest.fixture(scope="module", autouse=True)
 def skills(web_cluster):
     web_cluster.add_skill("order", "def run(params): return {'got': params}", input_schema=ORDER)
+    web_cluster.add_skill("composed", "def run(params): return params", input_schema=COMPOSED)
     web_cluster.add_skill("reviewed_order", main_workflow=[{"use": "order", "approval": True}])
     web_cluster.add_skill("needs_config", SET_UP, examples=["Use my host"])
     halves = "from skillrail import TransientError\ndef run(params, ctx):\n"
@@ -76,6 +90,25 @@ def test_every_kind_of_field_is_filled_in_and_run_again(page, site):
     assert again.output["got"] == given | {"lines": [{"what": "Tea", "count": 4}]}
 
 
+def test_unions_parts_and_recursion_all_have_fields(page, site, tmp_path):
+    page.goto("/console/skills/composed")
+    assert page.get_by_role("textbox").count() < 50
+    for name in ("to", "papers"):
+        page.locator(f"[data-field='in.{name}']").get_by_text("Add").click()
+    for control, name in zip(page.locator("[type=file]").all(), "ab", strict=True):
+        (tmp_path / name).write_text(name)
+        control.set_input_files(tmp_path / name)
+    for control, to in zip(page.locator("[name^='in.to']:visible").all(), "xy", strict=True):
+        control.fill(to)
+    page.get_by_label("kind").select_option("dog")
+    page.get_by_label("bark").fill("woof")
+    page.get_by_label("floor").fill("3")
+    submit_and_follow(page, page, "Run")
+    got = shown_run(page, site).output
+    assert [file["name"] for file in got.pop("papers")] == ["a", "b"]
+    assert got == {"to": ["x", "y"], "pet": {"kind": "dog", "bark": "woof"}, "place": {"floor": 3}}
+
+
 def test_an_emptied_field_is_cleared_unless_it_is_required(page, site):
     lines = [{"what": "Tea", "count": 1, "note": None}, {"what": "Cake"}]
     run = site.run("reviewed_order", size="small", due="2027-01-31", lines=lines)
@@ -90,6 +123,9 @@ def test_an_emptied_field_is_cleared_unless_it_is_required(page, site):
     tea.get_by_label("what").fill("Coffee")
     submit_and_follow(page, card, "Approve")
     assert site.settled(run.id).output["got"] == {"lines": [{"what": "Coffee", "note": None}]}
+    page.goto(f"/console/new?like={run.id}")
+    expect(page.get_by_label("what")).to_have_value("Coffee")
+    expect(page.get_by_label("due")).to_have_value("")
 
 
 def test_a_retry_from_a_stale_page_revives_nothing(page, site):

@@ -73,15 +73,21 @@ def downloaded(page, name):
 
 
 def test_minutes_are_reviewed_approved_and_corrected_again(page, site, meeting):
+    meeting.write_text(f"Title: Zoom call\n\n{MEETING}")
     start(page, "meeting_minutes", meeting)
     page.get_by_label("review").select_option("Yes")
+    page.get_by_label("title").fill("Launch")
     submit_and_follow(page, page, "Run")
+    expect(page.locator(".case")).to_contain_text("Fix the payment problem")
+    expect(page.locator(".case [data-field]")).to_have_count(0)
+    expect(page.locator("h1")).to_have_text("Launch")
     page.locator(".case").get_by_role("link", name="Review the minutes").click()
     expect(page.locator(".segments")).to_contain_text(MARKUP)
     page.get_by_role("button", name="fix the payment").click()
     expect(page.locator(".segments [aria-current]")).to_contain_text("payment problem")
     page.get_by_label("Speaker 2").fill("David")
     page.get_by_label("Speaker 3").fill("David")
+    page.get_by_label("Date", exact=True).fill("2027-03-01")
     submit_and_follow(page, page, "Save")
     expect(page.locator(".segments b")).to_have_text(["Ana", "David", "David"])
     run_id = page.url.split("/")[-2]
@@ -98,6 +104,7 @@ def test_minutes_are_reviewed_approved_and_corrected_again(page, site, meeting):
     expect(page.locator(".report")).to_contain_text("Order cake")
     items = site.settled(run_id).output["action_items"]
     assert [item["owner"] for item in items] == ["David", "王芳"]
+    assert items[0]["deadline"] == "2027-03-05"
 
     page.locator("#head").get_by_role("link", name="Review the minutes").click()
     stale = page.context.new_page()
@@ -109,6 +116,8 @@ def test_minutes_are_reviewed_approved_and_corrected_again(page, site, meeting):
     stale.get_by_label("Title").fill("Late")
     press(stale, "Save")
     expect(stale.locator(".refusal")).to_contain_text("has changed")
+    page.get_by_role("link", name="The run").click()
+    expect(page.locator("#notices")).to_contain_text("corrected later")
 
 
 def test_a_click_on_a_quote_plays_from_there(page, site, tmp_path):
@@ -137,6 +146,17 @@ def test_a_tickets_owner_is_corrected_at_approval(page, site, meeting, tracker):
     expect(page.locator("#result h2").first).to_have_text("Result")
     expect(page.locator("#result")).to_contain_text("Omar")
     assert "Omar" in [request.ticket.get("assignee") for request in tracker.requests]
+
+    page.locator("#head").get_by_role("link", name="Review the minutes").click()
+    (actions := page.locator("#action_items")).get_by_role("button", name="Add").click()
+    page.keyboard.type("Order cake")
+    actions.get_by_label("Open a ticket").check()
+    submit_and_follow(page, page, "Save")
+    page.get_by_role("link", name="Review the minutes").click()
+    assert site.settled(page.url.split("/")[-2]).state == "succeeded"
+    page.reload()
+    expect(actions.locator(".tag")).to_have_text([re.compile(r"Ticket T-\d")] * 3)
+    assert tracker.requests[-1].ticket["title"] == "Order cake"
 
 
 def test_a_report_is_asked_for_in_words_and_its_attempt_opens_in_flower(page, site):

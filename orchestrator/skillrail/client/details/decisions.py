@@ -13,9 +13,11 @@ from skillrail.client.dead_letters import (
     holds_up_undo,
     name_if_needed,
 )
-from skillrail.client.details.fields import Field, form_for, merged
+from skillrail.client.details.fields import Field, form_for
 from skillrail.client.details.heading import file_name_of, title_of
+from skillrail.client.details.objects import merged
 from skillrail.client.hints import shown
+from skillrail.client.minutes import REVIEW
 from skillrail.client.views import confirmation_view, error_view, timestamp, undo_view
 from skillrail.engine.flow import Ready
 from skillrail.engine.ids import groups_around, item_around
@@ -104,6 +106,12 @@ class Case:
         ready = self._ready
         return bool(self.step and ready and ready.items is not None and not self.step.parent)
 
+    @property
+    def is_minutes_review(self) -> bool:
+        """Whether it has the minutes page. The items of a `for_each` step have none."""
+        step = self.step
+        return bool(step and step.skill == REVIEW and not (self.is_fan_out or "[" in step.id))
+
     @cached_property
     def form(self) -> Field:
         """For the step's input; with no step, for the run's own."""
@@ -112,7 +120,7 @@ class Case:
             given, schema = run.input_of(self.step), ready.contract.input_schema
             if self.is_fan_out:
                 rows = {"type": "array", "items": {"type": "object", **schema}}
-                schema = {"properties": {"items": rows}, "$defs": schema.get("$defs", {})}
+                schema = merged([schema]) | {"properties": {"items": rows}, "required": []}
         else:
             given, nodes = run.inputs, run.plan.root.nodes if run.plan else []
             schema = merged([(node.workflow or node.choices[0]).input_schema for node in nodes])

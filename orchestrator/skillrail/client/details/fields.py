@@ -1,13 +1,13 @@
 """A value and its schema as the fields of a form."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote
 
 from skillrail.catalog.typecheck.shapes import ANYTHING, Shape
+from skillrail.client.details.objects import as_one_object
 from skillrail.client.text import pretty
 from skillrail.sdk.files import is_file
 from skillrail.sdk.values import Json, leaves
@@ -15,6 +15,8 @@ from skillrail.sdk.values import Json, leaves
 MAX_LINE_CHARS = 90
 #: A list or an object with more values than this, or lying deeper, is shown and cannot be edited.
 MAX_VALUES, MAX_DEPTH = 3000, 6
+#: How often a schema that contains itself is laid out. Further in, an unset value is typed as JSON.
+MAX_REPEATS = 2
 
 Kind = Literal["line", "text", "number", "date", "choice", "file", "list", "object", "fixed"]
 
@@ -34,6 +36,8 @@ class Field:
     is_required: bool = False
     #: Its object's schema names other fields and not this, so it is only passing through.
     is_stray: bool = False
+    #: The identities of the schemas of the objects and lists that it lies in.
+    around: tuple[int, ...] = ()
 
     @property
     def label(self) -> str:
@@ -63,9 +67,10 @@ class Field:
         variants = [one for one in self.shape.variants() if one.types != {"null"}]
         if self.types == {"boolean"} or (isinstance(self.shown, bool) and not self.types):
             return ["true", "false"]
-        if not all("enum" in one.schema for one in variants):
+        if not all(one.schema.keys() & {"enum", "const"} for one in variants):
             return []
-        listed = [pretty(one) for v in variants for one in v.schema["enum"] if one is not None]
+        values = (one for v in variants for one in v.schema.get("enum", [v.schema.get("const")]))
+        listed = [pretty(one) for one in values if one is not None]
         return list(filter(None, dict.fromkeys([*listed, self.text])))
 
     @cached_property
@@ -73,6 +78,8 @@ class Field:
         shown, types = self.shown, self.types
         if self.takes_a_file and "string" not in types and (shown is None or is_file(shown)):
             return "file"
+        if shown is None and types and self.around.count(self._identity) >= MAX_REPEATS:
+            return "text"
         is_nested = isinstance(shown, dict | list) and not is_file(shown)
         if is_nested or (shown is None and types and types <= {"array", "object"}):
             if (
@@ -99,7 +106,7 @@ class Field:
     @cached_property
     def fields(self) -> list["Field"]:
         """An object's: those that its schema declares, filled in or not, then any others."""
-        shape, value, shown = self._as("object"), self.value or {}, self.shown or {}
+        shape, value, shown = self._object, self.value or {}, self.shown or {}
         return [
             Field(
                 self._named(key),
@@ -109,6 +116,7 @@ class Field:
                 key,
                 key in shape.required,
                 bool(shape.names) and key not in shape.names,
+                (*self.around, self._identity),
             )
             for key in dict.fromkeys([*shape.names, *value])
         ]
@@ -116,28 +124,37 @@ class Field:
     @property
     def is_open(self) -> bool:
         """Whether it takes fields under names of the user's choosing."""
-        shape = self._as("object")
+        shape = self._object
         return not shape.names and shape.schema.get("additionalProperties") is not False
 
     @cached_property
     def rows(self) -> dict[str, "Field"]:
         """A list's, by their keys in the form."""
         pairs = zip(self.value or [], self.shown or [], strict=True)
-        item = self._as("array").item()
+        item = self._item
         return {str(n): Field(f"{self.name}.{n}", item, *pair) for n, pair in enumerate(pairs)}
+
+    @property
+    def takes_more(self) -> bool:
+        """Whether a list will do in place of its one value, as for one address or several."""
+        return self.kind in ("line", "number", "date", "file") and "array" in self.types
 
     def new_row(self, key: str) -> "Field":
         """Of a list, or of an object that is open. One with no schema is like the first."""
+        around = (*self.around, self._identity)
         if self.kind == "object":
-            return Field(f"{self.name}.+{key}", self._shape_of(""))
-        item, first = self._as("array").item(), next(iter(self.value or []), None)
+            return Field(f"{self.name}.+{key}", self._shape_of(""), around=around)
+        item, first = (
+            self._item,
+            next(iter(self.value or []), None) if self.kind == "list" else None,
+        )
         if not item.schema and isinstance(first, dict):
             item = Shape.of(
                 {"format": "file"}
                 if is_file(first)
                 else {"properties": {name: {} for name in first}}
             )
-        return Field(f"{self.name}.{key}", item)
+        return Field(f"{self.name}.{key}", item, around=around)
 
     @property
     def _is_refused(self) -> bool:
@@ -147,13 +164,20 @@ class Field:
     def types(self) -> set[str]:
         return {kind for variant in self.shape.variants() for kind in variant.types} - {"null"}
 
-    def _as(self, kind: str) -> Shape:
-        return next(
-            (v for v in self.shape.variants() if kind in v.types and not v.is_file), ANYTHING
-        )
+    @property
+    def _identity(self) -> int:
+        return id(self.shape.variants()[0].schema)
+
+    @cached_property
+    def _object(self) -> Shape:
+        return as_one_object(self.shape)
+
+    @property
+    def _item(self) -> Shape:
+        return next((v.item() for v in self.shape.variants() if "array" in v.types), ANYTHING)
 
     def _shape_of(self, key: str) -> Shape:
-        shape = self._as("object")
+        shape = self._object
         others = shape.schema.get("additionalProperties")
         if key not in shape.names and isinstance(others, dict):
             return Shape(others, shape.root)
@@ -169,12 +193,3 @@ def form_for(
     """For an object. `shown` is `value` with its secrets masked."""
     whole = {"type": "object", **schema}
     return Field(name, Shape.of(whole), value or {}, (value if shown is None else shown) or {})
-
-
-def merged(schemas: Sequence[Json]) -> Json:
-    """The inputs of a chain, each as the first step that takes it describes it."""
-    parts: Json = {"properties": {}, "$defs": {}}
-    for schema in schemas:
-        for name, part in parts.items():
-            part |= {key: one for key, one in schema.get(name, {}).items() if key not in part}
-    return parts | {"required": schemas[0].get("required", []) if schemas else []}

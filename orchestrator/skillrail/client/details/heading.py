@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from skillrail.engine.state import RunState
 from skillrail.sdk.files import files_in
 from skillrail.sdk.values import Json
 from skillrail.store.payloads import if_readable
@@ -14,8 +15,16 @@ def title_of(run: RunRecord) -> str:
         return " → ".join(run.skills) or run.id
     if run_request.is_alert:
         return f"Alert to {run_request.inputs['channel']}"
-    said = run.without_secrets(run.title or run_request.request)
+    said = run.without_secrets(_given_title(run) or run.title or run_request.request)
     return said or file_name_of(run) or " → ".join(run.skills or run_request.skills)
+
+
+def _given_title(run: RunRecord) -> str:
+    """Until the result or a person says otherwise, it outranks one that a step came across."""
+    if run.state is RunState.SUCCEEDED or any(step.edits for step in run.steps.values()):
+        return ""
+    title = (if_readable(lambda: run.inputs) or {}).get("title")
+    return title if isinstance(title, str) else ""
 
 
 def file_name_of(run: RunRecord) -> str:

@@ -1,6 +1,7 @@
 """One reading of a run, as its page needs it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,16 +16,18 @@ from skillrail.client.details.fields import Field, form_for
 from skillrail.client.details.heading import current_inputs, file_name_of, title_of
 from skillrail.client.events import Changes
 from skillrail.client.graph import graph_view
+from skillrail.client.minutes import CORRECT, RENDER, note_on_corrections
 from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
 from skillrail.runs.control import wrong_state
 from skillrail.runs.idempotency import with_current_idempotency
-from skillrail.sdk.errors import DataError, Refusal
+from skillrail.sdk.errors import DataError, Refusal, SkillrailError
 from skillrail.sdk.files import File, files_in
 from skillrail.sdk.lazy import lazy
 from skillrail.sdk.values import Json, digest
 from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
+from skillrail.store.step_record import StepRecord
 
 HAS_CHANGED = "This run has changed since the page showed it, so nothing was done."
 
@@ -79,7 +82,18 @@ class RunDetails:
     def has_minutes(self) -> bool:
         """Laid out. Those that wait for review have a card."""
         own = (step for step in self._run.steps.values() if "[" not in step.id and not step.total)
-        return any(s.skill == "render_minutes" and s.state == "succeeded" for s in own)
+        return any(s.skill == RENDER and s.state == "succeeded" for s in own)
+
+    @property
+    def has_later_minutes(self) -> bool:
+        with suppress(SkillrailError):
+            return self.has_minutes and bool(note_on_corrections(self._backend, self._run))
+        return False
+
+    @property
+    def can_run_again(self) -> bool:
+        """A correction is made on the minutes page, which sees that no ticket is opened twice."""
+        return self.is_at_rest and CORRECT not in self._run.skills
 
     def changes(self) -> Changes:
         return Changes(self._backend, self.id)
@@ -95,7 +109,7 @@ class RunDetails:
         log = log_view(run, self._backend.store.log(run.id), "console")
         rows = timeline.rows_of(run, view["steps"], log)
         timeline.with_spans(rows, run, graph := graph_view(plan.root) if plan else [])
-        view["inputs"] = run.masked(current_inputs(run))
+        view["inputs"] = run.masked(_corrected_inputs(run))
         states = {row.step["id"]: row.step["state"] for row in rows}
         parts = {"result": result, "plan": plan, "view": view, "log": log, "rows": rows}
         return parts | {"boxes": laid_out(graph, states), "states": states}
@@ -139,8 +153,9 @@ class RunDetails:
     @lazy
     def asked(self) -> Asked:
         run, request = self._run, self._run.run_request
-        inputs, plan = current_inputs(run), self.plan
-        options = {"priority": request.priority, "labels": request.labels}
+        inputs, plan = _corrected_inputs(run), self.plan
+        options: Json = {"priority": request.priority, "labels": request.labels}
+        options |= {"notify": list(request.notify)} if request.notify else {}
         # What the planner read from the request, it reads afresh from the next.
         read = [
             name for name, source in (plan.sources if plan else {}).items() if source != "given"
@@ -173,3 +188,18 @@ class RunDetails:
             yield from files_in(if_readable(partial(run.result_of, step.id)))
             yield from files_in(if_readable(partial(run.edits_of, step)))
         yield from files_in(if_readable(lambda: [run.inputs, run.run_request.inputs]))
+
+
+def _corrected_inputs(run: RunRecord) -> Json:
+    """With each edit of a value that a step took straight from them."""
+    inputs, given = current_inputs(run), if_readable(lambda: run.inputs) or {}
+    for step in run.steps.values():
+        if step.edits and not (step.parent or step.undoes or step.total):
+            inputs |= if_readable(partial(_edits_of_given, run, step, given)) or {}
+    return {k: v for k, v in inputs.items() if v is not None or given.get(k) is None}
+
+
+def _edits_of_given(run: RunRecord, step: StepRecord, given: Json) -> Json:
+    ready = run.as_it_was_ready(step.id)
+    built = ready.params() if ready and ready.items is None else {}
+    return {k: v for k, v in run.edits_of(step).items() if k in given and built.get(k) == given[k]}

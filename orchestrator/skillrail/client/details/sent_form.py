@@ -61,6 +61,23 @@ class _Reader:
             return None if not read and field.value is None else read
         if field.kind in ("list", "object", "fixed"):
             return field.value
+        first, keys = self._one(field), [str(key) for key in form.getlist(f"{name}:more")]
+        more = [value for key in keys if (value := self.read(field.new_row(key))) is not None]
+        if not (more and field.takes_more):
+            return first
+        return (first if isinstance(first, list) else [] if first is None else [first]) + more
+
+    def complete(self, field: Field, read: Json) -> None:
+        """Puts in the required fields for which empty will do, and asks for the others."""
+        empties: list[Any] = [None, [], {}]
+        for one in (one for one in field.fields if one.is_required and one.key not in read):
+            if one.types and (fitting := [e for e in empties if not one.shape.refuses(e)]):
+                read[one.key] = fitting[0]
+            else:
+                self.errors.setdefault(one.name, demand_for(one))
+
+    def _one(self, field: Field) -> Any:
+        form, name = self._form, field.name
         if isinstance(upload := form.get(f"{name}:file"), Path):
             return upload
         sent = form.get(name)
@@ -71,15 +88,6 @@ class _Reader:
         except Refusal as refusal:
             self.errors[name] = refusal.message
             return text
-
-    def complete(self, field: Field, read: Json) -> None:
-        """Puts in the required fields for which empty will do, and asks for the others."""
-        empties: list[Any] = [None, [], {}]
-        for one in (one for one in field.fields if one.is_required and one.key not in read):
-            if one.types and (fitting := [e for e in empties if not one.shape.refuses(e)]):
-                read[one.key] = fitting[0]
-            else:
-                self.errors.setdefault(one.name, demand_for(one))
 
     def _list(self, field: Field, keys: list[str]) -> list[Any]:
         """A row that is empty goes, unless it was so before."""

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from skillrail.client.text import duration, local_time, pretty
 
 MAX_SHOWN_CHARS = 200_000
+MAX_TABLE_ROWS, MAX_TABLE_COLUMNS, MAX_CELL_CHARS = 200, 8, 1000
 
 # Raw HTML stays text, and an image would tell its server who is reading.
 _MARKDOWN = MarkdownIt("js-default", {"html": False}).disable("image")
@@ -36,11 +37,24 @@ def shown(value: object) -> str:
     return _cut(pretty(value))
 
 
+def columns(value: object) -> list[str]:
+    """Those of a list of flat objects that is small enough for a table; else none."""
+    rows = value if isinstance(value, list) and len(value) <= MAX_TABLE_ROWS else []
+    if not all(isinstance(row, dict) and all(map(_fits_a_cell, row.values())) for row in rows):
+        return []
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return names if len(names) <= MAX_TABLE_COLUMNS else []
+
+
 def took(run: dict[str, str]) -> str:
     if not run["finished_at"]:
         return ""
     began, ended = (datetime.fromisoformat(run[name]) for name in ("created_at", "finished_at"))
     return duration((ended - began).total_seconds() * 1000)
+
+
+def _fits_a_cell(value: object) -> bool:
+    return not isinstance(value, dict | list) and len(str(value)) <= MAX_CELL_CHARS
 
 
 def _cut(text: str) -> str:

@@ -27,10 +27,20 @@ router = APIRouter(prefix="/console/runs/{run_id}/minutes")
 
 
 @router.get("")
-def review(request: Request, client: CallersClient, run_id: str) -> HTMLResponse:
+def review(
+    request: Request, client: CallersClient, run_id: str, saved: bool = False
+) -> HTMLResponse:
     minutes = client.minutes(run_id)
-    run = client.get(run_id).details
-    return page(request, "minutes.html", run=run, minutes=minutes, seal=_seal(minutes), clock=clock)
+    return page(
+        request,
+        "minutes.html",
+        run=client.get(run_id).details,
+        minutes=minutes,
+        seal=_seal(minutes),
+        clock=clock,
+        is_saved=saved,
+        opens_tickets=not minutes["in_review"] and "create_ticket" in client.settings.skills,
+    )
 
 
 @router.post("")
@@ -42,41 +52,48 @@ def save(
         raise Refusal(
             HAS_CHANGED, code="WRONG_STATE", suggestion="Reload the page, and look again."
         )
-    changes, channels = _changes(minutes, form), form.text("post").split()
+    (changes, tickets), channels = _changes(minutes, form), form.text("post").split()
     if approve:
         client.approve(run_id, inputs=changes)
         return RedirectResponse(f"/console/runs/{run_id}", 303)
-    made = client.correct(run_id, changes, post=channels) if changes or channels else None
-    shown = made.id if made and channels else f"{run_id}/minutes"
-    return RedirectResponse(f"/console/runs/{shown}", 303)
+    if channels or tickets:
+        made = client.correct(run_id, changes, post=channels, tickets=tickets)
+        return RedirectResponse(f"/console/runs/{made.id}", 303)
+    if changes:
+        client.correct(run_id, changes)
+    return RedirectResponse(f"/console/runs/{run_id}/minutes?saved=true", 303)
 
 
 def _seal(minutes: models.Minutes) -> str:
-    """The title is left out, since a default one comes only with the layout."""
+    """After review the title is left out, since a default one comes only with the layout."""
     fields: Json = dict(minutes)
-    return digest([fields[name] for name in ("run_id", "in_review", "speakers", "summary", *LISTS)])
+    names = ("run_id", "in_review", "date", "speakers", "summary", *LISTS)
+    return digest([fields[name] for name in names], minutes["in_review"] and minutes["title"])
 
 
-def _changes(minutes: models.Minutes, form: Form) -> Json:
-    """Only what differs, in the form that `correct` and `approve` both take."""
+def _changes(minutes: models.Minutes, form: Form) -> tuple[Json, list[str]]:
+    """What differs, as `correct` and `approve` both take it; and the items to open tickets for."""
     before: Json = dict(minutes)
     errors: dict[str, str] = {}
     after: Json = {name: _items(name, before[name], form, errors) for name in LISTS}
-    confirmed = [item for item in after["likely_decisions"] if item.pop("confirm", False)]
+    confirmed = [item for item in after["likely_decisions"] if item.pop("ticked", False)]
+    tickets = [
+        f"A{n}" for n, item in enumerate(after["action_items"], 1) if item.pop("ticked", False)
+    ]
     after["likely_decisions"] = [i for i in after["likely_decisions"] if i not in confirmed]
     after["decisions"] += confirmed
-    for name in ("title", "summary"):
+    for name in ("title", "date", "summary"):
         after[name] = _text(form, name, before[name]) or ("" if before[name] else None)
     names = {old: _text(form, f"speaker.{n}", old) for n, old in enumerate(minutes["speakers"])}
     errors |= {f"speaker.{n}": FILL_IN for n, new in enumerate(names.values()) if not new}
-    errors |= {"title": FILL_IN} if after["title"] == "" else {}
+    errors |= {name: FILL_IN for name in ("title", "date") if after[name] == ""}
     if errors:
         raise FormErrors(errors)
     changes = {
         name: value for name, value in after.items() if (value or None) != (before[name] or None)
     }
     renamed = {old: new for old, new in names.items() if new != old}
-    return changes | ({"speaker_names": renamed} if renamed else {})
+    return changes | ({"speaker_names": renamed} if renamed else {}), tickets
 
 
 def _items(name: str, before: list[Json], form: Form, errors: dict[str, str]) -> list[Json]:
@@ -92,7 +109,7 @@ def _items(name: str, before: list[Json], form: Form, errors: dict[str, str]) ->
                 )
                 item |= {"deadline_text": None} if field == "deadline" else {}
         if item.get(needed):
-            items.append(item | ({"confirm": True} if form.get(f"{row}.confirm") else {}))
+            items.append(item | ({"ticked": True} if form.get(f"{row}.ticked") else {}))
         elif key in old or item.get("owner") or item.get("deadline"):
             errors[f"{row}.{needed}"] = FILL_IN
     return items

@@ -10,7 +10,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from skillrail.client.client import Client
-from skillrail.client.details.fields import Field, form_for, merged
+from skillrail.client.details.fields import Field, form_for
+from skillrail.client.details.objects import merged
 from skillrail.client.details.run import RunDetails
 from skillrail.client.details.sent_form import FILL_IN, FormErrors, demand_for, read_form
 from skillrail.client.hints import shown
@@ -80,7 +81,7 @@ class NewRun:
     def options(self) -> Field:
         fields: Json = {"priority": {"enum": ["high", "normal", "low"], "default": "normal"}}
         if channels := list(self.client.settings.channels):
-            fields["notify"] = {"enum": channels}
+            fields["notify"] = {"type": "array", "items": {"enum": channels}}
         fields["labels"] = {"type": "object", "additionalProperties": {"type": "string"}}
         return form_for(
             "options", {"properties": fields}, self.source.asked.options if self.source else None

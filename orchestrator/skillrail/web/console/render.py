@@ -33,7 +33,9 @@ def templates(language: str) -> Environment:
     environment.install_gettext_callables(translated, None, newstyle=True)  # type: ignore[attr-defined]
     environment.globals["language"] = language
     environment.tests["file"] = is_file
+    environment.tests["files"] = lambda v: isinstance(v, list) and v and all(map(is_file, v))
     environment.filters |= {
+        "columns": format.columns,
         "duration": duration,
         "files": lambda value: list(dict.fromkeys(files_in(value))),
         "markdown": format.markdown,

@@ -6,6 +6,13 @@ const make = (tag, className, textContent) => Object.assign(document.createEleme
 
 // --- Refusals
 
+/** Messages put commands and names between backticks. */
+function sentence(className, text) {
+  const paragraph = make("p", className, "");
+  paragraph.append(...text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", "", part) : part)));
+  return paragraph;
+}
+
 function clearErrors(form) {
   form.querySelectorAll(".refusal, .error").forEach((old) => old.remove());
   form.querySelectorAll("[aria-invalid]").forEach((control) => control.removeAttribute("aria-invalid"));
@@ -29,7 +36,7 @@ function tell(form, { code, message, suggestion, fields = {} }) {
     suggestion = document.body.dataset.forceAdvice;
   }
   const box = Object.assign(make("div", "problem refusal", ""), { role: "alert" });
-  box.append(make("p", "", message), make("p", "suggestion", suggestion));
+  box.append(sentence("", message), sentence("suggestion", suggestion));
   form.append(box);
   const [first] = Object.entries(fields).map(([name, text]) => mark(form, name, text));
   first ? first.focus() : box.scrollIntoView({ block: "nearest" });
@@ -121,10 +128,11 @@ function addRow(button) {
 
 function removeRow(button) {
   const row = button.closest("[data-row]");
-  const add = row.parentElement.querySelector(":scope > [data-add]");
+  const list = row.parentElement;
   row.remove();
-  add.focus();
-  add.dispatchEvent(new Event("input", { bubbles: true }));
+  const next = list.querySelector(":scope > [data-add]") ?? Object.assign(list, { tabIndex: -1 });
+  next.focus();
+  next.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 const ticks = () => [...document.querySelectorAll("[name=run], [data-tick-all]")];
