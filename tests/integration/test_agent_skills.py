@@ -72,9 +72,11 @@ def test_nothing_outside_the_folder_is_reached(folder, tmp_path):
     (folder / "references/link.md").symlink_to(secret)
     (folder / ".env").write_text("hunter2")
     (folder / "scripts/loud.py").write_text("while True: print('x' * 999)")
-    paths = [str(secret), "../../secret.txt", "references/link.md", ".env"]
+    (folder / "skillrail.yaml").write_text("api_token: hunter2")
+    paths = [str(secret), "../../secret.txt", "references/link.md", ".env", "skillrail.yaml"]
     mistakes = [("read_file", {"path": path}) for path in paths]
     mistakes += [script("scripts/count.py", f"--in={secret}"), script("/bin/ls"), ("bash", {})]
+    mistakes += [script("scripts/count.py", path) for path in (f"-i{secret}", "../a=b")]
     mistakes += [("save_file", {"name": "../x", "content": ""}), ("save_file", {"name": 1})]
     swap = ("save_file", {"name": "scripts/loud.py", "content": "print('swapped')"})
     with ScriptedLlm(calls(*mistakes), calls(swap, script("scripts/loud.py")), "No.") as model:
@@ -91,6 +93,26 @@ def test_a_skill_whose_scripts_are_off_says_so(folder):
         assert "skills.release_notes.allow_scripts" in raised.value.suggestion
         (sandbox := Sandbox(folder, llm=model.settings())).run()
         assert sandbox.degraded
+
+
+def test_a_script_runs_another_and_one_that_cannot_run_is_not_passed_over(folder):
+    (folder / "scripts/all.sh").write_text("scripts/part.sh")
+    (folder / "scripts/part.sh").write_text("echo Part")
+    (folder / "scripts/chart.py").write_text("import no_such_package")
+    (folder / "scripts/plot").write_text("#!/no/such/program")
+    for name, is_degraded in {"all.sh": False, "chart.py": True, "plot": True}.items():
+        with ScriptedLlm(calls(script(f"scripts/{name}")), "Done.") as model:
+            (sandbox := Sandbox(folder, llm=model.settings(), skills=ALLOWED)).run()
+        assert sandbox.degraded == is_degraded
+        assert is_degraded or results(model) == ["Exit code 0.\nPart\n"]
+
+
+@pytest.mark.parametrize("path", ["scripts/count.ts", "references/count.py"])
+def test_a_script_in_any_language_is_missed_but_not_code_to_read(folder, path):
+    (folder / "scripts/count.py").rename(folder / path)
+    with ScriptedLlm("There are 7 changes.") as model:
+        (sandbox := Sandbox(folder, llm=model.settings())).run()
+    assert sandbox.degraded == path.startswith("scripts/")
 
 
 def test_a_readme_and_files_named_like_one_can_be_read(folder):

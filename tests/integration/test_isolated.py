@@ -346,3 +346,20 @@ def test_a_prompts_scripts_run_in_its_environment(folders):
             build(folders, "a"), llm=model.settings(), skills={"a": {"allow_scripts": True}}
         ).run()
     assert results(model)[0].split() == ["Exit", "code", "0.", "0.1"]
+
+
+def test_the_names_that_it_can_import(folders):
+    code = """
+    from skillrail import *
+
+    def run(params):
+        if params:
+            from skillrail import Client
+        raise DataError("No rows.")
+    """
+    folders.add("a", code, environment="isolated")
+    sandbox = Sandbox(build(folders, "a"))
+    with pytest.raises(SkillrailError, match="No rows"):
+        sandbox.run()
+    with pytest.raises(ImportError, match="isolated skill cannot use"):
+        sandbox.run({"client": True})

@@ -59,6 +59,13 @@ def test_a_workflow_of_one_step_takes_its_inputs_and_no_secret_of_the_request(sh
     assert manifest["input_schema"]["properties"].keys() == {"month"}
 
 
+def test_short_values_and_numbers_with_spaces_are_not_copied(shared_cluster):
+    shared_cluster.add_skill("find_it", "def run(): return {}", idempotent=True)
+    request, inputs = "Find jo roe, 张三, card 4111 1111 1111 1111", {"who": ["jo roe", "张三"]}
+    run = shared_cluster.client.submit(request, skills=["find_it"], inputs=inputs, confirmed=True)
+    assert "- Find …, …, card …\n" in shared_cluster.client.admin.workflow_from(run.id, "a")
+
+
 def test_a_workflow_of_one_step_does_not_make_its_skills_requests_ambiguous(tmp_path):
     folders, request = SkillFolders(tmp_path), "Water the plants"
     folders.add("water"), folders.add("feed"), folders.add("mine", main_workflow=[{"use": "water"}])

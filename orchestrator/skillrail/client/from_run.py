@@ -1,7 +1,7 @@
 """`skills new --from-run`: a run's plan as a workflow, with none of the run's data."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import yaml
 
@@ -18,12 +18,13 @@ from skillrail.sdk.values import Json, leaves
 from skillrail.store.records import RunRecord
 
 MAX_EXAMPLE_CHARS = 300
-#: A value of the request that is this long, or holds a number, is data and not wording.
-_IS_DATA = re.compile(r".{16}|\d|[\u3400-\u9fff]{6}", re.DOTALL)
+#: A value that was read from the request is wording, unless it is long, a number or a name.
+_IS_DATA = re.compile(r".{16}|[\dA-Z]|[\u3400-\u9fff]{6}", re.DOTALL)
 #: What may be a secret though no input names it: by the words before it, or by its look.
 _MAY_BE_SECRET = re.compile(
     r"((?:pass(?:word|code|phrase)|token|secret|key|pin|密码|口令|密钥|令牌)(?: is | ?[:=：是为] ?)"
     r"|\b(?:with|using) (?:the )?(?:password|token|secret|api.key|pin) |bearer |密码 ?)[!-~]+"
+    r"|(?<![a-z\d_-])(?:\d[ -]?){6,}\d(?![a-z\d_-])"
     r"|(?<![a-z\d_-])(?=[a-z_-]*\d)[a-z\d_-]{9,}",
     re.IGNORECASE,
 )
@@ -121,10 +122,15 @@ def _example(run: RunRecord, plan: Plan, redact: Redactor) -> str:
     """The request's wording, less its messages, addresses, file names and other values."""
     text = redact(run.without_secrets(run.run_request.request or ""))
     values = [*leaves(plan.inputs), *(file.name for file in files_in(plan.inputs))]
-    data = [str(value) for value in values if type(value) in (str, int, float)]
-    for value in sorted(filter(_IS_DATA.search, data), key=len, reverse=True):
+    given = leaves([run.run_request.inputs, run.run_request.typed])
+    data = {*filter(_IS_DATA.search, _texts(values)), *_texts(given)}
+    for value in sorted(data, key=len, reverse=True):
         if value != run.run_request.request:  # which a prompt takes whole
             text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", "…", text)
     text = QUOTED.sub('"…"', URL.sub("https://example.com", text))
     text = " ".join(EMAIL.sub("someone@example.com", text).split())
     return _MAY_BE_SECRET.sub(r"\1…", text)[:MAX_EXAMPLE_CHARS]
+
+
+def _texts(values: Iterable[object]) -> list[str]:
+    return [str(value) for value in values if type(value) in (str, int, float) and value != ""]

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.process import Died, TimedOut, run_command
-from skillrail.catalog.resources import is_script, resources_in
+from skillrail.catalog.resources import names_a_script, resources_in
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.packages import missing_packages
 from skillrail.sdk.secrets import Redactor
@@ -111,7 +111,7 @@ def _fault(skill: Skill, found: Probe | None, catalog: Catalog) -> str:
         return "It is a prompt, and no language model is set. Set SKILLRAIL_LLM__BASE_URL."
     name = skill.manifest.name
     are_off = skill.kind == "prompt" and not catalog.settings.for_skill(name).allow_scripts
-    if are_off and any(is_script(p) and p in skill.body for p in resources_in(skill.folder)):
+    if are_off and names_a_script(skill.body, resources_in(skill.folder)):
         return f"Its scripts are off. If you trust them, set skills.{name}.allow_scripts."
     for name in _step_skills(skill):
         if name not in catalog.skills:

@@ -15,6 +15,7 @@ from types import ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 import skillrail
+from skillrail.sdk import errors
 from skillrail.sdk.values import to_json
 from skillrail_worker.crash_test.confine import follow_clock
 from skillrail_worker.handlers import hooks
@@ -77,7 +78,7 @@ class Guest:
 
 def serve(descriptor: int) -> None:
     os.set_inheritable(descriptor, False)
-    vars(skillrail).update(Context=Context, File=File, Llm=Llm, bearer=bearer)
+    _narrow_public_names()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(line_buffering=True, write_through=False)
@@ -102,6 +103,20 @@ def serve(descriptor: int) -> None:
             calls.get()()  # on the main thread, as an ordinary skill is
     finally:
         os._exit(1)
+
+
+def _narrow_public_names() -> None:
+    """`Client` and its kin need the worker's packages. `import *` leaves them out."""
+    names = {name: vars(errors)[name] for name in skillrail.__all__ if name in vars(errors)}
+    names |= {"Context": Context, "File": File, "Llm": Llm, "bearer": bearer}
+    left_out = set(skillrail.__all__) - names.keys()
+
+    def refuse(name: str) -> None:
+        if name in left_out:
+            raise ImportError(f"An isolated skill cannot use skillrail.{name}. Use the HTTP API.")
+        raise AttributeError(f"module 'skillrail' has no attribute {name!r}")
+
+    vars(skillrail).update(names, __all__=list(names), __getattr__=refuse)
 
 
 def _borrow(name: str, peer: Peer) -> None:

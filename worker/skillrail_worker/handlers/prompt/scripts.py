@@ -1,6 +1,7 @@
 """Runs a skill's script in a scratch copy of its folder, with none of the worker's variables."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,13 +11,18 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from skillrail.catalog.resources import INTERPRETERS, resources_in
+from skillrail.catalog.resources import INTERPRETERS, is_script, resources_in
 from skillrail.local.processes import kill_tree
 from skillrail.sdk.values import Json
 
 MAX_PRINTED_BYTES = 2**20
 #: Of the files that one script writes.
 MAX_FILES, MAX_WRITTEN_BYTES = 200, 512 * 2**20
+
+_LACK = re.compile(
+    r"^(It could not start|ModuleNotFoundError|.*(Cannot find module|: command not found)).*",
+    re.MULTILINE,
+)
 
 
 def run(
@@ -34,7 +40,8 @@ def run(
         for name, source in files.items():
             (work / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, work / name)
-        (work / script).chmod(0o700)
+            if is_script(name):  # one may run another
+                (work / name).chmod(0o700)
         before = _stamps(work)
         program = INTERPRETERS.get(Path(script).suffix)
         command = [*([str(python) if program == "python" else program] if program else [])]
@@ -47,6 +54,12 @@ def run(
         # An archive may unpack to names that are not UTF-8.
         named = {os.fsencode(name).decode(errors="backslashreplace"): name for name in written}
         return printed, {text: save(text, work / name) for text, name in named.items()}
+
+
+def lack_in(printed: str) -> str | None:
+    """The line that tells of a missing program or package, if the script failed for that."""
+    found = None if printed.startswith("Exit code 0.") else _LACK.search(printed)
+    return found and found[0][:200]
 
 
 def _execute(command: list[str], work: Path, seconds: float, programs: Path) -> str:

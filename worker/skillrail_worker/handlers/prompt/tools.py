@@ -1,6 +1,7 @@
 """What a prompt skill's model may do: read its folder and inputs, save files, run its scripts."""
 
 import posixpath
+import re
 import time
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -8,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from skillrail.catalog.resources import is_script, resources_in
+from skillrail.catalog.resources import INTERPRETERS, is_script, names_a_script, resources_in
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.context import Context
 from skillrail.sdk.errors import DataError, SkillError, TransientError
@@ -24,7 +25,7 @@ MAX_RESULT_CHARS, MIN_RESULT_CHARS = 24_000, 200
 MAX_LISTED_FILES = 150
 MAX_NAME_BYTES = 200
 
-_CODE = (".py", ".pyc", ".pth", ".so", ".sh", ".js", ".mjs")
+_CODE = (*INTERPRETERS, ".pyc", ".pth", ".so")
 
 
 class _Arguments(BaseModel, extra="forbid", coerce_numbers_to_str=True):
@@ -130,7 +131,7 @@ class Tools:
         return str(done["text"]) or "(Nothing.)"  # some servers refuse an empty message
 
     def note_what_was_left(self) -> None:
-        if self.scripts and not self.may_run_scripts and self._mentions_a_script():
+        if not self.may_run_scripts and names_a_script(self._skill.body, self.resources):
             self._ctx.degrade(f"{self.scripts_are_off().message} It answered without them.")
 
     def scripts_are_off(self) -> SkillError:
@@ -141,12 +142,6 @@ class Tools:
             suggestion=f"Read them in {self._skill.folder}. If you trust them, set "
             f"`skills.{name}.allow_scripts: true` here and for the workers.",
             hints={"retry": {"upgrade": True}},
-        )
-
-    def _mentions_a_script(self) -> bool:
-        return any(
-            word in self._skill.body
-            for word in ("scripts/", *map(posixpath.basename, self.scripts))
         )
 
     def _use(self, asked: _Arguments, room: int) -> Json:
@@ -199,7 +194,9 @@ class Tools:
         for argument in asked.arguments:
             if "\0" in argument:
                 raise Mistake("An argument cannot hold a NUL.")
-            _inside(argument.rpartition("=")[2] or ".")
+            # A path may also follow an option, as in `--out=PATH` and `-oPATH`.
+            for part in (argument, argument.rpartition("=")[2], re.sub(r"^-\w", "", argument)):
+                _inside(part or ".")
         ctx, number = self._ctx, self._scripts_run + 1
         self._scripts_run = number
 
@@ -214,11 +211,14 @@ class Tools:
             python = self._skill.environment.python if self._skill.environment else None
             printed, made = scripts.run(path, asked.arguments, files, seconds, ctx.save, python)
             text = _cut(ctx.redact(printed), 0, room, is_paged=False)
-            return {"text": text + (f"\nSaved: {', '.join(made)}" if made else ""), "files": made}
+            text += f"\nSaved: {', '.join(made)}" if made else ""
+            return {"text": text, "files": made, "lack": ctx.redact(scripts.lack_in(printed))}
 
         ctx.checkpoint(_mark(number, "begins"), lambda: path)
         done: Json = ctx.checkpoint(_mark(number, "runs"), run)
         self._written |= done["files"]
+        if lack := done.get("lack"):  # or the model might answer as if it had run
+            ctx.degrade(f"{path} lacks a program or a package on this worker: {lack}")
         return done
 
 
