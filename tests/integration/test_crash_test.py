@@ -22,6 +22,7 @@ def run(params, ctx):
     post = lambda **more: ctx.http.post(URL, **{"json": {"n": 1}, **more}).json()["order_number"]
 """
 RETHROW = "try: post()\nexcept SkillrailError: raise TransientError('Busy.', applied=False)"
+THROTTLE = "ctx.throttle('shop', 1, 60, nothing_applied=True)"
 CASES = {
     "a post": (True, "post()", "repeated"),
     "a post in a checkpoint": (True, "ctx.checkpoint('a', post)", "repeated"),
@@ -32,6 +33,7 @@ CASES = {
         None,
     ),
     "its own key": ("keyed", "post(headers={'Idempotency-Key': AT_IMPORT})", "key_changed"),
+    "an empty key": ("keyed", "post(headers={'Idempotency-Key': ''})", "key_changed"),
     "a new checkpoint name": ("keyed", "ctx.checkpoint(AT_IMPORT, post)", "key_changed"),
     "a date in the body": ("keyed", "post(json=str(datetime.date.today()))", "body_changed"),
     "a date in a checkpoint": (
@@ -56,6 +58,13 @@ CASES = {
         "false_not_applied",
     ),
     "a snooze after a post": (False, "post(); raise Snooze(1)", "false_not_applied"),
+    "a gateway's time-out taken for a refusal": (
+        False,
+        "if ctx.http.with_options(expect=[504]).post(URL).is_error: raise SkillError('Down.')",
+        "false_not_applied",
+    ),
+    "a throttle after a post": (False, f"post(); {THROTTLE}", "false_not_applied"),
+    "a throttle after a checkpoint": (False, f"ctx.checkpoint('a', post); {THROTTLE}", None),
     "twice on purpose": (False, "for name in 'ab': ctx.checkpoint(name, post)", None),
     "two posts": (False, "post(); post(json=2)", None),
 }
@@ -65,7 +74,8 @@ def skill(folder, idempotent, body, after=""):
     (folder := folder / "tested").mkdir()
     manifest = {"name": "tested", "description": "Under test.", "idempotent": idempotent}
     (folder / "SKILL.md").write_text(f"---\n{yaml.safe_dump(manifest)}---\n")
-    code = HEAD + textwrap.indent(f"{body}\nreturn {{'done': True}}\n", "    ") + after
+    head = HEAD if "post" in body else HEAD.partition("    post =")[0]
+    code = head + textwrap.indent(f"{body}\nreturn {{'done': True}}\n", "    ") + after
     (folder / "main.py").write_text(code)
     return folder
 
@@ -82,10 +92,21 @@ def test_the_verdict(tmp_path, case):
     assert report["scenarios"] >= 7
 
 
-def test_a_reconcile_that_never_looks_is_caught(tmp_path):
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [("post()", "After a crash after POST"), ("subprocess.run(['lp', 'a'])", "asks no receiver")],
+)
+def test_a_reconcile_that_never_looks_is_caught(tmp_path, body, words):
     blind = "def reconcile(params, ctx): raise TransientError('No.', applied=False)"
-    with pytest.raises(AssertionError, match="After a crash after POST https://shop"):
-        assert_crash_safe(skill(tmp_path, False, "post()", blind))
+    with pytest.raises(AssertionError, match=words):
+        assert_crash_safe(skill(tmp_path, False, body, blind))
+
+
+def test_a_post_that_a_file_of_its_own_hides_is_not_called_safe(tmp_path):
+    mark = repr(str(tmp_path / "sent"))
+    body = f"import os\nif not os.path.exists({mark}): ctx.http.post(URL); os.mkdir({mark})"
+    with pytest.raises(AssertionError, match="did less when it was started afresh"):
+        assert_crash_safe(skill(tmp_path, True, body))
 
 
 def test_a_workflow_is_tested_past_its_waits_and_back_through_its_undo_steps(tmp_path):
@@ -139,8 +160,8 @@ def test_the_command_takes_replies_and_shows_no_secret(cluster):
     )
     (replies := cluster.folder / "replies.yaml").write_text("GET */orders: {json: {todo: [x]}}")
 
-    report = cluster.cli_json("skills", "crash-test", "tested")
-    assert report["safe"] and "sent none" in report["findings"][0]["message"]
+    report = cluster.cli_json("skills", "crash-test", "tested", exit_code=1)
+    assert not faults(report) and "sent none" in report["findings"][0]["message"]
     report = cluster.cli_json("skills", "crash-test", "tested", "--replies", replies, exit_code=1)
     assert faults(report) == {"repeated"} and "s3cr3t" not in json.dumps(report)
     replies.write_text("GET */orders: {jsn: 1}")

@@ -17,7 +17,7 @@ FAULTS: dict[Kind, tuple[str, str]] = {
         "changes nothing, send it with `ctx.http.with_options(read_only=True)`.",
     ),
     "key_changed": (
-        "is sent again under another key, so the receiver cannot drop it",
+        "is sent again under another key or none, so the receiver cannot drop it",
         "Make the key from `ctx.idempotency_key`, or let `ctx.http` send it. Give each checkpoint "
         "the same name in every attempt.",
     ),
@@ -29,8 +29,8 @@ FAULTS: dict[Kind, tuple[str, str]] = {
     "false_not_applied": (
         "is sent again, since the skill said that nothing had taken effect",
         "Put the request in a `ctx.checkpoint`. While it may have gone through, raise "
-        "`TransientError` with no `applied=False`; `SkillError`, `DataError` and `Snooze` say "
-        "that too.",
+        "`TransientError` with no `applied=False`; `SkillError`, `DataError`, `Snooze` and "
+        "`nothing_applied=True` say that too.",
     ),
 }
 #: The same request again changes nothing more, by HTTP's own rules.
@@ -55,7 +55,7 @@ def unprotected(
             continue
         if idempotent != "keyed":
             yield "repeated" if idempotent else "false_not_applied", again
-        elif again.keys != first.keys:
+        elif again.keys != first.keys or not again.keys:
             yield "key_changed", again
         elif (again.url, again.body) != (first.url, first.body):
             yield "body_changed", again

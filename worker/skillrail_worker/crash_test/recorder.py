@@ -20,9 +20,9 @@ from skillrail.sdk.values import Json, to_json
 #: Of one attempt. Replies never change, so a skill that polls or turns pages may never end.
 ENDLESS_CALLS = 500
 
-Trouble = Literal["crash", "no reply", "500", "no connection", "429", "400"]
+Trouble = Literal["crash", "throttle", "no reply", "500", "504", "no connection", "429", "400"]
 #: The receiver may have acted on a request that met one of these.
-_AFTER_DELIVERY = ("no reply", "500")
+_AFTER_DELIVERY = ("no reply", "500", "504")
 _MAY_BE_A_TOKEN = re.compile(r"/(?=[^/]*[\dA-Z])[^/]{10,}")
 #: A bare X-Request-Id is for tracing, and is meant to differ.
 _NAMES_A_KEY = re.compile(
@@ -44,13 +44,14 @@ class Call:
     # Digests.
     url: str
     body: str
+    #: Empty if it carries none.
     keys: str
 
 
 @dataclass(frozen=True)
 class Fault:
     trouble: Trouble
-    #: The number of the moment at which to crash, or of the first call to fail.
+    #: The number of the moment to crash at, the throttle to wait in, or the first call to fail.
     at: int
 
 
@@ -91,7 +92,7 @@ class Recorder(httpx.BaseTransport):
         redact: Callable[[str], str],
     ) -> None:
         self._replies, self._fault, self._tell, self._redact = replies, fault, tell, redact
-        self._moments = self._calls = 0
+        self._moments = self._calls = self._throttles = 0
         self._turns: Counter[str | None] = Counter()
         self._lock = threading.RLock()
 
@@ -102,6 +103,13 @@ class Recorder(httpx.BaseTransport):
             if self._fault == Fault("crash", self._moments):
                 os._exit(1)
             self._moments += 1
+
+    def throttle(self) -> float:
+        """The seconds until a turn in a rate limit. A long wait may start the skill over."""
+        with self._lock:
+            self._tell("throttle", None)
+            self._throttles += 1
+            return 60 if self._fault == Fault("throttle", self._throttles - 1) else 0
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         request.read()
@@ -114,7 +122,7 @@ class Recorder(httpx.BaseTransport):
             self.reach(f"before {call.label}")
             # The service stays broken, so a skill's own second try gets nowhere.
             trouble = fault.trouble if fault and number >= fault.at else "crash"
-            if trouble != "crash":
+            if trouble not in ("crash", "throttle"):
                 if fault and number == fault.at and trouble in _AFTER_DELIVERY:
                     self._tell("delivered", call)
                 return _meet(trouble)
@@ -129,7 +137,7 @@ class Recorder(httpx.BaseTransport):
         is_write, checkpoint = request.extensions.get(IS_WRITE, False), current_checkpoint()
         self._turns[checkpoint] += is_write
         boundary = request.headers.get("content-type", "").partition("boundary=")[2]
-        keys = sorted(pair for pair in request.headers.items() if _NAMES_A_KEY.search(pair[0]))
+        keys = sorted((n, v) for n, v in request.headers.items() if v and _NAMES_A_KEY.search(n))
         address = self._redact(str(request.url.copy_with(username=None, password=None)))
         origin, path = re.findall(r"^(\w*:?/*[^/?]*)([^?]*)", address)[0]
         return Call(
@@ -139,7 +147,7 @@ class Recorder(httpx.BaseTransport):
             position=(checkpoint, self._turns[checkpoint]),
             url=_digest(str(request.url).encode()),
             body=_digest(request.content.replace(boundary.encode(), b"")),  # which is random
-            keys=_digest(repr(keys).encode()),
+            keys=_digest(repr(keys).encode()) if keys else "",
         )
 
 

@@ -25,11 +25,12 @@ MAX_MOMENTS, MAX_CALLS = 80, 20
 #: How many default replies are tried on a skill that cannot read them.
 MAX_GUESSES = 20
 
-_POSTS = re.compile(r"\bhttp\.(post|patch)\(")
+_POSTS = re.compile(r"""\.(post|patch)\(|\(\s*["'](POST|PATCH)["']""")
 
 _TROUBLES: dict[Trouble, str] = {
     "no reply": "no reply to",
     "500": "a 500 from",
+    "504": "a 504 from",
     "no connection": "no connection for",
     "429": "a 429 from",
     "400": "a 400 from",
@@ -62,7 +63,11 @@ class CrashTester(InlineRunner):
         usual = sum(len(trial.writes) for trial in clean) if last.result else None
         for fault, when in self._faults(step, first):
             self.scenarios += 1
-            self._judge(step, when, self._scenario(bench, step, fault), usual)
+            self._judge(step, when, trials := self._scenario(bench, step, fault), usual)
+            if fault.trouble == "crash" and len(trials[0].moments) <= fault.at:
+                self._note_own_memory(step)
+        if last.stopped and not last.result:
+            self._ask_reconcile(bench, step, last)
         if last.result:
             return last.result
         if not last.stopped and (last.calls or last.has_snoozed):
@@ -84,15 +89,39 @@ class CrashTester(InlineRunner):
                 self.not_judged(name, message, "Test it alone.", is_harmless=True)
             if any(finding.skill == name for finding in self.findings.values()):
                 continue
-            code = self.catalog.get(name).files.get("main.py", "")
-            if _POSTS.search(code) and self.methods[name].isdisjoint({"POST", "PATCH"}):
+            skill = self.catalog.get(name)
+            code = "".join(text for path, text in skill.files.items() if path.endswith(".py"))
+            has_posts = ".http" in code and _POSTS.search(code)
+            if has_posts and self.methods[name].isdisjoint({"POST", "PATCH"}):
                 message = f"{name} has a POST or PATCH in its code, and sent none."
                 advice = "Give it an input and replies that lead there."
-                self.not_judged(name, message, advice, is_harmless=True)
+                would_repeat = skill.manifest.idempotent is True and "read_only" not in code
+                self.not_judged(name, message, advice, is_harmless=not would_repeat)
 
     def not_judged(self, skill: str, message: str, suggestion: str, *, is_harmless: bool) -> None:
         self.findings[message] = Finding("not_judged", skill, None, message, suggestion)
         self.is_safe &= is_harmless
+
+    def _note_own_memory(self, step: Step) -> None:
+        self.not_judged(
+            name := step.contract.name,
+            f"{name} did less when it was started afresh, so it was not crashed at each request.",
+            "If it marks its work as done in a file, a crash can come before that mark. Use "
+            "`ctx.checkpoint` or `ctx.keep`, which the test can reset.",
+            is_harmless=step.contract.idempotent is False,
+        )
+
+    def _ask_reconcile(self, bench: Bench, step: Step, stopped: Trial) -> None:
+        """On its word, a step that is not idempotent repeats what the test could not judge."""
+        if bench.skill.kind == "python" and self.can_reconcile(name := step.contract.name):
+            asked = self._attempt(bench, reconcile, step, stopped.checkpoints)
+            if self._says_to_repeat(step, asked) and not asked.stopped:
+                self.not_judged(
+                    name,
+                    f"The reconcile of {name} says to repeat that part, and asks no receiver.",
+                    "Have it look where the effect would show, or remove it.",
+                    is_harmless=False,
+                )
 
     def _undisturbed(self, step: Step) -> tuple[Bench, list[Trial]]:
         skill, guesses = self.catalog.get(step.contract.name), Guesses()
@@ -116,6 +145,8 @@ class CrashTester(InlineRunner):
             )
         for at in _ends(len(clean.moments), MAX_MOMENTS):
             yield Fault("crash", at), f"a crash {clean.moments[at]}"
+        for at in _ends(clean.throttles, MAX_CALLS):
+            yield Fault("throttle", at), "a long wait in `ctx.throttle`"
         for at in _ends(len(clean.calls), MAX_CALLS):
             for trouble, words in _TROUBLES.items():
                 yield Fault(trouble, at), f"{words} {clean.calls[at].label}"

@@ -39,6 +39,7 @@ class Trial:
     calls: list[Call] = field(default_factory=list)
     #: The requests that may have changed something.
     writes: list[Call] = field(default_factory=list)
+    throttles: int = 0
     patterns: set[str | None] = field(default_factory=set)
     #: What it tried that the test had to stop.
     stopped: list[str] = field(default_factory=list)
@@ -82,7 +83,7 @@ class _Journal(MemoryJournal):
             self.recorder.reach(f"after the checkpoint {name}")
 
     def rate_limit(self, key: str, limit: int, seconds: float) -> float:
-        return 0
+        return self.recorder.throttle()
 
 
 @dataclass(frozen=True)
@@ -175,6 +176,8 @@ def _enter(trial: Trial, kind: str, value: object) -> None:
             trial.calls.append(call)
         case "delivered", Call(is_write=True) as call:
             trial.writes.append(call)
+        case "throttle", _:
+            trial.throttles += 1
         case "pattern", str() | None as pattern:
             trial.patterns.add(pattern)
         case "checkpoint", (str(name), str(result)):
