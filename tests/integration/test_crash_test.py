@@ -10,6 +10,7 @@ from skillrail import Refusal
 from skillrail.client.crash_test import read_replies
 from skillrail.settings import BUNDLED
 from skillrail.testing import Sandbox, assert_crash_safe
+from tests.scripted_llm import ScriptedLlm
 from tests.skill_folders import SkillFolders
 
 HEAD = """
@@ -122,6 +123,18 @@ def test_a_workflow_is_tested_past_its_waits_and_back_through_its_undo_steps(tmp
     report = Sandbox(folders.add("trip", main_workflow=steps)).crash_test({"is_rare": False})
     found = [(finding["kind"], finding["skill"]) for finding in report["findings"]]
     assert found == [("repeated", "unbook"), ("not_judged", "rare")]
+
+
+@pytest.mark.parametrize("asked", ["ask()", "ctx.checkpoint('ask', ask)"])
+def test_the_models_answers_are_made_up_and_differ_between_attempts(tmp_path, asked):
+    shape = "class Note(pydantic.BaseModel): text: str | None; level: typing.Literal['a', 'b']\n"
+    shape += "class Notes(pydantic.BaseModel): notes: list[Note]; count: int\n"
+    body = f"ask = lambda: ctx.llm.json('Judge.', 'It', Notes).notes[0].text\npost(json={asked})"
+    folder = skill(tmp_path, "keyed", body, f"import pydantic, typing\n{shape}")
+    with ScriptedLlm("Real.") as model:
+        report = Sandbox(folder, llm=model.settings()).crash_test()
+    assert report["requests"] and not model.requests
+    assert report["safe"] if "checkpoint" in asked else faults(report) == {"body_changed"}
 
 
 def test_a_skill_that_polls_for_ever_is_stopped(tmp_path):

@@ -363,3 +363,10 @@ def test_the_names_that_it_can_import(folders):
         sandbox.run()
     with pytest.raises(ImportError, match="isolated skill cannot use"):
         sandbox.run({"client": True})
+
+
+def test_pins_outside_the_folder_are_warned_of(folders):
+    folder = folders.add("a", "def run(): pass", environment="isolated")
+    (folder / "requirements.txt").write_text("-r own.txt\n-c ../pins.txt\n-f ../wheels\n")
+    [warning] = folders.catalog().get("a").warnings
+    assert "reads ../pins.txt" in warning.message

@@ -1,5 +1,8 @@
 """A schedule's `each`, with real workers and files."""
 
+import os
+import sys
+
 from tests.cluster import until
 
 READ = """
@@ -49,6 +52,8 @@ def test_each_file_has_one_run_once_it_is_whole(cluster):
     (inbox / "b.txt").rename(inbox / "b-renamed.txt")
     (inbox / "a-slow.txt").touch()
     cluster.start_worker("-c", "1")
-    assert drop("z.txt", "z") == ["z"]
-    assert drop("z.txt", "replaced") == ["replaced", "z"]
+    # Not UTF-8, as from a Windows share. macOS takes no such name.
+    name = os.fsdecode("周会.txt".encode("gbk")) if sys.platform == "linux" else "z.txt"
+    assert drop(name, "z") == ["z"]
+    assert drop(name, "replaced") == ["replaced", "z"]
     assert len(cluster.client.runs()) == 2

@@ -24,6 +24,8 @@ from skillrail.sdk.values import Json, digest
 
 Kind = Literal["python", "workflow", "remote", "prompt"]
 
+_OUTSIDE_PINS = re.compile(r"^(?:-[rc]|--requirement|--constraint)[ =]*((?:\.\.)?/\S+)", re.M)
+
 
 @dataclass(frozen=True)
 class Shared:
@@ -145,6 +147,12 @@ def make_skill(folder: Path, files: Files) -> Skill:
     pins = _environment_key(folder) if manifest.environment == "isolated" else None
     for line in () if pins else unreadable:  # uv reads more than we do
         message = f"The requirement {line!r:.80} cannot be checked; write NAME==VERSION."
+        warnings.append(Problem(str(folder), "warning", "INVALID_REQUIREMENT", message))
+    for path in _OUTSIDE_PINS.findall(files.get("requirements.txt", "")) if pins else ():
+        message = (
+            f"requirements.txt reads {path}, which is outside the skill's folder, so a change to "
+            "it builds no new environment. Copy it into the folder."
+        )
         warnings.append(Problem(str(folder), "warning", "INVALID_REQUIREMENT", message))
     return Skill(
         manifest,

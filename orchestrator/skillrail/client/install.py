@@ -23,6 +23,9 @@ def install_skills(
         environment = skill.environment
         assert environment
         result: Json = {"name": skill.manifest.name, "version": skill.manifest.version}
+        for warning in skill.warnings:
+            if warning.code == "INVALID_REQUIREMENT":
+                note(f"{environment.user}: {warning.message}")
         if not environment.is_built:
             note(f"Building the environment of {environment.user}")
         try:

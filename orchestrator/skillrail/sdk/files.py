@@ -91,7 +91,8 @@ class FileStore:
                     source.seek(0)
                     self._write(source, path)
                 uri = fs.unstrip_protocol(path)
-        return File(name=Path(name).name, size=size, sha256=sha256, uri=uri)
+        name = re.sub("[\ud800-\udfff]", "\ufffd", Path(name).name)  # it need not be UTF-8
+        return File(name=name, size=size, sha256=sha256, uri=uri)
 
     def has(self, sha256: str) -> bool:
         with self._reaching() as fs:

@@ -70,7 +70,7 @@ class CrashTester(InlineRunner):
             self._ask_reconcile(bench, step, last)
         if last.result:
             return last.result
-        if not last.stopped and (last.calls or last.has_snoozed):
+        if not last.stopped and (last.calls or last.has_snoozed or last.has_asked_model):
             how = "kept snoozing." if last.has_snoozed else f"failed: {last.failure.error.message}"
             how = f"had not ended after {len(last.calls)} requests." if last.is_endless else how
             self.not_judged(
@@ -193,6 +193,13 @@ class CrashTester(InlineRunner):
         trial = bench.attempt(work, step, checkpoints, fault)
         trial.asks_only = work is reconcile
         self.used_patterns |= trial.patterns
+        if trial.has_asked_model:
+            self.not_judged(
+                name := step.contract.name,
+                f"{name} asks the language model, whose answers the test made up.",
+                "See in `requests` that they led to all that it sends.",
+                is_harmless=True,
+            )
         for what in trial.stopped:
             self.not_judged(
                 name := step.contract.name,

@@ -20,6 +20,7 @@ from skillrail.engine.transition import StepResult
 from skillrail.sdk.errors import SkillError, Snooze
 from skillrail.settings import Settings
 from skillrail_worker.crash_test.confine import confine, move_clock
+from skillrail_worker.crash_test.model import replace_model
 from skillrail_worker.crash_test.recorder import ENDLESS_CALLS, Call, Fault, Recorder, Replies
 from skillrail_worker.execution.journal import MemoryJournal
 from skillrail_worker.execution.step import Step, StepJournal
@@ -49,6 +50,7 @@ class Trial:
     is_mistyped: bool = False
     result: StepResult | None = None
     has_snoozed: bool = False
+    has_asked_model: bool = False
     #: It was a call of `reconcile`.
     asks_only: bool = False
     failure: Failure = field(default_factory=lambda: worker_lost("its process died"))
@@ -145,6 +147,7 @@ class Bench:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         confine(self._stops)
         move_clock((step.attempt - 1) * SECONDS_BETWEEN_ATTEMPTS)
+        replace_model(step.attempt, lambda: tell("question", None))
         try:
             result = work(step, self.skill, journal)
             journal.recorder.reach("before its result is stored")
@@ -178,6 +181,8 @@ def _enter(trial: Trial, kind: str, value: object) -> None:
             trial.writes.append(call)
         case "throttle", _:
             trial.throttles += 1
+        case "question", _:
+            trial.has_asked_model = True
         case "pattern", str() | None as pattern:
             trial.patterns.add(pattern)
         case "checkpoint", (str(name), str(result)):

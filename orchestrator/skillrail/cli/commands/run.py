@@ -150,7 +150,7 @@ def _submit_each(
         raise Refusal(f"No file matches {pattern}.", suggestion="Quote it: --each 'calls/*.m4a'.")
     results: list[View] = []
     for file in files:
-        own_key = key and f"{key} {file.resolve()}"
+        own_key = key and f"{key} {file.resolve()}".encode(errors="backslashreplace").decode()
         try:
             made = start(inputs=inputs_from(file, pairs), key=own_key)
         except Refusal as refusal:
