@@ -8,6 +8,8 @@ from datetime import date
 import pytest
 import yaml
 
+from skillrail import Settings
+from skillrail.catalog.describe import write_skill
 from skillrail.engine.plan import Candidate, RunRequest
 from skillrail.planning.draft import Declined
 from skillrail.planning.planner import Planner
@@ -128,3 +130,13 @@ def test_nothing_is_written_without_a_model_or_a_sound_draft(shared_cluster, dra
     with ScriptedLlm(draft | {"code": "x = 1"}) as model:
         assert "BAD_DRAFT" in describe(shared_cluster, model, "triple", "y\n").stderr
     assert len(model.requests) == 4 and not (shared_cluster.skills / "triple").exists()
+
+
+@pytest.mark.parametrize("description", ["Doubles.", "Doubles: any number."])
+def test_a_draft_means_what_the_catalogue_would_read(tmp_path, draft, description):
+    front = f"name: other\ndescription: {description}\nversion: 1.10\nexamples: [no, 12:30]"
+    with ScriptedLlm(draft | {"manifest": f"---\n{front}\n---\n"}) as model:
+        settings = Settings(llm=model.settings(), skills_path=[tmp_path], builtin_skills=False)
+        written = yaml.safe_load(write_skill("a", "Double it", settings, print)["SKILL.md"][4:-4])
+    assert (written["name"], written["version"]) == ("a", "1.10")
+    assert written["examples"] == ["no", "12:30"]

@@ -11,7 +11,10 @@ from pydantic import BaseModel, Field
 
 from skillrail.catalog.catalog import Catalog
 from skillrail.catalog.checks.check import static_check
+from skillrail.catalog.compat import SENTENCE_KEYS
+from skillrail.catalog.frontmatter import parse_frontmatter
 from skillrail.catalog.scaffold import example_files, write_folder
+from skillrail.catalog.workflow.problems import BrokenSkill
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.llm.client import Llm
 from skillrail.settings import Settings
@@ -80,10 +83,12 @@ def _listing(files: dict[str, str]) -> str:
 def _as_experimental(manifest: str, name: str) -> str:
     """One that cannot be read is left for the check to explain."""
     front, _, body = manifest.strip().removeprefix("---").partition("\n---")
+    manifest = f"---\n{front.strip()}\n---{body}"
     try:
-        fields = {"name": name} | yaml.safe_load(front) | {"name": name, "status": "experimental"}
-    except (yaml.YAMLError, TypeError, ValueError):
-        return f"---\n{front}\nstatus: experimental\n---{body}"
+        fields = parse_frontmatter(manifest, Path(), SENTENCE_KEYS).fields
+    except BrokenSkill:
+        return manifest
+    fields = {"name": name} | fields | {"name": name, "status": "experimental"}
     written = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False)
     return f"---\n{written}---{body.rstrip()}\n"
 
