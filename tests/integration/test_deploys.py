@@ -173,6 +173,34 @@ def test_of_two_workers_edits_the_later_is_kept(cluster, tmp_path):
     assert kept_after(old, new, Saver(store, catalog)) == mended
 
 
+def test_an_edit_that_takes_back_idempotent_holds_for_runs_under_way(cluster):
+    cluster.add_skill("pay", "def run(): return {}", idempotent=True)
+    run = start(cluster, "later", {"use": "pay"})
+    cluster.add_skill("pay", "import os\ndef run(): os._exit(1)", idempotent=False)
+    cluster.start_worker("-c", "1")
+    run = finish(cluster, run)
+    assert (run.state, run.steps[-1]["attempts"]) == ("dead_lettered", 1)
+    with pytest.raises(Refusal, match="May already have taken effect"):
+        cluster.client.retry(run.id)
+
+
+@pytest.mark.parametrize("is_effect", [False, True])
+def test_after_an_upgrade_a_finished_step_reads_an_added_one_unless_it_is_an_effect(
+    cluster, is_effect
+):
+    cluster.add_skill("pick", "def run(): return {'word': 'new'}", idempotent=True)
+    cluster.add_skill("echo", "def run(params): return params", idempotent=not is_effect)
+    cluster.add_skill("last", "def run(params): return {'said': params['word']}")
+    last = {"use": "last", "approval": True, "with": {"word": "$steps.echo.word"}}
+    cluster.add_skill("flow", main_workflow=[{"use": "echo", "with": {"word": "old"}}, last])
+    cluster.start_worker("-c", "1")
+    run = cluster.new_client().submit(skills=["flow"]).wait(60)
+    echo = {"use": "echo", "with": {"word": "$steps.pick.word"}}
+    cluster.add_skill("flow", main_workflow=[{"use": "pick"}, echo, last])
+    assert cluster.new_client().retry(run.id, upgrade=True).wait(60).state == "waiting"
+    assert cluster.client.approve(run.id).wait(60).output["said"] == ("old" if is_effect else "new")
+
+
 def test_what_a_copy_holds(tmp_path, monkeypatch):
     folders = SkillFolders(tmp_path)
     folder = folders.add("a", body="Read references/说明.md.")

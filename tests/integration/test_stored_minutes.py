@@ -48,3 +48,19 @@ def test_they_finish_and_can_be_corrected(tmp_path):
                 assert (item["owner"], item["deadline"]) == ("Cy", "2026-03-13")
                 assert ("ticket" in item) == ("meeting_tickets" in run.to_dict()["skills"])
         assert (len(chat.messages), len(tracker.tickets)) == (2, 1)
+
+
+def test_an_upgraded_one_is_reviewed_and_posted_as_corrected(tmp_path):
+    with ChatServer("dingtalk") as chat:
+        settings = {"builtin_skills": True, "lease_seconds": 15, "retention_days": 1e6}
+        with Cluster(tmp_path, channels={"team": chat.channel}, **settings) as cluster:
+            restore_in(cluster)
+            client = cluster.client
+            waiting = client.runs(state="waiting")
+            [found] = [run for run in waiting if run["skills"] == ["meeting_minutes"]]
+            client.cancel(client.runs(state="queued")[0]["id"])
+            cluster.start_worker("-Q", "default")
+            run = client.retry(found["id"], upgrade=True).wait(PATIENCE_SECONDS)
+            client.approve(run.id, inputs={"title": "Corrected"})
+            assert run.wait(PATIENCE_SECONDS).state == "succeeded", run.error
+        assert len(chat.messages) == 1 and "Corrected" in str(chat.messages)

@@ -1,4 +1,4 @@
-"""For a skill with `keyed_if`, the current config decides its idempotency, and not the plan."""
+"""A `keyed_if` in today's config, or an edit of the version, goes before the plan's idempotency."""
 
 from collections.abc import Callable
 
@@ -14,10 +14,15 @@ from skillrail.store.records import RunRecord
 def refresh_idempotency(attempt: Attempt, manifest: Manifest) -> None:
     """For a worker about to call the skill. Raises `Failure` where that could repeat an effect."""
     step, store = attempt.step, attempt.store
-    if not manifest.keyed_if:
+    if manifest.keyed_if:
+        config = attempt.run.ready(step.id).config(step.skill, store.settings)
+        idempotent = manifest.idempotency_under(config)
+        why = f"the config of {step.skill} does not say `{manifest.keyed_if}: true`"
+    elif step.idempotent == manifest.idempotent or _has_scripts_allowed(attempt):
         return
-    config = attempt.run.ready(step.id).config(step.skill, store.settings)
-    idempotent = manifest.idempotency_under(config)
+    else:  # the edited code runs at once, so its word counts if it is the more careful one
+        idempotent = min(step.idempotent, manifest.idempotent, key=(False, "keyed", True).index)
+        why = f"{step.skill} no longer says that it is safe to repeat"
     if idempotent == step.idempotent:
         return
     if not store.attempts.set_idempotency(attempt.lease, idempotent):
@@ -26,11 +31,14 @@ def refresh_idempotency(attempt: Attempt, manifest: Manifest) -> None:
     was_forced = step.needs_force and step.tries == 1
     if idempotent is False and step.applied and not was_forced:
         error = TransientError(
-            f"An earlier attempt may have taken effect, and the config of {step.skill} does not "
-            f"say `{manifest.keyed_if}: true`.",
-            code="OUTCOME_UNKNOWN",
+            f"An earlier attempt may have taken effect, and {why}.", code="OUTCOME_UNKNOWN"
         )
         raise Failure(Kind.TRANSIENT, error, may_have_applied=True)
+
+
+def _has_scripts_allowed(attempt: Attempt) -> bool:
+    """A prompt that was planned with no effect runs no script, whatever the settings say now."""
+    return attempt.store.settings.for_skill(attempt.step.skill).allow_scripts
 
 
 def with_current_idempotency(run: RunRecord, catalog: Callable[[], Catalog]) -> RunRecord:

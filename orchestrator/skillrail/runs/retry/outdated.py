@@ -1,4 +1,4 @@
-"""Finds the steps that ran, or were skipped, because of an input that a retry changes."""
+"""Finds the steps that ran, or were skipped, because of what a retry changes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -59,6 +59,34 @@ def changes(run: RunRecord, plan: Plan, kept: Outputs, edits: Json) -> dict[str,
         replay(plan.root, plan.inputs, as_it_was)
         replay(plan.root, plan.inputs | edits, as_it_will_be)
     return found | dict.fromkeys(before.keys() - reached, Change())  # these are now ruled out
+
+
+def readers_of_added_steps(was: Plan, now: Plan, kept: Outputs) -> set[str]:
+    """The finished steps that would leave out what an upgrade has put before them.
+
+    Never an effect, or a step that a finished effect may have relied on.
+    """
+    found: set[str] = set()
+    effects: set[str] = set()
+
+    def note_effect(step: Upcoming) -> Json | None:
+        if kept.get(step.node.id) is not None and (step.is_effect or step.node.undo):
+            effects.add(step.node.id)
+        return kept.get(step.node.id)
+
+    def as_it_will_be(step: Upcoming) -> Json | None:
+        id = step.node.id
+        if kept.get(id) is None or is_known([step.inputs_for(one) for one in step.node.choices]):
+            return kept.get(id)
+        if effects.isdisjoint([id, *(later.id for later in now.root.steps_after({id}))]):
+            found.add(id)
+        return None if id in found else kept[id]
+
+    if any(not was.locate(step.id) for step in now.root.steps()):
+        replay(was.root, was.inputs, note_effect)
+        replay(now.root, now.inputs, note_effect)
+        replay(now.root, now.inputs, as_it_will_be)
+    return found
 
 
 def _change(

@@ -16,7 +16,7 @@ from skillrail.runs.retry.in_place import (
     resets_inside,
     resets_of_idle_undos,
 )
-from skillrail.runs.retry.outdated import changes
+from skillrail.runs.retry.outdated import changes, readers_of_added_steps
 from skillrail.runs.retry.repeats import (
     refuse_repeats,
     refuse_shifted_steps,
@@ -141,6 +141,8 @@ def _go_back(run: RunRecord, plan: Plan, request: RetryRequest) -> _Rewind:
     run.forget_outputs(afresh | {id for id, goes in after_undo(run, own).items() if goes})
     kept = kept_outputs(run, plan, request.from_step)
     refuse_shifted_steps(run.plan, plan, kept)
+    stale = readers_of_added_steps(run.plan, plan, kept)
+    kept = {id: output for id, output in kept.items() if id not in stale}
     plan, kept, resets = _edited(run, plan, kept, request)
     _check_step_goes_alone(run, request)
     refuse_if_denied(plan, request.permissions, kept)
