@@ -15,6 +15,8 @@ PAID = {"wait_for": "paid", "timeout": "3d", "schema": schema(["cents"], cents="
 def workflows(web_cluster):
     web_cluster.add_skill("sale", main_workflow=[POST, PAID])
     web_cluster.add_skill("checked_sale", main_workflow=[POST, {"use": "slow", "approval": True}])
+    web_cluster.add_skill("instalments", main_workflow=[PAID | {"id": id} for id in "ab"])
+    web_cluster.add_skill("late_sale", main_workflow=[{"wait_for": "go"}, POST, PAID])
     web_cluster.add_skill("nap", main_workflow=[{"sleep": "$input.long"}, {"use": "double"}])
     web_cluster.add_skill("sales", main_workflow=[{"use": "sale", "for_each": [1, 2]}])
     each = {"use": "checked_sale", "for_each": [1, 2]}
@@ -145,6 +147,38 @@ def test_the_console_sends_a_signal(page, site):
     expect(page.locator(".facts .badge")).to_have_text("Succeeded")
 
 
+def go_stale(page, run):
+    """Opens the run's page, which then misses every update."""
+    page.route(f"**/{run.id}", lambda r: r.fallback() if is_not_a_refresh(r.request) else r.abort())
+    page.goto(f"/console/runs/{run.id}")
+
+
+def is_not_a_refresh(request):
+    return request.is_navigation_request() or "text/html" not in request.headers.get("accept", "")
+
+
+def test_a_signal_from_a_stale_page_does_not_answer_the_next_wait(page, site):
+    go_stale(page, run := asleep(site, "instalments"))
+    site.cluster.client.signal(run.id, "paid", {"cents": 5})
+    until(lambda: states(site.cluster.client.get(run.id))["a"] == "succeeded")
+    page.get_by_text("Send the signal").click()
+    page.get_by_label("cents").fill("5")
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator(".refusal")).to_contain_text("This run has changed")
+
+
+def test_a_cancel_undoes_nothing_that_its_page_did_not_list(page, site, world):
+    go_stale(page, run := asleep(site, "late_sale"))
+    site.cluster.client.signal(run.id, "go")
+    until(lambda: states(site.cluster.client.get(run.id))["paid"] == "sleeping")
+    page.get_by_role("button", name="Cancel run").click()
+    expect(page.locator(".facts .badge")).to_have_text("Cancelled")
+    assert world.effects[run.id] == 1
+    page.get_by_text("Still to undo").click()
+    page.get_by_role("button", name="Undo them").click()
+    until(lambda: world.effects[run.id] == 2)
+
+
 def test_the_console_shows_what_a_cancel_undoes_and_mends_an_undo(page, site):
     run = asleep(site, "sales", undo_to="nobody")
     page.goto(f"/console/runs/{run.id}")
@@ -181,7 +215,8 @@ def test_a_pause_shows_in_the_api_and_the_console(site, http):
     assert http.post("/skills/double/pause").json()["paused"]
     run = asleep(site, "double", n=2)
     assert [one["held"] for one in http.get("/skills/paused").json()] == [1]
-    assert "is held while double is paused" in http.get(f"/console/runs/{run.id}").text
+    for shown in (http.get(f"/console/runs{path}").text for path in ("", f"/{run.id}")):
+        assert "is held while double is paused" in shown and "skillrail resume" not in shown
     workers = http.get("/console/workers").text
     assert "/console/skills/double/resume" in workers and "a pause" in workers
     assert not http.post("/skills/double/resume").json()["paused"]

@@ -32,6 +32,10 @@ from skillrail.store.step_record import StepRecord
 HAS_CHANGED = "This run has changed since the page showed it, so nothing was done."
 
 
+def has_changed(suggestion: str = "Reload the page, and look again.") -> Refusal:
+    return wrong_state(HAS_CHANGED, suggestion)
+
+
 @dataclass(frozen=True)
 class AwaitedSignal:
     name: str
@@ -79,6 +83,10 @@ class RunDetails:
         return self._run.may_have_applied
 
     @property
+    def plans_an_undo(self) -> bool:
+        return bool(self.plan and any(step.undo for step in self.plan.root.all_steps()))
+
+    @property
     def has_minutes(self) -> bool:
         """Laid out. Those that wait for review have a card."""
         own = (step for step in self._run.steps.values() if "[" not in step.id and not step.total)
@@ -123,10 +131,16 @@ class RunDetails:
         sleepers, found = self._run.sleepers, []
         for name in dict.fromkeys(step.signal_name for step in sleepers if step.signal_name):
             listeners = [(step.id, step.revision) for step in sleepers if step.signal_name == name]
-            found.append(AwaitedSignal(name, self.signal_form(name), digest(sorted(listeners))))
+            found.append(AwaitedSignal(name, self._signal_form(name), digest(sorted(listeners))))
         return found
 
-    def signal_form(self, name: str) -> Field:
+    def signal(self, key: str) -> AwaitedSignal:
+        """The one that a form was made for. Sent late, it would answer the next wait instead."""
+        if not (found := next((one for one in self.signals() if one.key == key), None)):
+            raise has_changed()
+        return found
+
+    def _signal_form(self, name: str) -> Field:
         steps = self.plan.root.all_steps() if self.plan else ()
         schema = next(
             (s.signal_schema for s in steps if s.wait_for == name and s.signal_schema), {}
@@ -147,7 +161,7 @@ class RunDetails:
         """The one that a form was made for. Refuses if the run is no longer as that showed it."""
         case = Case(self._run, self._run.steps.get(step_id), self._backend)
         if case.seal != seal:
-            raise wrong_state(HAS_CHANGED, "Reload the page, and look again.")
+            raise has_changed()
         return case
 
     @lazy

@@ -59,9 +59,8 @@ def resolve(
 
 @router.post("/runs/{run_id}/signal")
 def signal(client: CallersClient, run_id: str, form: FormBody) -> RedirectResponse:
-    name = form.text("name")
-    data = read_form(client.admin.to_settle(run_id).signal_form(name), form)
-    client.signal(run_id, name, data, key=form.text("key") or None)
+    awaited = client.admin.to_settle(run_id).signal(form.text("key"))
+    client.signal(run_id, awaited.name, read_form(awaited.form, form), key=awaited.key)
     return _back(run_id, form)
 
 
@@ -81,8 +80,10 @@ def end(
 ) -> RedirectResponse:
     if "seal" in form:
         _case(client, run_id, form)
-    getattr(client, how)(run_id, undo=undo)
-    return _back(run_id, form)
+    # A step may have taken effect since the page was made. Its undo is left for the run's page.
+    is_unlisted = "lists_no_undo" in form and client.admin.to_settle(run_id).plans_an_undo
+    ended = getattr(client, how)(run_id, undo=undo and not is_unlisted)
+    return _back(run_id, Form() if is_unlisted and ended.to_dict()["to_undo"] else form)
 
 
 @router.post("/selected/{action}", status_code=204)
