@@ -233,6 +233,7 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(page, locked_site):
     expect(page.locator("h1")).to_have_text("Dead letters")
     expect(page.locator(".side")).to_contain_text("Signed in as api_token")
     assert page.evaluate("document.cookie") == ""
+    page.goto(f"{locked_site.url}/console/new")  # which no refresh would send to the sign-in
     submit_and_follow(page, page, "Sign out")
     expect(page.get_by_label("API token")).to_be_visible()
     assert page.goto(f"{locked_site.url}/console/sign-in").status == 200

@@ -158,6 +158,30 @@ def test_a_live_page_keeps_focus_typing_and_selection(page, site, world):
     assert page.evaluate("String(getSelection())").strip() == "beside"
 
 
+def test_settling_one_card_keeps_what_was_typed_in_another(page, site):
+    typed_in, other = (site.run("reviewed", text=text) for text in "ab")
+    (card := card_of(page, typed_in, "approvals")).get_by_label("text").fill("Rewritten")
+    press(settled := page.locator(f'[data-run="{other.id}"]'), "Approve")
+    expect(settled).to_have_count(0)
+    submit_and_follow(page, card, "Approve")
+    assert site.settled(typed_in.id).output["sent"] == "Rewritten"
+
+
+def test_a_list_keeps_its_filters_through_a_decision_and_a_mistake(page, site):
+    place = "dead-letters?reason=retries_exhausted"
+    submit_and_follow(page, card_of(page, site.run("post", text="a", to="down"), place), "Discard")
+    assert page.url.endswith(place)
+    page.goto("/console/runs?search=teapot&label=acme")
+    expect(page.locator(".problem")).to_contain_text("order=A-1042")
+    expect(page.get_by_role("searchbox")).to_have_value("teapot")
+
+
+def test_the_page_of_a_deleted_run_says_so(page, site):
+    page.goto(f"/console/runs/{(run := site.run('double', n=1)).id}")
+    site.cluster.client.delete(run.id)
+    expect(page.locator(".problem")).to_contain_text("There is no run")
+
+
 def test_a_step_that_stopped_part_way_says_what_went(page, site):
     card = card_of(page, site.run("halves"), "dead-letters")
     expect(card.locator(".parts li")).to_have_text(

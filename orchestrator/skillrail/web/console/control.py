@@ -110,8 +110,9 @@ def _case(client: Client, run_id: str, form: Form) -> Case:
 def _tell_of_refusals(outcomes: list[Outcome]) -> None:
     if refused := [(one["id"], one["error"]) for one in outcomes if "error" in one]:
         lines = [f"{id}: {error['message']}" for id, error in refused[:MAX_LISTED_REFUSALS]]
+        more = len(refused) - len(lines)
         raise Refusal(
-            "\n".join([f"{len(refused)} / {len(outcomes)}", *lines]),
+            "\n".join(lines) + (f"\n… +{more}" if more else ""),
             code=refused[0][1]["code"],
             suggestion="These runs were left as they are. Open each to settle it.",
         )

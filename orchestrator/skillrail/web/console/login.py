@@ -50,6 +50,6 @@ async def sign_in(request: Request) -> RedirectResponse:
 @router.post("/sign-out")
 def sign_out(request: Request) -> RedirectResponse:
     request.app.state.callers.sign_out(request.cookies.get(COOKIE, ""))
-    response = RedirectResponse("/", 303)
+    response = RedirectResponse("/console/sign-in", 303)
     response.delete_cookie(COOKIE)
     return response

@@ -6,11 +6,12 @@ from typing import Annotated, cast
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
-from skillrail.client import models
+from skillrail.client import hints, models
 from skillrail.client.client import Client
 from skillrail.client.dead_letters import EXPLANATIONS
 from skillrail.client.details.run import RunDetails
 from skillrail.client.filters import Filters, labels_in
+from skillrail.sdk.errors import Refusal
 from skillrail.web.auth import CallersClient
 from skillrail.web.console.new_run import NewRun
 from skillrail.web.console.render import fragment, page
@@ -31,13 +32,17 @@ def runs(
 ) -> HTMLResponse:
     asked = {name: request.query_params.get(name, "").strip() for name in FILTERS}
     filters = cast(Filters, {name: value for name, value in asked.items() if value})
-    filters["labels"] = labels_in([label] if label.strip() else [])
-    found, older = _page_of_runs(client, filters, before, RUNS_PER_PAGE)
-    is_counted = filters.keys() <= {"state", "skill", "labels"} and not filters["labels"]
+    is_counted = filters.keys() <= {"state", "skill"} and not label.strip()
+    try:
+        filters["labels"] = labels_in([label] if label.strip() else [])
+        (found, older), error = _page_of_runs(client, filters, before, RUNS_PER_PAGE), None
+    except Refusal as refusal:  # told below the filters, so that they can be corrected
+        found, older, error = [], None, hints.shown(refusal, "console")
     return page(
         request,
         "runs.html",
         runs=found,
+        error=error,
         older=older,
         states=models.RUN_STATES,
         in_state=client.admin.counts(COUNTED_STATES, asked["skill"]) if is_counted else {},

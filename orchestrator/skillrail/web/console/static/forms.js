@@ -22,7 +22,8 @@ function clearErrors(form) {
 function mark(form, name, text) {
   const field = form.querySelector(`[data-field="${CSS.escape(name)}"]`);
   if (!field) return;
-  field.append(Object.assign(make("small", "error", text), { role: "alert" }));
+  const error = Object.assign(make("small", "error", text), { role: "alert" });
+  field.insertBefore(error, field.querySelector(":scope > :is([data-row], template)"));
   for (let around = field; (around = around.parentElement.closest("details")); ) around.open = true;
   const control = field.querySelector("input:not([type=hidden]), select, textarea, button");
   control?.setAttribute("aria-invalid", "true");
@@ -79,15 +80,28 @@ async function send(event) {
   if (form.method !== "post" || !button) return;
   event.preventDefault();
   if ("plan" in button.dataset) return showPlan(form, true);
-  if (button.ariaBusy || (button.dataset.confirm && !confirm(button.dataset.confirm.trim()))) return;
+  if (form.querySelector("[aria-busy]")) return;
+  if (button.dataset.confirm && !confirm(button.dataset.confirm.trim())) return;
   button.ariaBusy = "true";
   newestPlan += 1; // a late preview must not wipe out this answer
   const response = await post(form, button.getAttribute("formaction") ?? form.getAttribute("action"));
-  button.ariaBusy = null;
   if (response) unsaved = null;
-  if (response?.redirected) return location.assign(response.url);
+  if (response?.redirected && leave(form, new URL(response.url))) return;
+  button.ariaBusy = null;
   if (response) for (const box of ticks()) box.checked = false;
-  if (form.id === "selection") await refresh();
+  if (response || form.id === "selection") await refresh();
+}
+
+/** Goes where a sent form leads. False if that is here, and another card holds what someone has typed. */
+function leave(form, to) {
+  const isHere = to.pathname === location.pathname && !to.search;
+  const own = form.closest(".case");
+  if (isHere && [...document.querySelectorAll(".case[data-used]")].some((card) => card !== own)) {
+    own?.remove();
+    return false;
+  }
+  location.assign(isHere ? to.pathname + location.search : to); // a list keeps its filter and its page
+  return true;
 }
 
 // --- The plan of a new run, and the fields of its skills

@@ -48,7 +48,8 @@ function keepCardsInUse(page) {
 
 export async function refresh() {
   const response = await fetch(location.href, { headers: { Accept: "text/html" } }).catch(() => null);
-  if (response?.status === 401) return location.reload();
+  // The sign-in has ended, or the run was deleted.
+  if ([401, 404].includes(response?.status)) return location.reload();
   document.getElementById("offline").hidden = Boolean(response?.ok);
   if (!response?.ok) return;
   const page = parse(await response.text());
