@@ -101,6 +101,10 @@ def test_unions_parts_and_recursion_all_have_fields(page, site, tmp_path):
     for control, to in zip(page.locator("[name^='in.to']:visible").all(), "xy", strict=True):
         control.fill(to)
     page.get_by_label("kind").select_option("dog")
+    page.get_by_label("lives").fill("9")
+    press(page, "Run")
+    expect(page.locator("[data-field='in.pet.bark'] .error")).to_have_text("Fill this in.")
+    page.get_by_label("lives").fill("")
     page.get_by_label("bark").fill("woof")
     page.get_by_label("floor").fill("3")
     submit_and_follow(page, page, "Run")

@@ -170,11 +170,13 @@ class RunDetails:
         inputs, plan = _corrected_inputs(run), self.plan
         options: Json = {"priority": request.priority, "labels": request.labels}
         options |= {"notify": list(request.notify)} if request.notify else {}
-        # What the planner read from the request, it reads afresh from the next.
-        read = [
-            name for name, source in (plan.sources if plan else {}).items() if source != "given"
-        ]
-        inputs = {name: value for name, value in inputs.items() if name not in read}
+        # What the planner read from the request it reads afresh, unless a person corrected it.
+        sources, first = plan.sources if plan else {}, if_readable(lambda: run.inputs) or {}
+        inputs = {
+            name: value
+            for name, value in inputs.items()
+            if sources.get(name, "given") == "given" or value != first.get(name)
+        }
         failed_at = ((run.error or {}).get("hints", {}).get("skill") or {}).get("name")
         planned = run.skills or request.skills or ([failed_at] if failed_at else [])
         whole = request.request or ""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from skillrail.client.details.fields import Field
+from skillrail.client.details.objects import lacking
 from skillrail.planning.slots.coerce import read_value
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.secrets import MASK
@@ -118,6 +119,8 @@ class _Reader:
                 read[name] = value
         if read and field.value is None:
             self.complete(field, read)
+        needed = lacking(field.shape, read) if read and read != field.value else []
+        self.errors |= {one.name: demand_for(one) for one in field.fields if one.key in needed}
         return read
 
 
