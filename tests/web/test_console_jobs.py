@@ -17,7 +17,7 @@ from tests.cluster import Cluster, free_port, share_vectors, until
 from tests.integration.test_flower import answers
 from tests.scripted_llm import ScriptedLlm
 from tests.ticket_server import TicketServer
-from tests.web.site import Site, add_skills
+from tests.web.site import Site, add_skills, schema
 from tests.web.test_console import MARKUP, press, submit_and_follow
 
 EXAMPLES = BUNDLED / "examples"
@@ -120,6 +120,41 @@ def test_minutes_are_reviewed_approved_and_corrected_again(page, site, meeting):
     expect(page.locator("#notices")).to_contain_text("corrected later")
 
 
+def test_minutes_are_approved_alone_beside_another_waiting_step(page, site, meeting):
+    post = {"use": "post", "with": {"text": "Hi"}, "approval": True, "needs": []}
+    site.cluster.add_skill("both", main_workflow=[{"use": "meeting_minutes"}, post])
+    run = site.run("both", file=meeting, review=True)
+    page.goto(review := f"/console/runs/{run.id}/minutes")
+    page.get_by_label("Task").first.fill("Fix\nit")
+    submit_and_follow(page, page, "Approve")
+    expect(page.locator(".report")).to_contain_text("Fix it")
+    assert site.settled(run.id).state == "waiting"
+    page.goto(review)
+    expect(page.locator(".notices")).to_contain_text("may yet send these minutes")
+
+
+def test_a_save_that_could_not_be_written_is_not_called_saved(page, site, meeting):
+    client, run = site.cluster.client, site.run("meeting_minutes", file=meeting)
+    page.goto(f"/console/runs/{run.id}/minutes")
+    page.get_by_label("Title").fill("Lost")
+    client.pause("render_minutes")
+    submit_and_follow(page, page, "Save")
+    client.cancel(client.minutes(run.id)["run_id"])
+    client.resume("render_minutes")
+    expect(page.locator(".notices")).to_contain_text("not the minutes that you saved")
+    expect(page.locator("#head")).not_to_contain_text("Saved")
+
+
+def test_run_again_keeps_a_correction_of_what_the_request_said(page, site):
+    site.cluster.add_skill(
+        "greet", "def run(params): return params", input_schema=schema(["text"], text="string")
+    )
+    run = site.cluster.client.submit("text: 'Helo', I missed the call", skills=["greet"]).wait()
+    site.cluster.client.approve(run.id, inputs={"text": "Hello"}).wait()
+    page.goto(f"/console/new?like={run.id}")
+    expect(page.get_by_label("text")).to_have_value("Hello")
+
+
 def test_a_click_on_a_quote_plays_from_there(page, site, tmp_path):
     with wave.open(str(file := tmp_path / "call.wav"), "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
@@ -141,6 +176,7 @@ def test_a_tickets_owner_is_corrected_at_approval(page, site, meeting, tracker):
     page.get_by_label("review").select_option("Yes")
     submit_and_follow(page, page, "Run")
     page.locator(".case").get_by_role("link", name="Review the minutes").click()
+    expect(page.locator(".later")).to_have_text("After approval: Open the tickets.")
     page.get_by_label("Owner").first.fill("Omar")
     submit_and_follow(page, page, "Approve")
     expect(page.locator("#result h2").first).to_have_text("Result")

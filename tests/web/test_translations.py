@@ -5,10 +5,12 @@ import re
 from skillrail.client.dead_letters import EXPLANATIONS
 from skillrail.client.details import sent_form
 from skillrail.client.details.run import HAS_CHANGED
+from skillrail.web.console import minutes
 from skillrail.web.console.languages import language_of, translate
 from skillrail.web.console.render import templates
 
 FROM_CODE = [HAS_CHANGED, *EXPLANATIONS.values(), sent_form.CHOOSE_A_FILE, sent_form.FILL_IN]
+FROM_CODE += [minutes.CARRY_OVER, minutes.NOT_YET_SAVED]
 
 
 def sentences():

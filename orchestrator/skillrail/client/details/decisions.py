@@ -112,6 +112,14 @@ class Case:
         step = self.step
         return bool(step and step.skill == REVIEW and not (self.is_fan_out or "[" in step.id))
 
+    @property
+    def later_effects(self) -> list[str]:
+        """The titles of the steps with an effect that may follow, with nobody asked again."""
+        run = self.run
+        later = run.plan.upcoming(run.outputs) if run.plan and not run.is_unconfirmed else []
+        nodes = (step.node for step in later if step.is_effect and step.node.approval is not True)
+        return [node.title or node.id for node in nodes]
+
     @cached_property
     def form(self) -> Field:
         """For the step's input; with no step, for the run's own."""

@@ -19,7 +19,8 @@ from skillrail.client.graph import graph_view
 from skillrail.client.minutes import CORRECT, RENDER, note_on_corrections
 from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
-from skillrail.runs.control import wrong_state
+from skillrail.engine.state import StepState
+from skillrail.runs.control import steps_in, wrong_state
 from skillrail.runs.idempotency import with_current_idempotency
 from skillrail.sdk.errors import DataError, Refusal, SkillrailError
 from skillrail.sdk.files import File, files_in
@@ -117,7 +118,10 @@ class RunDetails:
         log = log_view(run, self._backend.store.log(run.id), "console")
         rows = timeline.rows_of(run, view["steps"], log)
         timeline.with_spans(rows, run, graph := graph_view(plan.root) if plan else [])
-        view["inputs"] = run.masked(_corrected_inputs(run))
+        inputs = _corrected_inputs(run)
+        if CORRECT in run.skills:  # the rest are the minutes and their whole transcript
+            inputs = {k: inputs[k] for k in ("corrects", "channel", "to_open") if k in inputs}
+        view["inputs"] = run.masked(inputs)
         states = {row.step["id"]: row.step["state"] for row in rows}
         parts = {"result": result, "plan": plan, "view": view, "log": log, "rows": rows}
         return parts | {"boxes": laid_out(graph, states), "states": states}
@@ -125,6 +129,13 @@ class RunDetails:
     def cases(self) -> list[Case]:
         catalog = self._backend.catalog
         return cases_of(with_current_idempotency(self._run, lambda: catalog), self._backend)
+
+    def minutes_review(self) -> Case | None:
+        """Other steps may wait beside it."""
+        waiting = (
+            Case(self._run, s, self._backend) for s in steps_in(self._run, StepState.WAITING)
+        )
+        return next((case for case in waiting if case.is_minutes_review), None)
 
     def signals(self) -> list[AwaitedSignal]:
         """Those that steps wait for now, each name once."""

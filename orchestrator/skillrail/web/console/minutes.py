@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from skillrail.client import models
-from skillrail.client.details.run import HAS_CHANGED
+from skillrail.client.details.run import has_changed
 from skillrail.client.details.sent_form import FILL_IN, FormErrors
 from skillrail.sdk.errors import Refusal
 from skillrail.sdk.minutes.record import clock
@@ -22,14 +22,15 @@ LISTS = {
     "likely_decisions": ("text", []),
     "action_items": ("task", ["owner", "deadline", "topic"]),
 }
+CARRY_OVER = "A reload loses your changes. Open this page in another window, and make them there."
+NOT_YET_SAVED = "No worker has taken the last Save yet, so nothing was done."
 
 router = APIRouter(prefix="/console/runs/{run_id}/minutes")
 
 
 @router.get("")
-def review(
-    request: Request, client: CallersClient, run_id: str, saved: bool = False
-) -> HTMLResponse:
+def review(request: Request, client: CallersClient, run_id: str, saved: str = "") -> HTMLResponse:
+    """`saved` is the run that a Save has just put the minutes in."""
     minutes = client.minutes(run_id)
     return page(
         request,
@@ -38,7 +39,8 @@ def review(
         minutes=minutes,
         seal=_seal(minutes),
         clock=clock,
-        is_saved=saved,
+        saved=saved,
+        holder=client.get(minutes["run_id"]).details,
         opens_tickets=not minutes["in_review"] and "create_ticket" in client.settings.skills,
     )
 
@@ -47,21 +49,20 @@ def review(
 def save(
     client: CallersClient, run_id: str, form: FormBody, approve: bool = False
 ) -> RedirectResponse:
-    client.admin.to_settle(run_id)
+    review = client.admin.to_settle(run_id).minutes_review()
     if _seal(minutes := client.minutes(run_id)) != form.text("seal"):
-        raise Refusal(
-            HAS_CHANGED, code="WRONG_STATE", suggestion="Reload the page, and look again."
-        )
+        raise has_changed(CARRY_OVER)
     (changes, tickets), channels = _changes(minutes, form), form.text("post").split()
     if approve:
-        client.approve(run_id, inputs=changes)
+        if not (review and review.step):
+            raise Refusal(NOT_YET_SAVED, code="WRONG_STATE", suggestion="Try again in a moment.")
+        client.approve(run_id, step=review.step.id, inputs=changes)
         return RedirectResponse(f"/console/runs/{run_id}", 303)
     if channels or tickets:
         made = client.correct(run_id, changes, post=channels, tickets=tickets)
         return RedirectResponse(f"/console/runs/{made.id}", 303)
-    if changes:
-        client.correct(run_id, changes)
-    return RedirectResponse(f"/console/runs/{run_id}/minutes?saved=true", 303)
+    saved = client.correct(run_id, changes).id if changes else minutes["run_id"]
+    return RedirectResponse(f"/console/runs/{run_id}/minutes?saved={saved}", 303)
 
 
 def _seal(minutes: models.Minutes) -> str:
@@ -103,6 +104,7 @@ def _items(name: str, before: list[Json], form: Form, errors: dict[str, str]) ->
         row, item = f"{name}.{key}", dict(old.get(key, {}))
         for field in (needed, *others):
             if (text := _text(form, f"{row}.{field}", item.get(field))) != item.get(field):
+                text = text if field == "summary" else " ".join(text.split())  # it is one line
                 is_place = field == "topic" and text and text.isdecimal()
                 item[field] = (
                     int(text) if is_place else text or ("" if field == "summary" else None)
