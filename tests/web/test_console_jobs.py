@@ -141,7 +141,7 @@ def test_a_save_that_could_not_be_written_is_not_called_saved(page, site, meetin
     submit_and_follow(page, page, "Save")
     client.cancel(client.minutes(run.id)["run_id"])
     client.resume("render_minutes")
-    expect(page.locator(".notices")).to_contain_text("not the minutes that you saved")
+    expect(page.locator(".notices")).to_contain_text("could not be written")
     expect(page.locator("#head")).not_to_contain_text("Saved")
 
 

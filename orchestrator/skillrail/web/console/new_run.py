@@ -9,6 +9,7 @@ from typing import Self
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from skillrail.client.backend import CATALOG_MAX_AGE_SECONDS
 from skillrail.client.client import Client
 from skillrail.client.details.fields import Field, form_for
 from skillrail.client.details.objects import merged
@@ -65,9 +66,8 @@ class NewRun:
 
     @cached_property
     def inputs(self) -> Field:
-        known = self.client.admin.schemas_of
-        schema = merged(known(self.planned or self.skills))
-        earlier = merged([*known(self.earlier), {"properties": {"file": FILE_SCHEMA}}])
+        schema = merged(self._schemas_of(self.planned or self.skills))
+        earlier = merged([*self._schemas_of(self.earlier), {"properties": {"file": FILE_SCHEMA}}])
         if not (self.planned or self.skills):
             schema = earlier
         elif schema["properties"] or "file" in self.filled:
@@ -98,6 +98,18 @@ class NewRun:
         missing = getattr(refusal, "missing", [])
         errors = {one.name: demand_for(one) for one in self.inputs.fields if one.key in missing}
         return FormErrors(errors) if missing and len(errors) == len(missing) else refusal
+
+    def _schemas_of(self, chain: list[str]) -> list[Json]:
+        self.client.admin.catalog.refresh(CATALOG_MAX_AGE_SECONDS)
+        return self.client.admin.schemas_of([self._taker_for(name) for name in chain])
+
+    def _taker_for(self, name: str) -> str:
+        """A workflow that declares no inputs has those of a first step that takes them as given."""
+        skill = self.client.admin.catalog.skills.get(name)
+        if not (skill and skill.manifest.main_workflow) or skill.manifest.input_schema:
+            return name
+        first = skill.manifest.main_workflow[0]
+        return first.use[0] if first.use and not (first.bindings or first.for_each) else name
 
 
 @router.get("/new")
