@@ -10,7 +10,7 @@ from skillrail.settings import BUNDLED
 from tests.chat_server import ChatServer
 from tests.cluster import PATIENCE_SECONDS, Cluster
 from tests.operations.test_mcp import converse
-from tests.ticket_server import DROP_AFTER_CREATING, TicketServer
+from tests.ticket_server import DROP_AFTER_CREATING, Cue, TicketServer
 from tests.web.site import Site
 
 MEETING = BUNDLED / "examples" / "meeting" / "meeting.txt"
@@ -208,3 +208,14 @@ def test_a_ticket_whose_answer_was_lost_counts_as_opened(served, cluster):
     cluster.client.discard(lost.id).wait(PATIENCE_SECONDS)
     with pytest.raises(Refusal, match="ticket unknown"):
         cluster.client.correct(run.id, tickets="A1")
+
+
+def test_a_ticket_that_a_correction_opened_is_not_sent_again_by_a_retry(served, cluster, assignees):
+    run = start(cluster)
+    served[2].cue(Cue(status=422))
+    refused = cluster.client.correct(run.id, tickets="A1").wait(PATIENCE_SECONDS)
+    assert refused.state == "failed"
+    opened = cluster.client.correct(run.id, tickets="A1").wait(PATIENCE_SECONDS)
+    with pytest.raises(Refusal, match=f"corrected later, in run {opened.id}"):
+        cluster.client.retry(refused.id)
+    assert len(assignees()) == 1

@@ -217,7 +217,7 @@ class Client:
             force=force,
             upgrade=(lambda plan: upgraded(plan, backend.catalog, run_id)) if upgrade else None,
         )
-        retry(backend.store, run, minding_corrections(run, request))
+        retry(backend.store, run, minding_corrections(backend, run, request))
         return self.get(run_id)
 
     def resolve(

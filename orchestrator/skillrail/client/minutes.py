@@ -6,6 +6,7 @@ found from any of a meeting's runs, and two at the same moment cannot both take 
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, cast
@@ -21,7 +22,7 @@ from skillrail.engine.state import RunState, StepState
 from skillrail.runs import history
 from skillrail.runs.control import change_to, check_edits, wrong_state
 from skillrail.runs.submit import Key
-from skillrail.sdk.errors import Refusal
+from skillrail.sdk.errors import Refusal, Unreadable
 from skillrail.sdk.minutes.corrections import Corrections, corrected
 from skillrail.sdk.minutes.record import Minutes
 from skillrail.sdk.schemas import describe
@@ -75,15 +76,21 @@ def read_minutes(backend: Backend, run: RunRecord) -> models.Minutes:
     return cast(models.Minutes, run.masked_output(view))
 
 
+def later_correction(backend: Backend, run: RunRecord) -> str | None:
+    """The id of the run whose minutes stand in place of this one's."""
+    with suppress(Refusal, Unreadable):  # no run has minutes any more, or one is damaged
+        first, own = _place_of(backend, run)
+        if backend.store.run_under(digest(_key(first, own + 1))):
+            newest = _newest(backend, run)[0].run
+            # The later ones may have failed, or been deleted.
+            return newest.id if _place_of(backend, newest)[1] > own else None
+    return None
+
+
 def note_on_corrections(backend: Backend, run: RunRecord) -> str | None:
-    """For a run whose minutes no longer stand."""
-    first, own = _place_of(backend, run)
-    if not backend.store.run_under(digest(_key(first, own + 1))):
+    if not (later := later_correction(backend, run)):
         return None
-    newest = _newest(backend, run)[0].run
-    if _place_of(backend, newest)[1] <= own:  # the later ones failed, or were deleted
-        return None
-    note = f"These minutes were corrected later, in run {newest.id}."
+    note = f"These minutes were corrected later, in run {later}."
     return advice(note, {"minutes": {}}, backend.surface, run.id)
 
 

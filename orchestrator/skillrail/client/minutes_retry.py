@@ -1,7 +1,9 @@
-"""Keeps a retry from drafting minutes anew, unasked, over a reviewer's corrections."""
+"""Keeps a retry from passing over, unasked, the corrections that were made to minutes."""
 
 from dataclasses import replace
 
+from skillrail.client.backend import Backend
+from skillrail.client.minutes import REVIEW, later_correction
 from skillrail.engine.ids import groups_around
 from skillrail.runs.retry.outdated import changes
 from skillrail.runs.retry.retry import RetryRequest
@@ -11,9 +13,22 @@ from skillrail.store.payloads import if_readable
 from skillrail.store.records import RunRecord
 
 
-def minding_corrections(run: RunRecord, request: RetryRequest) -> RetryRequest:
+def minding_corrections(backend: Backend, run: RunRecord, request: RetryRequest) -> RetryRequest:
+    if not request.force and (later := later_correction(backend, run)):
+        raise Refusal(
+            f"These minutes were corrected later, in run {later}. A retry would go on with the "
+            "old ones, and could send again what a correction has sent.",
+            code="FORCE_REQUIRED",
+            suggestion="Correct them once more, and ask for the post or the tickets that are "
+            "still to be sent. Or force the retry.",
+            hints={"add": {"force": True}},
+        )
+    return _minding_review(run, request)
+
+
+def _minding_review(run: RunRecord, request: RetryRequest) -> RetryRequest:
     """A forced one goes back by naming a step, which drops all corrections and not just some."""
-    edited = (s for s in run.steps.values() if s.skill == "review_minutes" and s.edits)
+    edited = (s for s in run.steps.values() if s.skill == REVIEW and s.edits)
     review = next((step for step in edited if not groups_around(step.id)), None)
     if not (review and (plan := run.plan)) or request.only_step:
         return request

@@ -16,7 +16,7 @@ from skillrail.client.details.fields import Field, form_for
 from skillrail.client.details.heading import current_inputs, file_name_of, title_of
 from skillrail.client.events import Changes
 from skillrail.client.graph import graph_view
-from skillrail.client.minutes import CORRECT, RENDER, note_on_corrections
+from skillrail.client.minutes import CORRECT, RENDER, later_correction
 from skillrail.client.views import log_view, run_view, summary_view
 from skillrail.engine.plan import Plan
 from skillrail.engine.state import StepState
@@ -96,7 +96,7 @@ class RunDetails:
     @property
     def has_later_minutes(self) -> bool:
         with suppress(SkillrailError):
-            return self.has_minutes and bool(note_on_corrections(self._backend, self._run))
+            return self.has_minutes and bool(later_correction(self._backend, self._run))
         return False
 
     @property
