@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import venv
 
@@ -68,6 +69,17 @@ def test_on_the_private_stack_a_job_that_needs_an_extra_fails_at_once(skillrail,
     error = skillrail("run", "--skill", job, "-f", file, exit_code=1)["error"]
     assert error["code"] == "MISSING_PACKAGES"
     assert f"pip install 'skillrail[{extra}]'" in error["suggestion"]
+
+
+def test_building_an_environment_names_its_extra(skillrail, home):
+    (folder := home / "skills/own").mkdir(parents=True)
+    (folder / "SKILL.md").write_text(
+        "---\nname: own\ndescription: Own.\nenvironment: isolated\n---"
+    )
+    (folder / "main.py").write_text("def run(): return {}")
+    told = skillrail("skills", "install", exit_code=1)
+    shutil.rmtree(folder)
+    assert "pip install 'skillrail[isolated]'" in json.dumps(told)
 
 
 def test_the_doctor_lists_absent_extras_and_passes(skillrail):

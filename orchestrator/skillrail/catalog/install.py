@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from filelock import FileLock
-from uv import find_uv_bin
 
 from skillrail.catalog.environments import READY, Environment, key_of, source_in
 from skillrail.catalog.package_index import as_pip_would
 from skillrail.catalog.skill import Skill
 from skillrail.sdk.errors import SkillError
+from skillrail.sdk.packages import require
 from skillrail.sdk.private import private_file, private_folder, replacing
 from skillrail.sdk.values import digest
 
@@ -61,6 +61,9 @@ def _lock_on(folder: Path) -> FileLock:
 
 def _build(folder: Path, environment: Environment) -> None:
     """In place, since an environment's scripts hold its path."""
+    require("isolated")
+    from uv import find_uv_bin
+
     target, source = environment.folder, source_in(folder)
     variables = {k: v for k, v in os.environ.items() if k != "UV_SYSTEM_PYTHON"}
     variables |= dict.fromkeys(("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"), str(target))

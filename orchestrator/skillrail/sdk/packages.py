@@ -16,6 +16,7 @@ EXTRAS = {
     "mcp": "Serving agents over MCP",
     "s3": "Keeping files in S3",
     "tracing": "Sending traces",
+    "isolated": "Building a skill's own environment",
     "models": "Downloading a model",
 }
 

@@ -38,6 +38,7 @@ from skillrail.triggers.schedules import fire_schedules
 from skillrail_worker.execution.child import ChildSetup, worker_app
 from skillrail_worker.execution.parent_link import Pipes
 from skillrail_worker.supervisor.consumer import maintain_consumer
+from skillrail_worker.supervisor.forks import fork_only_between_imports
 from skillrail_worker.supervisor.logs import emit
 from skillrail_worker.supervisor.periodic import every
 from skillrail_worker.supervisor.pools import DedicatedPools
@@ -112,6 +113,7 @@ class Worker:
             without_gossip=True,
             without_mingle=True,
         )
+        fork_only_between_imports()
         gc.freeze()  # so that no child scans, and thereby copies, what it inherits
         gc.set_threshold(10_000)  # at the default of 700, every step would pay for collections
         celery_worker.start()
