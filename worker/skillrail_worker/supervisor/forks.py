@@ -32,7 +32,7 @@ def fork_only_between_imports() -> None:
 def _is_another_thread_importing() -> bool:
     return any(
         frame.f_code.co_filename == "<frozen importlib._bootstrap>"
-        for thread, top in sys._current_frames().items()
+        for thread, top in sys._current_frames().items()  # noqa: SLF001
         if thread != threading.get_ident()
         for frame, _ in traceback.walk_stack(top)
     )
