@@ -137,10 +137,7 @@ def find_anchors(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[i
     """For each item that is discussed, the sentence with which that starts."""
     if not items:
         return {}
-    said = [match_keys(sentence.stems) for sentence in sentences]
-    in_titles = Counter(key for item in items for key in match_keys(content_stems(item.title)))
-    idle = match_keys(content_stems(_HANDLING)) | {key for key, n in in_titles.items() if n > 1}
-    shares = [list(_shares(item, idle, said)) for item in items]
+    shares = _shares_of_all(items, sentences)
     listing = _listing(shares, sentences)
     ranked = []
     for number, share in enumerate(shares):
@@ -164,6 +161,22 @@ def find_anchors(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[i
         if at not in anchors and items[number] not in anchors.values():
             anchors[at] = items[number]
     return anchors
+
+
+def find_mentions(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[int, Item]:
+    """The sentences that name one item, and nothing of any other."""
+    mentions = {}
+    for at, shares in enumerate(zip(*_shares_of_all(items, sentences), strict=True)):
+        if max(shares) >= _NAMES and sum(map(bool, shares)) == 1:
+            mentions[at] = items[shares.index(max(shares))]
+    return mentions
+
+
+def _shares_of_all(items: Sequence[Item], sentences: Sequence[Sentence]) -> list[list[float]]:
+    said = [match_keys(sentence.stems) for sentence in sentences] if items else []
+    in_titles = Counter(key for item in items for key in match_keys(content_stems(item.title)))
+    idle = match_keys(content_stems(_HANDLING)) | {key for key, n in in_titles.items() if n > 1}
+    return [list(_shares(item, idle, said)) for item in items]
 
 
 def _shares(item: Item, idle: set[str], said: Sequence[set[str]]) -> Iterator[float]:

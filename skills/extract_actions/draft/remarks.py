@@ -16,13 +16,14 @@ _CEREMONY = re.compile(
     r"|mi[ck]e? (?:check|number|is on)"
     r"|testing,? (?:testing|one)|(?:on|this is) (?:channel|mi[ck]e?) \w+|we're (?:on\W*$|recording)"
     r"|(?:read|reading|do|start with) (?:the |our |some )?digits|agenda|get started|see you"
-    r"|joining us)\b"
+    r"|joining us|nothing (?:else|more|further|to add)(?: from \w+)?(?=\W*$)"
+    r"|that(?:'s| is) (?:all|it) (?:for (?:today|now)|from \w+))\b"
     r"|^I'm (?-i:[A-Z])|(?:\b(?:\d|oh?|zero|one|two|three|four|five|six|seven|eight"
     r"|nine)\b[ ,.]*){4}"
     r"|大家[上下早晚]?[午上]?好|各位|欢迎|有请|谢谢|感谢|我是|我叫|我来自|自我介绍|主持人|嘉宾"
     r"|很高兴"
     r"|荣幸|听[得不]?[到见清]|麦克风|共享屏幕|散会|开会|掌声|听众|观众朋友|时间关系|圆桌|论坛|请教"
-    r"|请问|抛砖|不好意思",
+    r"|请问|抛砖|不好意思|没有?(?:其他|别的|什么)(?:要)?(?:补充|问题了|事了)",
     re.IGNORECASE,
 )
 #: The clarity of a sentence in any other language, which is taken as it stands.

@@ -7,7 +7,7 @@ from itertools import dropwhile, groupby
 
 from skillrail.sdk.minutes.record import Topic
 
-from .agenda import Item, find_anchors
+from .agenda import Item, find_anchors, find_mentions
 from .boundaries import topic_starts
 from .sentences import Piece, Sentence
 from .tagging import is_word, language_of
@@ -47,8 +47,13 @@ class Outline:
     not_discussed: list[str]
     #: en, zh or other.
     language: str
+    #: By sentence, the topic on the agenda that it names.
+    named: dict[int, int]
 
     def topic_of(self, sentence: int) -> int:
+        """Talk comes back to an item, so its name counts for more than the place."""
+        if sentence in self.named:
+            return self.named[sentence]
         return bisect_right(self.parts, sentence, key=lambda part: part.span.start) - 1
 
 
@@ -64,7 +69,11 @@ def outline_of(sentences: Sequence[Sentence], agenda: Sequence[Item]) -> Outline
         before = sentences[parts[-1].span.start : span.start] if parts else ()
         opening = _opening(sentences[span.start : span.stop], before)
         parts.append(Part(span, title, subject, opening, is_on_agenda=bool(item)))
-    return Outline(parts, [item.title for item in agenda if item not in anchors.values()], language)
+    places = {part.title: place for place, part in enumerate(parts) if part.is_on_agenda}
+    mentions = find_mentions(agenda, sentences).items()
+    named = {at: places[item.title] for at, item in mentions if item.title in places}
+    left_out = [item.title for item in agenda if item not in anchors.values()]
+    return Outline(parts, left_out, language, named)
 
 
 def _opening(sentences: Sequence[Sentence], before: Sequence[Sentence]) -> Piece:

@@ -135,6 +135,18 @@ def test_a_chinese_agenda(agenda):
     assert result["not_discussed"] == ["办公室搬迁"]
 
 
+def test_a_decision_goes_under_the_item_that_it_names():
+    result = draft(
+        "Ana: We need to settle the launch today.",
+        "Bo: The payments still fail on older phones.",
+        "Ana: Then it is decided. We will move the launch to April.",
+        "Bo: I will fix the payments by Friday. I have nothing else.",
+        agenda=["Launch date", "Payments"],
+    )
+    assert (result["decisions"][0]["topic"], result["action_items"][0]["topic"]) == (0, 1)
+    assert "nothing else" not in str(result["topics"])
+
+
 def test_an_item_keeps_what_is_no_presenter():
     agenda = ["Acme Corp - Renewal", "Q3 figures (draft)", "Parking: rules, permits"]
     assert draft("Bo: The roof leaks badly.", agenda=agenda)["not_discussed"] == agenda
