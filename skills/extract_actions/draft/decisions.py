@@ -178,25 +178,36 @@ def _is_objected_to(
 def _closed(at: int, sentences: Sequence[Sentence], acts: Sequence[Act]) -> list[int]:
     """For words such as "That's settled", the sentences that they may settle."""
     text = sentences[at].text
-    if not settling.CLOSES.search(text) or leaves_open(text):
+    closes = settling.CLOSES.search(text)
+    if not (closes or settling.SUMS_UP.search(text)) or leaves_open(text):
         return []
     near = [n for n in range(max(0, at - _REACH), at) if subject_of(sentences[n])]
     likely = [
         n for n in near if acts[n] is Act.DECISION or settling.PROPOSES.search(sentences[n].text)
     ]
-    following = [
-        n
-        for n, after in enumerate(sentences[at + 1 : at + 2], at + 1)
-        if settling.ANNOUNCES_THE_OUTCOME.search(text) and after.turn == sentences[at].turn
-        if subject_of(after) and not (ANNOUNCES.search(after.text) or is_ceremony(after))
-    ]
+    following = [at + 1] if _gives_the_outcome(at + 1, sentences) else []
+    if not closes:
+        return [] if likely else following
     stated = [
         n
-        for n in near[-1:] + following
-        if acts[n] is Act.NOTHING or n > at
-        if not leaves_open(sentences[n].text)
+        for n in near[-1:]
+        if acts[n] is Act.NOTHING
+        if not (leaves_open(sentences[n].text) or settling.COMPLAINS.search(sentences[n].text))
     ]
-    return likely or stated
+    return likely or following or stated
+
+
+def _gives_the_outcome(at: int, sentences: Sequence[Sentence]) -> bool:
+    """Whether the speaker who has just closed a matter goes on to say how."""
+    if at == len(sentences) or (sentence := sentences[at]).turn != sentences[at - 1].turn:
+        return False
+    text = sentence.text
+    if not subject_of(sentence) or ANNOUNCES.search(text) or is_ceremony(sentence):
+        return False
+    frame = settling.SETS_A_COURSE.search(text)
+    is_course = frame and not settling.PROCEDURE.match(text, frame.end())
+    is_announced = settling.ANNOUNCES_THE_OUTCOME.search(sentences[at - 1].text)
+    return bool(is_course or is_announced) and not leaves_open(text)
 
 
 def _overturned(

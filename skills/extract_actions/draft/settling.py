@@ -68,12 +68,26 @@ AGREES = _either(
 )
 #: Closes the matter, whether or not it was put as a proposal.
 CLOSES = _either(
-    rf"\b(?:that's|it's|that is|motion(?: is)?) {_SETTLED}|settles it|^decided",
-    r"\bmotion (?:carries|passes|passed)",
+    rf"\b(?:(?:that|it)(?:'s| is)|motion(?: is)?) {_SETTLED}|settles it|^decided",
+    r"\bmotion (?:carries|passes|passed)|\bso be it\b|\bdecision (?:is )?made(?=\W*$)",
     _SO_BE_IT,
 )
 #: Closes it, and the next sentence may say how.
-ANNOUNCES_THE_OUTCOME = _either(rf"\bit's {_SETTLED}(?:,? then)?\W*$")
+ANNOUNCES_THE_OUTCOME = _either(
+    rf"\b(?:it(?:'s| is) {_SETTLED}|decision (?:is )?made)(?:,? then)?\W*$"
+)
+#: Agrees, in the word with which a chair sums up.
+SUMS_UP = _either(r"^(?:\w+, )?agreed(?:,? then)?\W*$", r"^(?:\w+，)?同意\W*$")
+#: After words that close a matter, this is what will be done. The match is only its frame.
+SETS_A_COURSE = _either(
+    r"^(?:\w+, )?we(?:'ll| will|'re going to| are going to)? (?!(?:have|had|were|did|all|need)\b)",
+    r"^[我咱]们(?![的都已])|推迟|提前到|取消|改[为成到用]",
+)
+#: Reports trouble, which is the reason for a decision and not the decision.
+COMPLAINS = _either(
+    r"\b(?:fail(?:s|ed|ing)?|broken|crash(?:es|ed|ing)|problem|worrie[sd]|too \w+|is late)\b",
+    r"失败|出错|崩溃|坏了|有问题|担心|太\w了",
+)
 #: Agrees, or only shows that the speaker is listening.
 NODS = _either(
     r"^(?:yes|yeah|yep|ok|okay|sure|fine|good|great|perfect|alright|all right|absolutely)"

@@ -59,6 +59,26 @@ def test_a_proposal_that_is_agreed_to(lines):
     assert decided(*lines) == [lines[0].partition(": ")[2]]
 
 
+@pytest.mark.parametrize(
+    ("closing", "outcome"),
+    [
+        ("Then it is decided.", "We will move the launch to April."),
+        ("That's settled then.", "We go with the blue design."),
+        ("Agreed.", "We will drop the export feature."),
+        ("OK, decision made.", "No launch before May."),
+        ("那就这么定了。", "发布推迟到四月。"),
+        ("Agreed.", None),
+        ("That's settled.", None),
+    ],
+)
+def test_what_is_settled_is_the_outcome_and_not_the_trouble(closing, outcome):
+    trouble = (
+        "The payments still fail on older phones." if closing.isascii() else "支付还是会失败。"
+    )
+    said = f"Ana: {closing} {outcome or 'We will see what happens.'}"
+    assert decided(f"Bo: {trouble}", said) == ([outcome] if outcome else [])
+
+
 def test_a_proposal_is_worded_as_its_outcome():
     [decision] = draft("Bo: Shall we drop the tablet version?", "Ana: Agreed.")["decisions"]
     assert decision["text"] == "Drop the tablet version."
