@@ -78,6 +78,7 @@ def test_what_a_reviewer_approves_is_in_the_post_the_result_and_every_file(
     cluster.client.save_minutes(run.id, tmp_path)
     for text in (output["message"], *texts_in(tmp_path)):
         assert all(part in text for part in ("Launch", "All is well.", "Order cake", "Dave"))
+        assert "check it before use" not in text
     assert "<v Hanna>" in (tmp_path / "transcript.vtt").read_text()
     assert "\nDave: " in (tmp_path / "transcript.txt").read_text()
 
@@ -100,6 +101,7 @@ def test_tickets_are_those_of_the_approved_minutes(cluster, assignees):
             cluster.client.correct(run.id, tickets=item)
     cluster.cli_json("correct", run.id, "--ticket", "A2", "--force")
     assert assignees() == ["Ben", "Cy", "Cy"]
+    assert "check it before use" not in cluster.client.minutes(run.id)["markdown"]
 
 
 def test_a_retry_loses_corrections_only_by_force_and_then_loses_all(cluster):

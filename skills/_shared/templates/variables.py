@@ -68,7 +68,7 @@ def _notes(minutes: Minutes, words: Wording) -> list[str]:
     has_deadlines = any(item.deadline for item in minutes.action_items)
     return [
         *([words.llm_failed] if minutes.llm_failed else []),
-        *([words.draft] if minutes.method == "extractive" else []),
+        *([words.draft] if minutes.method == "extractive" and not minutes.is_reviewed else []),
         *([words.date_assumed] if minutes.date_assumed and has_deadlines else []),
         *minutes.notes,
     ]

@@ -63,6 +63,7 @@ class Minutes(BaseModel):
     renamed: dict[str, str] = {}
     #: The parts that a person wrote. They are shown even where a draft's would be left out.
     rewritten: list[Literal["summary", "topics"]] = []
+    is_reviewed: bool = False
 
     @property
     def items(self) -> list[Decision | ActionItem]:
