@@ -42,14 +42,17 @@ def _preview(name: str, value: object, redact: Redactor) -> str:
     if isinstance(value, list):
         return f"[{len(value)} items]"
     # Masked before it is cut, or half a secret would be left.
-    return _cut(json.dumps(redact.field(name, value), ensure_ascii=False), MAX_SHOWN_CHARS)
+    return _cut(_ENCODER.encode(redact.field(name, value)), MAX_SHOWN_CHARS)
 
 
 def _truncated(value: object, redact: Redactor) -> object:
+    """A text is masked already. What only now becomes one may not be."""
     if value is None or isinstance(value, int):
         return value
+    if isinstance(value, str):
+        return _cut(value, MAX_FIELD_CHARS)
     try:
-        if not isinstance(value, str) and len(json.dumps(value, allow_nan=False)) < MAX_FIELD_CHARS:
+        if len(json.dumps(value, allow_nan=False)) < MAX_FIELD_CHARS:
             return value
     except (TypeError, ValueError):
         pass  # not JSON, so its text will do
