@@ -6,6 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 import redis
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
 
 from skillrail.local.redis_server import find_server
 from tests.cluster import Cluster, Process, RedisServer, free_port, until
@@ -21,6 +23,8 @@ class Failover:
         self._login = {"requirepass": password, "masterauth": password} if password else {}
         cluster.redis.client.config_set("repl-diskless-sync-delay", 0)
         self.replica = RedisServer(cluster.folder / "replica", **self._login)
+        for server in (cluster.redis, self.replica):  # a sentinel drops a server's clients
+            server.client.set_retry(Retry(ConstantBackoff(0.1), 3))
         self._follow()
         ports = [free_port() for _ in range(3)]
         self._sentinels = [self._start_sentinel(p, password, sentinel_password) for p in ports]
