@@ -54,7 +54,7 @@ def test_files_and_large_values_cross_machines(cluster, s3, url, tmp_path):
     assert run.output["same"] and run.output["file"]["uri"].startswith(url)
     (saved,) = run.save(tmp_path / "out")
     assert saved.read_text() == "HELLO " * 50_000
-    assert len(s3.fs.find(url)) == 4  # the marker, two files and a large value
+    until(lambda: len(s3.fs.find(url)) == 6)  # the marker, two files, a large value and two skills
     assert not list(tmp_path.glob("*/files"))
 
     assert not any("secret-of" in worker.log.read_text() for worker in workers)
