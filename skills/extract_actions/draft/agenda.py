@@ -133,11 +133,22 @@ def _title(line: str, names: Names) -> str:
     return title[:1].upper() + title[1:] if title.islower() else title
 
 
-def find_anchors(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[int, Item]:
+def shares_of(items: Sequence[Item], sentences: Sequence[Sentence]) -> list[list[float]]:
+    """For each item, how much of it each sentence names."""
+    if not items:
+        return []
+    said = [match_keys(sentence.stems) for sentence in sentences]
+    in_titles = Counter(key for item in items for key in match_keys(content_stems(item.title)))
+    idle = match_keys(content_stems(_HANDLING)) | {key for key, n in in_titles.items() if n > 1}
+    return [list(_shares(item, idle, said)) for item in items]
+
+
+def find_anchors(
+    items: Sequence[Item], sentences: Sequence[Sentence], shares: Sequence[Sequence[float]]
+) -> dict[int, Item]:
     """For each item that is discussed, the sentence with which that starts."""
     if not items:
         return {}
-    shares = _shares_of_all(items, sentences)
     listing = _listing(shares, sentences)
     ranked = []
     for number, share in enumerate(shares):
@@ -163,24 +174,17 @@ def find_anchors(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[i
     return anchors
 
 
-def find_mentions(items: Sequence[Item], sentences: Sequence[Sentence]) -> dict[int, Item]:
+def find_mentions(items: Sequence[Item], shares: Sequence[Sequence[float]]) -> dict[int, Item]:
     """The sentences that name one item, and nothing of any other."""
     mentions = {}
-    for at, shares in enumerate(zip(*_shares_of_all(items, sentences), strict=True)):
-        if max(shares) >= _NAMES and sum(map(bool, shares)) == 1:
-            mentions[at] = items[shares.index(max(shares))]
+    for at, by_item in enumerate(zip(*shares, strict=True)):
+        if max(by_item) >= _NAMES and sum(map(bool, by_item)) == 1:
+            mentions[at] = items[by_item.index(max(by_item))]
     return mentions
 
 
-def _shares_of_all(items: Sequence[Item], sentences: Sequence[Sentence]) -> list[list[float]]:
-    said = [match_keys(sentence.stems) for sentence in sentences] if items else []
-    in_titles = Counter(key for item in items for key in match_keys(content_stems(item.title)))
-    idle = match_keys(content_stems(_HANDLING)) | {key for key, n in in_titles.items() if n > 1}
-    return [list(_shares(item, idle, said)) for item in items]
-
-
 def _shares(item: Item, idle: set[str], said: Sequence[set[str]]) -> Iterator[float]:
-    """How much of the item each sentence names. `idle` words tell little."""
+    """`idle` words tell little."""
     wordings = [
         {
             key: (1.3 - ordinariness(key)) * (0.2 if key in idle else 1)

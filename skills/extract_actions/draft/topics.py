@@ -7,7 +7,7 @@ from itertools import dropwhile, groupby
 
 from skillrail.sdk.minutes.record import Topic
 
-from .agenda import Item, find_anchors, find_mentions
+from .agenda import Item, find_anchors, find_mentions, shares_of
 from .boundaries import topic_starts
 from .sentences import Piece, Sentence
 from .tagging import is_word, language_of
@@ -58,7 +58,8 @@ class Outline:
 
 
 def outline_of(sentences: Sequence[Sentence], agenda: Sequence[Item]) -> Outline:
-    anchors, titles = find_anchors(agenda, sentences), Titles(sentences)
+    shares = shares_of(agenda, sentences)
+    anchors, titles = find_anchors(agenda, sentences, shares), Titles(sentences)
     starts = topic_starts(sentences, anchors)
     language = language_of(" ".join(sentence.text for sentence in sentences))
     parts: list[Part] = []
@@ -70,7 +71,7 @@ def outline_of(sentences: Sequence[Sentence], agenda: Sequence[Item]) -> Outline
         opening = _opening(sentences[span.start : span.stop], before)
         parts.append(Part(span, title, subject, opening, is_on_agenda=bool(item)))
     places = {part.title: place for place, part in enumerate(parts) if part.is_on_agenda}
-    mentions = find_mentions(agenda, sentences).items()
+    mentions = find_mentions(agenda, shares).items()
     named = {at: places[item.title] for at, item in mentions if item.title in places}
     left_out = [item.title for item in agenda if item not in anchors.values()]
     return Outline(parts, left_out, language, named)
