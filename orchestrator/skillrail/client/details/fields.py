@@ -144,10 +144,8 @@ class Field:
         around = (*self.around, self._identity)
         if self.kind == "object":
             return Field(f"{self.name}.+{key}", self._shape_of(""), around=around)
-        item, first = (
-            self._item,
-            next(iter(self.value or []), None) if self.kind == "list" else None,
-        )
+        item = self._item
+        first = next(iter(self.value or []), None) if self.kind == "list" else None
         if not item.schema and isinstance(first, dict):
             item = Shape.of(
                 {"format": "file"}

@@ -31,16 +31,17 @@ router = APIRouter(prefix="/console/runs/{run_id}/minutes")
 @router.get("")
 def review(request: Request, client: CallersClient, run_id: str, saved: str = "") -> HTMLResponse:
     """`saved` is the run that a Save has just put the minutes in."""
-    minutes = client.minutes(run_id)
+    minutes, run = client.minutes(run_id), client.get(run_id).details
+    holder = run if minutes["run_id"] == run.id else client.get(minutes["run_id"]).details
     return page(
         request,
         "minutes.html",
-        run=client.get(run_id).details,
+        run=run,
         minutes=minutes,
         seal=_seal(minutes),
         clock=clock,
         saved=saved,
-        holder=client.get(minutes["run_id"]).details,
+        holder=holder,
         opens_tickets=not minutes["in_review"] and "create_ticket" in client.settings.skills,
     )
 
